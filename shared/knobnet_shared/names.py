@@ -1,4 +1,4 @@
-"""Display names, as people type them, and the ids and LCD text made from them."""
+"""Names for people: those that they type, with the ids and LCD text made from them, and those of parameters."""
 
 import itertools
 import re
@@ -10,6 +10,7 @@ from anyascii import anyascii
 
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import Param
 
 _REORDERING = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")  # would turn the text around a name
 _NOT_ON_AN_LCD = str.maketrans("\\~", "/-")
@@ -38,3 +39,9 @@ def new_id(name: str, taken: Container[str], fallback: str) -> str:
     stem = re.sub("[^a-z0-9]+", "-", lcd_text(name).lower())[: limits.ID_LENGTH - 6].strip("-") or fallback
     candidates = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     return next(candidate for candidate in candidates if candidate not in taken)
+
+
+@lru_cache(maxsize=4096)
+def label(param: Param) -> str:
+    """`w1.2.1` is the weight in layer 1, of neuron 2, from input 1. `b2.1` is the bias of layer 2's neuron 1."""
+    return param.kind[0] + ".".join(str(number + 1) for number in (param.layer, *param.index))

@@ -1,9 +1,29 @@
-"""A rate limit for each of many callers."""
+"""Rate limits, for one caller or for each of many."""
 
 import time
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 
 _MOST_CALLERS = 10_000
+
+
+@dataclass
+class TokenBucket:
+    """Holds up to `burst` tokens, and starts full. It can be overdrawn."""
+
+    per_second: float
+    burst: float
+    _missing: float = 0.0
+    _at: float = 0.0
+
+    def tokens(self, now: float) -> float:
+        return self.burst - max(0.0, self._missing - (now - self._at) * self.per_second)
+
+    def spend(self, now: float, cost: float) -> float:
+        """Gives what is left."""
+        left = self.tokens(now) - cost
+        self._missing, self._at = self.burst - left, now
+        return left
 
 
 class RateLimit:
@@ -13,16 +33,16 @@ class RateLimit:
         self._per_second = per_second
         self._burst = burst
         self._clock = clock
-        self._buckets: dict[Hashable, tuple[float, float]] = {}
+        self._buckets: dict[Hashable, TokenBucket] = {}
 
     def wait(self, key: Hashable) -> float:
         """Seconds until `key` may act again; 0 if it may now."""
-        return max(0.0, (1 - self._tokens(key)) / self._per_second)
+        tokens = self._buckets[key].tokens(self._clock()) if key in self._buckets else self._burst
+        return max(0.0, (1 - tokens) / self._per_second)
 
     def spend(self, key: Hashable, cost: float = 1) -> None:
-        tokens = self._tokens(key) - cost
-        self._buckets.pop(key, None)
-        self._buckets[key] = (tokens, self._clock())
+        bucket = self._buckets[key] = self._buckets.pop(key, None) or TokenBucket(self._per_second, self._burst)
+        bucket.spend(self._clock(), cost)
         if len(self._buckets) > _MOST_CALLERS:
             del self._buckets[next(iter(self._buckets))]
 
@@ -31,8 +51,3 @@ class RateLimit:
             return False
         self.spend(key)
         return True
-
-    def _tokens(self, key: Hashable) -> float:
-        now = self._clock()
-        tokens, then = self._buckets.get(key, (self._burst, now))
-        return min(self._burst, tokens + (now - then) * self._per_second)

@@ -13,7 +13,7 @@ publishes a feed only while the dashboard watches it (see the Watch command).
     rooms/<id>/tensors      Tensors      all weights of a network too large for a frame
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from knobnet_shared.messages import Kind, Param
@@ -174,7 +174,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Clock:
+class ContestClock:
     contest: str
     phase: Phase
     seconds: float  # left of the countdown or the round, when this was sent
@@ -202,14 +202,14 @@ class Frame:
     solved: bool
     outputs: list[list[float]]  # for the first cases of the layout's `train`
     moves: int
-    members: list[Member]
-    owners: list[list[str | None]] | None  # per layer and neuron, the owning board
-    frozen: list[Param]
-    frozen_layers: list[int]
-    hints: Hints
-    clock: Clock | None
-    training: Training | None
-    notice: str | None  # why nothing can be turned, if so
+    members: list[Member] = field(default_factory=list)
+    owners: list[list[str | None]] | None = None  # per layer and neuron, the owning board
+    frozen: list[Param] = field(default_factory=list)
+    frozen_layers: list[int] = field(default_factory=list)
+    hints: Hints = "off"
+    clock: ContestClock | None = None
+    training: Training | None = None
+    notice: str | None = None  # why nothing can be turned, if so
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from knobnet_edge.board_file import classic_board_file
-from knobnet_service.boards.labels import label
+from knobnet_shared.names import label
 from tests.faults.boards import assert_one_way
 from tests.support.waiting import wait_for
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from knobnet_service.rooms import archive
-from knobnet_service.rooms.places import Places
 from knobnet_service.store.schema import open_for_reading
 from knobnet_shared.messages import Param
 
@@ -30,7 +29,7 @@ class StoredRoom:
         with open_for_reading(self._path) as database:
             self._run = archive.read_run(database, *database.execute(_RUN_OF_ROOM, (room,)).fetchone())
             self._start = archive.read_checkpoint(database, self._run.id, 0)[1]
-        self.places = Places(self._run.network(self._start))
+        self.places = self._run.network(self._start).places
 
     def place(self, param):
         """Of a parameter as a message names it."""

@@ -111,12 +111,12 @@ def test_a_flooding_board_is_cut_off_named_and_let_back(rig):
 
 
 def test_fifty_events_a_second_on_each_of_the_most_knobs_are_never_throttled():
-    guard, rate = flood.FloodGuard(0), limits.KNOBS * limits.KNOB_EVENTS_PER_SECOND
+    guard, rate = flood.FloodGuard(), limits.KNOBS * limits.KNOB_EVENTS_PER_SECOND
     assert all(guard.admit(number / rate, 0, 80, limits.KNOBS) for number in range(30 * rate))
 
 
 def test_a_script_that_waits_for_each_answer_is_never_throttled():
-    guard = flood.FloodGuard(0)
+    guard = flood.FloodGuard()
     assert all(guard.admit(turn / 3000, turn, 80, 3) for turn in range(90_000))
 
 

@@ -8,11 +8,12 @@ import streamlit as st
 from knobnet_dashboard.host.console import Console, pick
 from knobnet_shared.commands.rooms import BuildNetwork, FreezeParams
 from knobnet_shared.messages import Param
+from knobnet_shared.names import label
 from knobnet_shared.views import HOST_BOARD, Frame, RoomLayout
 
 ACTIVATIONS = ("relu", "leaky-relu", "relu-20", "tanh", "sigmoid", "sine", "step", "linear")
-_FEATURES = ("x", "y", "x^2", "y^2", "xy", "sin x", "sin y")
-_LOSSES = {"mse": "Mean squared error", "mae": "Mean absolute error", "cross-entropy": "Cross-entropy"}
+FEATURES = ("x", "y", "x^2", "y^2", "xy", "sin x", "sin y")
+LOSSES = {"mse": "Mean squared error", "mae": "Mean absolute error", "cross-entropy": "Cross-entropy"}
 UNITS_PROBLEM = "Give the hidden layers as whole numbers, such as 4, 2."
 _MOST_LISTED = 300  # parameters; in a larger network they are picked with the cursor
 
@@ -49,9 +50,9 @@ def build(console: Console, layout: RoomLayout) -> None:
             )
         )
 
-    def choose(label: str, name: str, options: dict[str, str], current: str) -> None:
+    def choose(title: str, name: str, options: dict[str, str], current: str) -> None:
         options = options | {current: options.get(current, current)}
-        pick(label, options, key=f"{key} {name}", index=list(options).index(current))
+        pick(title, options, key=f"{key} {name}", index=list(options).index(current))
 
     activations = dict(zip(ACTIVATIONS, ACTIVATIONS, strict=True))
     with st.form(key, border=False):
@@ -63,12 +64,12 @@ def build(console: Console, layout: RoomLayout) -> None:
         with right:
             choose("Output", "output", activations | {"softmax": "softmax"}, dense[-1]["activation"])
         if plane:
-            st.multiselect("Input features", _FEATURES, features, key=f"{key} features")
+            st.multiselect("Input features", FEATURES, features, key=f"{key} features")
         left, right = st.columns(2, gap="xsmall")
         if plane:
             right.number_input("Noise", 0.0, 1.0, None, 0.05, key=f"{key} noise", placeholder="as it is")
         left.number_input("% for testing", 0, 90, None, 10, key=f"{key} split", placeholder="as it is")
-        choose("Loss", "loss", _LOSSES, layout.loss_name)
+        choose("Loss", "loss", LOSSES, layout.loss_name)
         st.form_submit_button("Build it", on_click=submit, type="primary")
 
 
@@ -88,7 +89,7 @@ def freeze(console: Console, layout: RoomLayout) -> None:
     st.multiselect(
         "Frozen layers", layers, format_func=layers.__getitem__, key="frozen layers", on_change=apply, args=([],)
     )
-    st.multiselect("Frozen parameters", params, format_func=_name, key="frozen params", on_change=apply, args=([],))
+    st.multiselect("Frozen parameters", params, format_func=label, key="frozen params", on_change=apply, args=([],))
     st.button(
         "Freeze the one under my cursor",
         on_click=lambda: apply([member.cursor for member in frame().members if member.id == HOST_BOARD]),
@@ -102,8 +103,3 @@ def _every_param(layout: RoomLayout) -> list[Param]:
         for tensor in layout.tensors
         for index in itertools.product(*map(range, tensor.shape))
     ]
-
-
-def _name(param: Param) -> str:
-    """As the LCD has it: w1.2.1."""
-    return param.kind[0] + ".".join(str(place + 1) for place in (param.layer, *param.index))

@@ -10,7 +10,7 @@ from knobnet_shared.commands.rooms import AddChallenge, ImportModel, SwitchChall
 from knobnet_shared.names import new_id
 from knobnet_shared.views import RoomLayout
 
-_FORMATS = {
+FORMATS = {
     "safetensors": "safetensors",
     "onnx": "ONNX",
     "py": "A numpy script",
@@ -20,7 +20,7 @@ _FORMATS = {
 
 def show(console: Console, layout: RoomLayout) -> None:
     with st.expander("Download the network", expanded=True):
-        extension = pick("Format", _FORMATS)
+        extension = pick("Format", FORMATS)
         console.link_button("Download", f"networks/{layout.room}.{extension}")
     with st.expander("Upload data"), st.form("data", border=False):
         st.file_uploader("A CSV, Excel or challenge (TOML) file", key="data file")

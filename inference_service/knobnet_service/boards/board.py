@@ -60,7 +60,7 @@ class Board:
         self.session = session
         self.online = False
         self.left_at = -math.inf
-        self.guard = FloodGuard(hub.clock.now())
+        self.guard = FloodGuard()
         self.describe(Status(online=False))
         self.turned: Param | None = None  # by a knob that is not at the cursor; the LCD then shows this one
         self.menu: int | None = None

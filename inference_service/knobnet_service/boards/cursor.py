@@ -7,7 +7,7 @@ bank     a knob per parameter; the parameter buttons turn pages
 
 from dataclasses import dataclass
 
-from knobnet_service.rooms.places import Places
+from knobnet_service.network.places import Places
 from knobnet_shared.messages import MODE_KNOB, Kind, Param, Status
 
 _CLASSIC_KNOBS: dict[int, Kind] = {0: "weight", 1: "bias"}

@@ -1,6 +1,7 @@
 """Notices a board that sends far more than hands, or a script that waits for its answers, ever could."""
 
 from knobnet_shared import limits
+from knobnet_shared.rates import TokenBucket
 
 MESSAGES_PER_SECOND = 400
 BURST = 2500
@@ -10,21 +11,18 @@ _FIRST_IN_TURN = 0.12
 
 
 class FloodGuard:
-    """A token bucket. A message that does not wait for the answer to the one before it costs the most."""
+    """A message that does not wait for the answer to the one before it costs the most."""
 
-    def __init__(self, now: float) -> None:
+    def __init__(self) -> None:
         self.cut_off_until: float | None = None
-        self._tokens = float(BURST)
-        self._at = now
+        self._bucket = TokenBucket(MESSAGES_PER_SECOND, BURST)
         self._turn = -1
 
     def admit(self, now: float, turn: int, size: int, knobs: int) -> bool:
         """`turn` counts the service's batches."""
-        rate = max(MESSAGES_PER_SECOND, 1.2 * limits.KNOB_EVENTS_PER_SECOND * knobs)
+        self._bucket.per_second = max(MESSAGES_PER_SECOND, 1.2 * limits.KNOB_EVENTS_PER_SECOND * knobs)
         cost = (1 if turn == self._turn else _FIRST_IN_TURN) + size // _BYTES_PER_MESSAGE
-        self._tokens = min(BURST, self._tokens + (now - self._at) * rate) - cost
-        self._at, self._turn = now, turn
-        if self._tokens < 0:
+        self._turn = turn
+        if self._bucket.spend(now, cost) < 0:
             self.cut_off_until = now + CUT_OFF_SECONDS
-            self._tokens = BURST
         return self.cut_off_until is None

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from knobnet_service.boards import menu
 from knobnet_service.boards.board import Board
-from knobnet_service.boards.labels import label, loss_text, value_text
+from knobnet_service.boards.numbers import loss_text, value_text
 from knobnet_service.boards.pages import page_wordings
 from knobnet_service.rooms.run import Run
 from knobnet_shared.messages import Lcd, Param
-from knobnet_shared.names import lcd_text
+from knobnet_shared.names import label, lcd_text
 
 _TREND_WORDS = {-1: "down", 0: "", 1: "up"}
 _TREND_MARKS = {-1: "v", 0: "", 1: "^"}

@@ -1,9 +1,9 @@
 """Undo and redo of a board's own moves."""
 
 from knobnet_service.boards.board import Board
-from knobnet_service.boards.labels import label
 from knobnet_service.rooms.moves import How
 from knobnet_service.rooms.refusal import Refusal
+from knobnet_shared.names import label
 
 
 def undo(board: Board, redo: bool) -> None:

@@ -11,7 +11,7 @@ from knobnet_service.rooms.refusal import Refusal
 from knobnet_service.rooms.rival import Rival, descend
 from knobnet_service.rooms.room import Room
 from knobnet_service.rooms.run import Setup
-from knobnet_shared.views import Clock, Phase
+from knobnet_shared.views import ContestClock, Phase
 
 if TYPE_CHECKING:
     from knobnet_service.hub import Hub
@@ -97,10 +97,10 @@ class Contest:
     def stamp_move(self) -> float:
         return min(self.record.elapsed + self._gap(), self.round.seconds)
 
-    def clock_of(self, room: Room) -> Clock:
+    def clock_of(self, room: Room) -> ContestClock:
         record = self.record
         rank = self.scoreboard.rank(room)
-        return Clock(self.id, record.phase, self.seconds_left, rank, len(record.teams), record.frozen)
+        return ContestClock(self.id, record.phase, self.seconds_left, rank, len(record.teams), record.frozen)
 
     def prepare_round(self, number: int, setups: list[Setup]) -> None:
         """Give every team the round's network."""

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from math import prod, sqrt
 from operator import ge
 from typing import Any, Self
@@ -14,6 +14,7 @@ from knobnet_service.network import architecture
 from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, numbers, require, spell
 from knobnet_service.network.forward import Stage, forward_in_chunks, trace
 from knobnet_service.network.layer import Layer, Tunable
+from knobnet_service.network.places import Places
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
 
@@ -33,7 +34,8 @@ class Network:
         self.layers = list(layers)
         self.tunable = [layer for layer in layers if isinstance(layer, Tunable)]  # what a Param's `layer` counts
         require(len(set(self.tunable)) == len(self.tunable), "a layer with parameters can be in a network only once")
-        self.size = sum(tensor.size for _, _, tensor in self.tensors())
+        self.places = Places(self.tensors())
+        self.size = self.places.size
         architecture.require_size(len(layers), self.size)
         self.shapes, self.width = architecture.follow(self.input_shape, layers)
         self.output_shape = self.shapes[-1]
@@ -109,18 +111,13 @@ class Network:
 
     def position(self, param: Param) -> int:
         """Where the parameter is in `vector()`."""
-        holder = self._holder(param)
-        before = takewhile(lambda tensor: tensor is not holder, (tensor for _, _, tensor in self.tensors()))
-        return sum(tensor.size for tensor in before) + int(np.ravel_multi_index(param.index, holder.shape))
+        self._holder(param)
+        return self.places.place(param)
 
     def param_at(self, position: int) -> Param:
         """The parameter at that place in `vector()`."""
-        rest = position
-        for layer, kind, tensor in self.tensors():
-            if 0 <= rest < tensor.size:
-                return Param(layer, kind, tuple(map(int, np.unravel_index(rest, tensor.shape))))
-            rest -= tensor.size
-        raise KnobnetError(f"there is no parameter {position}; the network has {self.size}")
+        require(0 <= position < self.size, f"there is no parameter {position}; the network has {self.size}")
+        return self.places.param(position)
 
     def vector(self) -> Array:
         """A copy of all the parameters, in one row."""
@@ -154,10 +151,8 @@ class Network:
                 layer.bias[...] = rng.uniform(0, reach / 10, layer.bias.shape)  # above 0, so ReLUs start awake
 
     def _split(self, vector: Array) -> Iterator[Array]:
-        start = 0
-        for _, _, tensor in self.tensors():
-            yield vector[start : start + tensor.size].reshape(tensor.shape)
-            start += tensor.size
+        for block in self.places.blocks.values():
+            yield vector[block.offset : block.offset + block.size].reshape(block.shape)
 
     def _holder(self, param: Param) -> Array:
         """The tensor that holds the parameter, if there is such a parameter."""

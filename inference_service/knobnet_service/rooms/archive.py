@@ -10,7 +10,7 @@ import numpy as np
 
 from knobnet_service.network import Array, Network
 from knobnet_service.parsing import adapter
-from knobnet_service.rooms.moves import LossCurve, Move, Tally
+from knobnet_service.rooms.moves import LossHistory, Move, Tally
 from knobnet_service.store import Store
 from knobnet_shared.errors import KnobnetError
 
@@ -40,7 +40,7 @@ class Checkpoint:
 
     number: int
     tally: Tally
-    curve: LossCurve
+    curve: LossHistory
     turning: list[int]  # moves whose final value is not in the weights
     uncounted: list[int]  # moves that are not in the tally
 

@@ -1,10 +1,13 @@
 """The part of a room's page that changes with every turn of a knob."""
 
+from typing import Any
+
 from knobnet_service.boards.board import Board
-from knobnet_service.boards.labels import label
 from knobnet_service.network import Network
+from knobnet_service.rooms.judge import Verdict
 from knobnet_service.rooms.moves import Share
 from knobnet_service.rooms.room import Room
+from knobnet_shared.names import label
 from knobnet_shared.views import Frame, Member
 
 MOST_WEIGHTS = 1500  # more than this travel on the tensors feed instead
@@ -14,16 +17,13 @@ def frame(room: Room) -> Frame:
     run, record = room.run, room.record
     shares = run.tally().shares
     closed = room.closed("knob")
-    return Frame(
-        room=room.id,
-        run=run.info.id,
-        version=run.version,
-        weights=frame_weights(run.network),
-        loss=run.verdict.loss,
-        accuracy=run.verdict.accuracy,
-        solved=run.verdict.solved,
-        outputs=run.verdict.outputs.astype(float).round(6).tolist(),
-        moves=run.count,
+    return still_frame(
+        room.id,
+        run.info.id,
+        run.version,
+        run.count,
+        run.network,
+        run.verdict,
         members=[
             _member(board, shares.get(board.id) or Share())
             for board in room.boards.values()
@@ -39,8 +39,13 @@ def frame(room: Room) -> Frame:
     )
 
 
-def frame_weights(network: Network) -> list[float] | None:
-    return network.vector().round(6).tolist() if network.size <= MOST_WEIGHTS else None
+def still_frame(
+    room: str, run: int, version: int, moves: int, network: Network, verdict: Verdict, **live: Any
+) -> Frame:
+    """The network alone, as a replay shows it, unless the `live` fields are given."""
+    weights = network.vector().round(6).tolist() if network.size <= MOST_WEIGHTS else None
+    outputs = verdict.outputs.astype(float).round(6).tolist()
+    return Frame(room, run, version, weights, verdict.loss, verdict.accuracy, verdict.solved, outputs, moves, **live)
 
 
 def _member(board: Board, share: Share) -> Member:

@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 from knobnet_service.challenges import Challenge
 from knobnet_service.network import Dataset, Network
-from knobnet_service.rooms.places import Places
 from knobnet_service.rooms.room import RoomRecord
 from knobnet_shared.views import Cases, RoomLayout, TensorInfo
 
@@ -15,7 +14,7 @@ _MOST_NUMBERS = 4000  # in the cases of one split, so that a phone's page stays 
 
 def room_layout(room: RoomRecord, run: int, challenge: Challenge, network: Network) -> RoomLayout:
     tensors = []
-    for block in Places(network).blocks.values():
+    for block in network.places.blocks.values():
         grid = challenge.grid(network, block.layer, block.kind)
         kind = type(network.tunable[block.layer]).__name__
         tensors.append(

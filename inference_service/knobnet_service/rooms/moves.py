@@ -74,7 +74,7 @@ class Tally:
 
 
 @dataclass
-class LossCurve:
+class LossHistory:
     """The loss over a run's time, in a bounded number of points: they are spaced more widely as it grows."""
 
     points: Curve

@@ -9,7 +9,7 @@ from knobnet_service.network import Network
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import Checkpoint, RunInfo
 from knobnet_service.rooms.judge import Judge, Verdict
-from knobnet_service.rooms.moves import LossCurve, Move, Tally
+from knobnet_service.rooms.moves import LossHistory, Move, Tally
 from knobnet_service.rooms.run import Run, Setup
 from knobnet_service.store import Store
 from knobnet_shared.errors import KnobnetError
@@ -53,7 +53,7 @@ def begin_run(hub: "Hub", room_key: str, setup: Setup) -> Run:
     architecture = json.dumps(setup.network.architecture())
     info = RunInfo(hub.last_run, room_key, setup.challenge.name, architecture, hub.clock.date())
     loss = setup.judge.first.loss
-    state = Checkpoint(0, Tally(loss), LossCurve([(0.0, loss)]), [], [])
+    state = Checkpoint(0, Tally(loss), LossHistory([(0.0, loss)]), [], [])
     run = Run(info, setup, state, hub.store, hub.jobs, hub.clock)
     archive.save_run(hub.store, info)
     run.save_checkpoint()

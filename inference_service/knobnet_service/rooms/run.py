@@ -12,7 +12,6 @@ from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import Checkpoint, RunInfo
 from knobnet_service.rooms.judge import Judge, Verdict
 from knobnet_service.rooms.moves import How, Move, Tally
-from knobnet_service.rooms.places import Places
 from knobnet_service.rooms.rival import Rival
 from knobnet_service.rooms.undo import UndoStacks
 from knobnet_service.store import Store
@@ -62,7 +61,7 @@ class Run:
         self.challenge = setup.challenge
         self.network = setup.network
         self.start = setup.start
-        self.places = Places(self.network)
+        self.places = self.network.places
         self.verdict = setup.judge.first
         self.trend = 0  # the sign of the loss's last change
         self.version = 0  # rises with every change of the weights or the verdict

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
-from knobnet_service.rooms.places import Places
+from knobnet_service.network.places import Places
 from knobnet_shared.messages import Param
 from knobnet_shared.views import Sharing
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knobnet_service.boards.labels import label
 from knobnet_service.network import Array, Dataset, Network, Param, Tunable, gradients
 from knobnet_service.network.activations import ACROSS_UNITS
 from knobnet_service.network.backprop import backward
@@ -31,6 +30,7 @@ from knobnet_service.teaching.steps import (
     sum_of_products,
     weight,
 )
+from knobnet_shared.names import label
 
 RATE = 0.1  # of the one step of gradient descent that is worked out
 

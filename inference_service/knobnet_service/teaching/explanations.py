@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from knobnet_service.boards.labels import label
 from knobnet_service.desk import Call
 from knobnet_service.hub import Hub
 from knobnet_service.network import Param
@@ -16,6 +15,7 @@ from knobnet_service.teaching.terrain import Terrain
 from knobnet_service.teaching.worksheet import make_worksheet
 from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet, TraceCase
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.names import label
 
 _DRAWN_AT_ONCE = 200  # parameters; up to here, drawing is quicker than handing the job to a thread
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from knobnet_service.boards.labels import label
 from knobnet_service.network import Array, Dataset, Network, Param, Stage, Tunable, measure
 from knobnet_service.teaching.steps import (
     MOST_LINES,
@@ -22,6 +21,7 @@ from knobnet_service.teaching.steps import (
     sum_of_products,
     weight,
 )
+from knobnet_shared.names import label
 
 MOST_TRACED = 4096  # numbers of one stage in a trace
 MOST_ANNOTATED = 32  # neurons of one layer that show their numbers

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from knobnet_service.boards.labels import label
 from knobnet_service.network import Array, Dense, Network, Param, Stage
+from knobnet_shared.names import label
 
 MOST_LINES = 8  # in one step; the other neurons are worked out in the same way
 MOST_TERMS = 8  # in one sum; the smallest are lumped together

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from knobnet_service.boards.labels import label, value_text
+from knobnet_service.boards.numbers import value_text
 from knobnet_service.network import Param
 from knobnet_service.teaching.diagnoses import Finding, Trouble
 from knobnet_service.teaching.steps import neuron
+from knobnet_shared.names import label
 
 Sign = Literal["warmer", "colder", "up", "down", "go", "wait"]
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from knobnet_service.boards.labels import label
 from knobnet_service.network import Dense, Network, Param
 from knobnet_service.teaching.chain_rule import descent_step, explain
 from knobnet_service.teaching.forward_pass import forward_steps
 from knobnet_service.teaching.steps import MOST_LINES, Example, Line, Step, number
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.names import label
 
 MOST_PARAMETERS = 64
 

@@ -5,19 +5,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
 
-from knobnet_service.boards.labels import label
 from knobnet_service.desk import Call
 from knobnet_service.hub import Hub
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import RunInfo
 from knobnet_service.rooms.moves import Move
-from knobnet_service.rooms.places import Places
 from knobnet_service.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
 from knobnet_shared import limits
 from knobnet_shared.commands import rooms
 from knobnet_shared.control import Answer
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.names import label
 from knobnet_shared.views import MoveView
 
 MOST_LISTED = 2000
@@ -61,7 +60,7 @@ def _read_list(path: Path, room: str, run: int, command: rooms.ListMoves, names:
 
 def _views(database: Connection, info: RunInfo, names: dict[str, str], first: int, last: int) -> Iterator[MoveView]:
     start, weights = archive.read_checkpoint(database, info.id, 0)
-    places = Places(info.network(weights))
+    places = info.network(weights).places
     best, solved = start.tally.best, False
     if first > 1:
         tally = archive.read_state(database, info.id, first - 1)[0].tally

@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from knobnet_service.challenges import Library
 from knobnet_service.desk import Call
 from knobnet_service.hub import Hub
 from knobnet_service.network import Network
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import RunInfo
-from knobnet_service.rooms.frame import frame_weights
+from knobnet_service.rooms.frame import still_frame
 from knobnet_service.rooms.layout import room_layout
 from knobnet_service.rooms.moves import How
 from knobnet_service.rooms.opening import set_up
@@ -21,7 +19,6 @@ from knobnet_service.store.schema import open_for_reading
 from knobnet_service.teaching import pictures
 from knobnet_shared.commands import rooms
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.views import Frame
 
 
 def install(hub: Hub) -> None:
@@ -62,31 +59,12 @@ async def _replay_move(call: Call, command: rooms.ReplayMove) -> object:
     hub, room = call.hub, call.hub.room(command.room)
     info, network = await _network_at(room, command.run, command.number)
     setup = await hub.jobs.run("thread", _set_up, hub.library, info, network)
-    verdict, weights = setup.judge.first, frame_weights(network)
-    frame = Frame(
-        room=room.id,
-        run=info.id,
-        version=-1 - command.number,
-        weights=weights,
-        loss=verdict.loss,
-        accuracy=verdict.accuracy,
-        solved=verdict.solved,
-        outputs=np.round(verdict.outputs.astype(float), 6).tolist(),
-        moves=command.number,
-        members=[],
-        owners=None,
-        frozen=[],
-        frozen_layers=[],
-        hints="off",
-        clock=None,
-        training=None,
-        notice=None,
-    )
+    frame = still_frame(room.id, info.id, -1 - command.number, command.number, network, setup.judge.first)
     drawn = pictures.can_picture(network)
     return {
         "layout": room_layout(room.record, info.id, setup.challenge, network),
         "frame": frame,
-        "tensors": quantized(network, info.id, frame.version) if weights is None else None,
+        "tensors": quantized(network, info.id, frame.version) if frame.weights is None else None,
         "pictures": pictures.draw(network, pictures.bounds_of(setup.challenge.train), info.id, frame.version)
         if drawn
         else None,

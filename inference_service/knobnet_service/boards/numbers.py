@@ -1,14 +1,6 @@
-"""How parameters and numbers are written for people. They count from 1, where messages count from 0."""
+"""How numbers are written on an LCD."""
 
 from functools import lru_cache
-
-from knobnet_shared.messages import Param
-
-
-@lru_cache(maxsize=4096)
-def label(param: Param) -> str:
-    """`w1.2.1` is the weight in layer 1, of neuron 2, from input 1. `b2.1` is the bias of layer 2's neuron 1."""
-    return param.kind[0] + ".".join(str(number + 1) for number in (param.layer, *param.index))
 
 
 def value_text(value: float, step: float) -> str:

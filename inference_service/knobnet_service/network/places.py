@@ -1,16 +1,14 @@
 """A parameter's place in the flat order of a network's weights, which is how moves are stored and stepped through."""
 
 import bisect
-import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from knobnet_service.network import Network
+from knobnet_service.network.arrays import Array
 from knobnet_shared.messages import Kind, Param
-
-KINDS: tuple[Kind, Kind] = ("weight", "bias")
 
 
 @lru_cache(maxsize=4096)  # each knob event asks for its board's cursor several times
@@ -40,15 +38,14 @@ class Block:
 
 
 class Places:
-    def __init__(self, network: Network) -> None:
-        self.layers = len(network.tunable)
+    """Takes it on trust that a parameter exists. `Network.position` and `param_at` check."""
+
+    def __init__(self, tensors: Iterable[tuple[int, Kind, Array]]) -> None:
         self.blocks: dict[tuple[int, Kind], Block] = {}
-        self.size = 0
-        for layer in range(self.layers):
-            for kind in KINDS:
-                if (tensor := network.tensor(layer, kind)) is not None:
-                    self.blocks[layer, kind] = Block(layer, kind, tensor.shape, self.size, math.prod(tensor.shape))
-                    self.size += tensor.size
+        self.layers = self.size = 0
+        for layer, kind, tensor in tensors:
+            self.blocks[layer, kind] = Block(layer, kind, tensor.shape, self.size, tensor.size)
+            self.layers, self.size = layer + 1, self.size + tensor.size
         self._ordered = list(self.blocks.values())
 
     def place(self, param: Param) -> int:
