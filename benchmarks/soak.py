@@ -1,4 +1,4 @@
-"""Twenty minutes of a class of boards (see benchmarks/hall): `python -m benchmarks.soak`. `make bench` leaves it out.
+"""Twenty minutes of a full hall (see benchmarks/hall): `python -m benchmarks.soak`. `make bench` leaves it out.
 
 All boards and viewers leave and come back every 15 seconds. Memory is compared between the ends of the second minute
 and of the last. Those knobs never rest, so their moves are few: benchmarks/history.py gives the bytes per move.
@@ -6,22 +6,22 @@ and of the last. Those knobs never rest, so their moves are few: benchmarks/hist
 
 import time
 
-from benchmarks.hall.load import SECONDS
+from benchmarks.hall.load import HALL, SECONDS, VIEWERS
 from benchmarks.hall.venue import venue
 from benchmarks.report import Row, show
 
-BOARDS, VIEWERS, MINUTES = 30, 16, 20
+MINUTES = 20
 _WARM_MINUTES = 2
 _FLAT = 1.1
 
 
 def soak() -> list[Row]:
-    with venue(BOARDS) as hall:
+    with venue(HALL) as hall:
 
         def play_until(minute: float) -> tuple[dict[str, tuple[float, float]], int]:
             while time.monotonic() < began + 60 * minute:
                 knobs, _ = (future.result() for future in hall.play(SECONDS))
-                assert knobs.resting_applied == BOARDS
+                assert knobs.resting_applied == HALL
             return hall.usage(), hall.system.data.database.stat().st_size
 
         hall.start(VIEWERS)

@@ -12,5 +12,7 @@ from benchmarks.report import Row
 
 
 def run() -> Iterator[Row]:
-    for part in (load, trouble, phones):
-        yield from part.rows()
+    yield from load.rows()
+    yield load.echo_limit()
+    yield from trouble.rows()
+    yield from phones.rows()

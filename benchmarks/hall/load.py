@@ -4,12 +4,14 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.hall import crowd
+from benchmarks.hall.crowd import ROOM_SIZE
 from benchmarks.hall.venue import Venue, venue
 from benchmarks.report import Row
 from knobnet_shared.settings import Login
 from tests.support.client import Client, Message
 
 SIZES = (30, 100, 200, 300, 396)  # a class, a hall, the long-term goal, ten classes, the most teams of four
+ECHO_SIZES = (500, 600, 700, 800, 900, 990)  # too many for a contest
 HALL, VIEWERS, SECONDS = 100, 50, 15
 P99_MS, LEADERBOARD_MS = 50, 250
 
@@ -24,12 +26,24 @@ def _echo(login: Login, seconds: float) -> None:
         time.sleep(seconds)
 
 
-def _bare_p99(hall: Venue) -> float:
-    echo = hall.helpers.submit(_echo, hall.system.account("echo"), SECONDS + 6)
+def _bare_p99(hall: Venue, login: Login) -> float:
+    echo = hall.helpers.submit(_echo, login, SECONDS + 10)
     time.sleep(2)
     outcome = hall.helpers.submit(crowd.turn_knobs, hall.logins, SECONDS, echo=True).result()
     echo.result()
     return outcome.percentile(0.99)
+
+
+def echo_limit() -> Row:
+    with venue(ROOM_SIZE) as hall:
+        login, found = hall.system.account("echo"), []
+        for boards in ECHO_SIZES:
+            hall.logins += [hall.account(f"b{number}", "main") for number in range(len(hall.logins), boards)]
+            p99 = _bare_p99(hall, login)
+            found.append(f"{boards}: {p99:.0f} ms")
+            if p99 > P99_MS:
+                break
+    return Row("The bare echo's p99 with more boards, until it gives out", ", ".join(found))
 
 
 def rows(sizes: tuple[int, ...] = SIZES) -> Iterator[Row]:
@@ -38,7 +52,7 @@ def rows(sizes: tuple[int, ...] = SIZES) -> Iterator[Row]:
             hall.start(VIEWERS)
             before, began = hall.usage(), time.monotonic()
             knobs, board = (future.result() for future in hall.play(SECONDS))
-            after, took, bare = hall.usage(), time.monotonic() - began, _bare_p99(hall)
+            after, took, bare = hall.usage(), time.monotonic() - began, _bare_p99(hall, hall.system.account("echo"))
         judged, p99, behind = boards == HALL, knobs.percentile(0.99), board.percentile(1)
         yield Row(
             f"{boards} boards: knob to LCD",

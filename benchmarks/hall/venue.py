@@ -26,7 +26,7 @@ class Venue:
         self.system, self.helpers = system, helpers
         self.teams = [f"t{number}" for number in range(-(-boards // ROOM_SIZE))]
         system.call(CreateContest("hall", ("xor",), (*self.teams, PROBE_TEAM), 120))
-        self.logins = [self._account(f"b{number}", self.teams[number // ROOM_SIZE]) for number in range(boards)]
+        self.logins = [self.account(f"b{number}", self.teams[number // ROOM_SIZE]) for number in range(boards)]
         self.probe = system.account(PROBE_TEAM, PROBE_TEAM)
         self.leaderboard = self.page(MakeLink("viewer", contest="hall"), "contests/hall")
 
@@ -59,7 +59,7 @@ class Venue:
         parts: dict[str, psutil.Process] = {name: self.system.part(name) for name in ("broker", "service", "dashboard")}
         return {name: (sum(part.cpu_times()[:2]), part.memory_info().rss / 1e6) for name, part in parts.items()}
 
-    def _account(self, board: str, room: str) -> Login:
+    def account(self, board: str, room: str) -> Login:
         password = self.system.call(AddBoard(board, room)).result["password"]
         return replace(self.system.settings.login("cli"), username=board, password=password)
 

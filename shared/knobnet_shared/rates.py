@@ -41,7 +41,7 @@ class RateLimit:
         return max(0.0, (1 - tokens) / self._per_second)
 
     def spend(self, key: Hashable, cost: float = 1) -> None:
-        bucket = self._buckets[key] = self._buckets.pop(key, None) or TokenBucket(self._per_second, self._burst)
+        bucket = self._buckets[key] = self._buckets.pop(key, TokenBucket(self._per_second, self._burst))
         bucket.spend(self._clock(), cost)
         if len(self._buckets) > _MOST_CALLERS:
             del self._buckets[next(iter(self._buckets))]

@@ -96,6 +96,25 @@ def test_a_heavy_network_is_scored_off_the_loop_and_its_reply_waits(rig):
     )
 
 
+@pytest.mark.parametrize("turned", ["never", "during the slice", "just after it"])
+def test_a_heavy_networks_loss_is_right_after_training(rig, turned):
+    rig.give(SwitchChallenge("main", "car"))
+    board, run = rig.board(), rig.hub.rooms["main"].run
+    start, tune = rig.weights(), b'{"id": 1, "layer": 2, "kind": "bias", "index": [0], "value": 2}'
+    rig.jobs.held = []
+    rig.hub.jobs.spawn(rig.hub.desk.give(Train("main", "step")))
+    if turned == "during the slice":
+        board.send("tune", tune)
+    rig.jobs.let_go()
+    rig.jobs.resume()
+    if turned == "just after it":
+        board.send("tune", tune)
+    rig.turn()
+    assert rig.weights()[:-10] != start[:-10]
+    assert run.verdict.loss == pytest.approx(measure(run.network, run.challenge.train, "mse").loss, rel=1e-4)
+    assert board.tune(W, 0.5)["loss"] == pytest.approx(measure(run.network, run.challenge.train, "mse").loss, rel=1e-4)
+
+
 def test_the_race_starts_from_the_same_loss_and_goes_on_with_time(rig):
     rig.give(Race("main"))
     rig.wait(10)

@@ -30,6 +30,11 @@ class Verdict:
         """Of the first cases."""
         return self.details[1]
 
+    def complete(self) -> None:
+        """Work out the rest now, so that the verdict can go to another thread or process."""
+        _ = self.details
+        del self._scorer
+
 
 class Judge:
     """Has its own copy of the network, so that a heavy one can be scored on a thread while knobs go on turning."""
@@ -41,17 +46,19 @@ class Judge:
         self.is_heavy = is_heavy(network, len(challenge.train.inputs))
         self.first = self.score(None, {})
 
-    def score(self, weights: Array | None, changes: dict[Param, float]) -> Verdict:
-        """Take new weights, if any, and then the single changes."""
+    def score(self, weights: Array | None, changes: dict[Param, float], known: Verdict | None = None) -> Verdict:
+        """Take new weights, if any, and then the single changes. A `known` verdict on the outcome spares the pass."""
         scorer = self._scorer
         if weights is not None:
             self._network.load_vector(weights)
             scorer.refresh()
         for param, value in changes.items():
             scorer.set(param, value)
+        if known:
+            return known
         verdict = Verdict(scorer, self._challenge.solved(scorer))
         if self.is_heavy:
-            _ = verdict.details  # now, since the loop will read them while this thread scores the next change
+            verdict.complete()
         return verdict
 
 

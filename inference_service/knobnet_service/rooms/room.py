@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from knobnet_service.network import Array
+from knobnet_service.rooms.judge import Verdict
 from knobnet_service.rooms.moves import How, Move
 from knobnet_service.rooms.opening import begin_run
 from knobnet_service.rooms.refusal import Refusal, held_by, owned_by
@@ -100,13 +101,14 @@ class Room:
         self.hub.unsettled.add(self)
         self.changed()
 
-    def replace_weights(self, how: How, weights: Array) -> Move:
+    def replace_weights(self, how: How, weights: Array, verdict: Verdict | None = None) -> Move:
+        """Give the `verdict` on these weights if it is known."""
         if refusal := self.closed(how):
             raise refusal
         if how != "train":
             self.run.release(lambda hold: True)
         self._advance_clock()
-        move = self.run.replace_weights(how, weights)
+        move = self.run.replace_weights(how, weights, verdict)
         self.hub.unsettled.add(self)
         self.changed()
         return move

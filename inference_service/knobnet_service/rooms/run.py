@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from functools import partial
 
 from knobnet_service.challenges import Challenge, Grid
 from knobnet_service.clock import Clock
@@ -35,6 +36,7 @@ class _Batch:
     changes: dict[Param, float]
     moves: dict[int, Move]
     weights: Array | None = None
+    known: Verdict | None = None
     seconds: float = 0.0
     count: int = 0
     scored: Future[None] | None = None
@@ -114,15 +116,16 @@ class Run:
             self.holds[param] = Hold(move, self._clock.now() + REST_SECONDS)
         move.after = value
         self.network.set(param, value)
-        self._batch.changes[param] = value
+        self._batch.changes[param], self._batch.known = value, None
         self._touch(move)
 
-    def replace_weights(self, how: How, weights: Array) -> Move:
+    def replace_weights(self, how: How, weights: Array, verdict: Verdict | None = None) -> Move:
         """Set all weights but those that are held. Slices of training add to one move until another comes between."""
         weights = weights.copy()
         for param in self.holds:
             weights[self.places.place(param)] = self.network.get(param)
         self.network.load_vector(weights)
+        self._batch.known = None if self.holds else verdict
         spell = self._spell if how == "train" and self._spell and self._spell.number == self.count else None
         move = spell or self._begin(None, how, None, None)
         self._spell = move if how == "train" else None
@@ -151,11 +154,12 @@ class Run:
         batch = self._batch
         if batch.moves:
             self._batch = _Batch({}, {})
+            score = partial(self._judge.score, batch.weights, batch.changes, batch.known)
             if self._judge.is_heavy and not wait:
-                self._scoring = batch, self._jobs.run("thread", self._judge.score, batch.weights, batch.changes)
+                self._scoring = batch, self._jobs.run("thread", score)
                 self._jobs.spawn(self._await_scoring())
             else:
-                self._apply(batch, self._judge.score(batch.weights, batch.changes))
+                self._apply(batch, score())
 
     async def scored(self) -> Verdict:
         """The verdict on all changes so far."""

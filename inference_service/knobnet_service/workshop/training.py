@@ -1,8 +1,6 @@
 """Trainers in a room. A worker process trains a slice at a time, and the knobs stay live in between."""
 
-import time
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -11,34 +9,19 @@ from pydantic_core import to_json
 
 from knobnet_service.desk import Call
 from knobnet_service.hub import Hub
-from knobnet_service.jobs import library_at
-from knobnet_service.network import Array, Network
+from knobnet_service.network import Array
 from knobnet_service.parsing import parse
 from knobnet_service.rooms.rival import Rival, descend
 from knobnet_service.rooms.room import Room
 from knobnet_service.rooms.run import Run
-from knobnet_service.training import Recipe, State, Trainer
+from knobnet_service.training import Recipe, State
+from knobnet_service.workshop.slices import Slice, train_slice
 from knobnet_shared.commands import rooms
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import Param
 from knobnet_shared.views import Training
 
-_SLICE_SECONDS = 2.0  # of work, at most. After each, the service scores the whole network at its own priority
 _SLICES_PER_SECOND = 10  # at most, so that a small network can be watched as it learns
-_SLICES_PER_RECIPE = 150
 _UNDO_DEPTH = 20
-
-
-@dataclass(frozen=True)
-class _Slice:
-    folder: Path
-    challenge: str
-    network: Network
-    recipe: Recipe
-    frozen: frozenset[Param]
-    frozen_layers: frozenset[int]
-    state: State | None
-    one_step: bool
 
 
 @dataclass
@@ -116,7 +99,7 @@ class _Trainers:
         """Whatever was turned by hand meanwhile stays as the hand left it."""
         hub, run, record, turn = self._hub, room.run, room.record, session.turn
         network, sent = run.network.copy(), run.network.vector()
-        job = _Slice(
+        job = Slice(
             hub.data.challenges,
             run.challenge.name,
             network,
@@ -126,18 +109,20 @@ class _Trainers:
             session.state,
             one_step,
         )
-        trained, state, done = await hub.jobs.run("slow", _train_slice, job)
+        trained = await hub.jobs.run("slow", train_slice, job)
         if room.run is not run or record.archived or session.turn != turn:
             return
         present = run.network.vector()
-        room.replace_weights("train", np.where(present == sent, trained, present))
+        untouched = present == sent
+        verdict = trained.verdict if untouched.all() else None
+        room.replace_weights("train", np.where(untouched, trained.weights, present), verdict)
         if session.spell is None:
             session.spell = _Spell(present, present)
             session.spells = [*session.spells[1 - _UNDO_DEPTH :], session.spell]
-        session.spell.after, session.state = run.network.vector(), state
-        session.playing &= not done
+        session.spell.after, session.state = run.network.vector(), trained.state
+        session.playing &= not trained.done
         _report(room, session)
-        if done:
+        if trained.done:
             session.state = None
             run.end_spell()
 
@@ -152,24 +137,6 @@ def _report(room: Room, session: _Session, problem: str | None = None) -> None:
     steps = session.state.steps if session.state else 0
     room.run.training = Training(session.playing, steps, session.recipe.method, problem)
     room.changed()
-
-
-def _train_slice(job: _Slice) -> tuple[Array, State, bool]:
-    challenge, network = library_at(job.folder).load(job.challenge), job.network
-    in_layers = (
-        Param(layer, kind, index)
-        for layer, kind, tensor in network.tensors()
-        if layer in job.frozen_layers
-        for index in np.ndindex(tensor.shape)
-    )
-    trainer = Trainer(network, challenge.train, challenge.loss, job.recipe, [*job.frozen, *in_layers], job.state)
-    total = job.recipe.epochs * trainer.steps_per_epoch
-    last = trainer.steps + (1 if job.one_step else -(-total // _SLICES_PER_RECIPE) if network.size < 10_000 else total)
-    deadline = time.monotonic() + _SLICE_SECONDS
-    while True:
-        trainer.step(max(1, min(8, last - trainer.steps, total - trainer.steps)))
-        if trainer.done or trainer.steps >= last or time.monotonic() > deadline:
-            return network.vector(), trainer.state, trainer.done
 
 
 async def _race(call: Call, command: rooms.Race) -> None:
