@@ -96,16 +96,15 @@ add_own_board() {
         [ $tries -lt 90 ] || fail "Knobnet did not start. See: journalctl -u knobnet-host"
         sleep 1
     done
-    if [ ! -e "$board_file" ]; then
-        "$knobnet" board add pi --out "$board_file" >/dev/null
-        sed -i 's/^host = .*/host = "127.0.0.1"/' "$board_file" # the one address that never changes
-    fi
+    "$knobnet" board add pi --out "$board_file" >/dev/null # wiring from an earlier setup is kept
+    sed -i 's/^host = .*/host = "127.0.0.1"/' "$board_file" # the one address that never changes
     "$knobnet" status
 }
 
 if ! $on_pi; then
     stage
-    echo "Installed $knobnet. The system is unchanged; the systemd units are in $target."
+    echo "Installed $knobnet, with the systemd units in $target."
+    echo "Nothing was started and the system is unchanged: that happens only on a Raspberry Pi, without --stage."
     exit
 fi
 prepare_pi

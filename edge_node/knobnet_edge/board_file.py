@@ -36,7 +36,7 @@ def classic_board_file(board_id: str, login: Login) -> str:
     """The text of a board file for the classic wiring."""
     from knobnet_edge.board_writer import render
 
-    return f"# The board {check_id(board_id, 'board')}.\n" + render(BoardFile(classic(), login))
+    return f"# Begun by `knobnet board add {check_id(board_id, 'board')}`.\n" + render(BoardFile(classic(), login))
 
 
 def read_board_file(path: Path) -> BoardFile:

@@ -12,7 +12,7 @@ from knobnet_shared.settings import DataFolder, Login
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", help="lowercase letters, digits and hyphens")
     parser.add_argument("--room", help="made if absent (default: main, or where the board already is)")
-    parser.add_argument("--out", metavar="FILE", type=Path, help="also write a board file for the classic wiring")
+    parser.add_argument("--out", metavar="FILE", type=Path, help="also put the account in a board file, new or not")
     options.add_data(parser)
     options.add_json(parser)
 
@@ -20,11 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from knobnet.accounts import add_board
 
+    out = args.out and args.out.expanduser()
+    is_there = bool(out) and _is_board_file(out)
     login = add_board(args.data, args.id, args.room)
     document = {"host": login.host, "port": login.port, "username": login.username, "password": login.password}
     lines = [f"{key:<9} {value}" for key, value in document.items()]
-    if args.out:
-        _write_board_file(args.data, args.out.expanduser(), login)
+    if out:
+        _write_board_file(args.data, out, login, keep=is_there)
         lines = [f"Wrote {args.out}. Run the board with `knobnet board run --config {args.out}`."]
     settings = args.data.read_broker()
     if settings.kind == "external":
@@ -34,19 +36,27 @@ def run(args: argparse.Namespace) -> None:
     options.report(args, document, "\n".join(lines))
 
 
-def _write_board_file(data: DataFolder, path: Path, login: Login) -> None:
-    """A board file with wiring of its own, learnt or typed, keeps that and only gets the account."""
+def _is_board_file(path: Path) -> bool:
+    """Anything else that has content is refused: it may be a maker's wiring with one slip in it."""
+    from knobnet_edge.board_file import read_board_file
+
+    if not path.exists() or path.stat().st_size == 0:
+        return False
+    try:
+        read_board_file(path)
+    except KnobnetError as error:
+        raise KnobnetError(f"{error} Nothing was changed: mend the file, or give --out another name.") from None
+    return True
+
+
+def _write_board_file(data: DataFolder, path: Path, login: Login, *, keep: bool) -> None:
+    """With `keep`, the file's wiring and comments stay, and only its account changes."""
     from knobnet.control import call
-    from knobnet_edge.board_file import classic_board_file, read_board_file
+    from knobnet_edge.board_file import classic_board_file
     from knobnet_edge.board_writer import save_account, write_board_file
-    from knobnet_edge.hardware import classic
     from knobnet_shared.commands.classroom import GetLinks
 
-    try:
-        has_own_wiring = path.is_file() and read_board_file(path).hardware != classic()
-    except KnobnetError:
-        has_own_wiring = False
-    if not has_own_wiring:
+    if not keep:
         write_board_file(path, classic_board_file(login.username, login))
     # By the instance, the board finds this computer again at another address.
     save_account(path, login, call(data, GetLinks()).result["instance"] if data.read_broker().lan else "")

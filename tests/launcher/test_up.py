@@ -53,6 +53,13 @@ def test_a_board_file_keeps_its_own_wiring_when_it_gets_an_account(running, tmp_
     assert "the red one" in file.read_text()
 
 
+def test_a_board_file_with_a_slip_in_it_is_not_written_over(running, tmp_path):
+    file = tmp_path / "box.toml"
+    file.write_text(typed := 'version = 1\n\n[[knob]]\ntype = "ads1115"\nchanel = 2\n')
+    assert "Did you mean `channel`?" in message_of(running.cli("board", "add", "slip", "--out", file, check=False))
+    assert file.read_text() == typed
+
+
 def test_boards_can_be_added_side_by_side(running):
     with ThreadPoolExecutor(6) as pool:
         logins = list(pool.map(running.account, [f"side-{number}" for number in range(6)]))
