@@ -31,6 +31,7 @@ class Turner:
         self.base = f"{'echo' if echo else 'knobnet/boards'}/{login.username}"
         self.wire = Wire(login, f"{self.base}/lcd")
         self.boot, self.seq, self.phase = f"{random.random():.6f}", 0, 7 * number
+        self.rest = (number % 100 + 1) / 120
         self.unanswered: deque[tuple[int, float]] = deque()
         self.value: float | None = None
         if not echo:
@@ -45,9 +46,10 @@ class Turner:
     def turn(self, position: float, qos: int = 0) -> None:
         self.send("knob", f'"knob":0,"position":{position:.4f}', qos)
 
-    def sweep(self) -> None:
-        """To and fro, far enough each time to change the weight."""
-        self.turn(abs((self.seq + self.phase) % 80 - 40) / 40)
+    def play(self, beats_left: int) -> None:
+        """To and fro, changing the weight each time. After both ends, knob and value agree, and it comes to rest."""
+        sweeping = abs((self.seq + self.phase) % 80 - 40) / 40
+        self.turn({3: 1.0, 2: 0.0, 1: self.rest}.get(beats_left, sweeping), qos=int(beats_left == 1))
 
     def listen(self, waits: list[tuple[float, float]]) -> None:
         for payload in self.wire.read():
@@ -77,19 +79,15 @@ def turn_knobs(logins: list[Login], seconds: float, echo: bool = False) -> Outco
 
     catch_up([])
     began, gap = time.monotonic(), 1 / EVENTS_PER_SECOND / len(turners)
-    for number in range(round(seconds / gap)):
+    beats = round(seconds * EVENTS_PER_SECOND)
+    for number in range(beats * len(turners)):
         listen(0, outcome.waits)
         while (early := began + number * gap - time.monotonic()) > 0:
             listen(early, outcome.waits)
-        order[number % len(order)].sweep()
+        beat, turn = divmod(number, len(turners))
+        order[turn].play(beats - beat)
     catch_up(outcome.waits)
-    for number, turner in enumerate(turners):
-        for position in (1.0, 0.0):  # after both ends, knob and value agree
-            turner.turn(position)
-        turner.turn((number % 100 + 1) / 120, qos=1)
-    catch_up([])
-    wanted = (round(-3 + (number % 100 + 1) / 20, 2) for number in range(len(turners)))
-    outcome.resting_applied = sum(turner.value == value for turner, value in zip(turners, wanted, strict=True))
+    outcome.resting_applied = sum(turner.value == round(6 * turner.rest - 3, 2) for turner in turners)
     for turner in turners:
         turner.wire.socket.close()
     return outcome

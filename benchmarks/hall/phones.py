@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks.hall import audience
 from benchmarks.hall.crowd import ROOM_SIZE
+from benchmarks.hall.load import P99_MS
 from benchmarks.hall.venue import venue
 from benchmarks.report import Row
 
@@ -22,4 +23,6 @@ def rows() -> Iterator[Row]:
             f"Embedded broker: {count} phones all turning, and a projector",
             f"p99 {outcome.percentile(0.99):.0f} ms, median {outcome.percentile(0.5):.0f} ms",
             f"{len(outcome.waits) / _SECONDS:.0f} of {count * EVENTS_PER_SECOND} events a second",
+            f"p99 {P99_MS} ms" if count == SIZES[0] else "",
+            outcome.percentile(0.99) <= P99_MS if count == SIZES[0] else None,
         )

@@ -72,7 +72,7 @@ def _busy(hall: Venue) -> Row:
     )
 
 
-def _flood(login: Login, seconds: float) -> tuple[float, float | None]:
+def _flood(login: Login, leaf: str, seconds: float) -> tuple[float, float | None]:
     """When it began, and how long until the broker hung up."""
     wire, began = Wire(login, "echo/none"), time.monotonic()
     try:
@@ -80,25 +80,26 @@ def _flood(login: Login, seconds: float) -> tuple[float, float | None]:
             if seq % 50 == 0:
                 time.sleep(max(0, began + seq / FLOOD_PER_SECOND - time.monotonic()))
             event = {"boot": "f", "seq": seq, "knob": 0, "position": seq % 100 / 100}
-            wire.publish(f"knobnet/boards/{login.username}/knob", json.dumps(event))
+            tune = {"id": seq, "layer": 1, "kind": "bias", "index": [0], "value": seq % 100 / 100}
+            wire.publish(f"knobnet/boards/{login.username}/{leaf}", json.dumps(tune if leaf == "tune" else event))
     except OSError:
         return began, time.monotonic() - began
     return began, None
 
 
-def _flooded(hall: Venue) -> Row:
-    login = hall.system.account("flood", "flood")
+def _flooded(hall: Venue, leaf: str) -> Row:
+    login = hall.system.account(f"{leaf}-flood", "flood")
     knobs, leaderboard = hall.play(SECONDS)
     time.sleep(3)
-    began, cut_off = hall.helpers.submit(_flood, login, SECONDS - 5).result()
+    began, cut_off = hall.helpers.submit(_flood, login, leaf, SECONDS - 5).result()
     p99 = knobs.result().percentile(0.99, since=began + _RECOVERY_SECONDS)
     worst = knobs.result().percentile(1, since=began)
     leaderboard.result()
     host = WebClient(hall.system)
-    named = host.live(host.open(hall.system.links["host"])).watch("class")["boards"]["flood"]["problem"]
+    named = host.live(host.open(hall.system.links["host"])).watch("class")["boards"][login.username]["problem"]
     host.close()
     return Row(
-        f"{HALL} boards, from {_RECOVERY_SECONDS} s after one floods at {FLOOD_PER_SECOND:,} a second",
+        f"{HALL} boards, from {_RECOVERY_SECONDS} s after one floods with {FLOOD_PER_SECOND:,} {leaf}s a second",
         f"p99 {p99:.1f} ms",
         f"cut off after {cut_off:.1f} s; the longest wait was {worst:.0f} ms" if cut_off else "never cut off",
         f"p99 {P99_MS} ms, cut off, named",
@@ -114,4 +115,5 @@ def rows() -> Iterator[Row]:
         for warm_up in (*hall.play(3), hall.helpers.submit(_never_read, hall.leaderboard, 3)):  # our own processes
             warm_up.result()
         yield _busy(hall)
-        yield _flooded(hall)
+        yield _flooded(hall, "knob")
+        yield _flooded(hall, "tune")

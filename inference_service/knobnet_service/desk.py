@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 C = TypeVar("C", bound=Command)
-MOST_WAITING = 200  # of players and viewers
+MOST_WAITING = 400  # of players and viewers
+MOST_WAITING_EACH = 100  # of one player, or of the viewers of one room
 GUEST_COMMAND_BYTES = 32 * 1024
 GUEST_BYTES_PER_SECOND = 1_500_000
 
@@ -42,7 +43,7 @@ class Desk:
     def __init__(self, hub: "Hub") -> None:
         self._hub = hub
         self._handlers: dict[type[Command], Handler[Any]] = {}
-        self._guests_waiting = 0
+        self._waiting: list[Actor] = []
         self._rations = RateLimit(GUEST_BYTES_PER_SECOND, 4 * GUEST_BYTES_PER_SECOND, hub.clock.now)
 
     def handle(self, command: type[C], handler: Handler[C]) -> None:
@@ -84,10 +85,11 @@ class Desk:
         """Reading and writing JSON takes the loop's time, so players and viewers get only so much of it."""
         if size > GUEST_COMMAND_BYTES:
             raise KnobnetError(f"That is more than {GUEST_COMMAND_BYTES >> 10} kB. Send less at a time.")
-        if self._guests_waiting >= MOST_WAITING or self._rations.wait(guest):
+        crowded = len(self._waiting) >= MOST_WAITING or self._waiting.count(guest) >= MOST_WAITING_EACH
+        if crowded or self._rations.wait(guest):
             raise KnobnetError("The service is busy. Try again in a moment.")
-        self._guests_waiting += 1
+        self._waiting.append(guest)
         try:
             yield
         finally:
-            self._guests_waiting -= 1
+            self._waiting.remove(guest)

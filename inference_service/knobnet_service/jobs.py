@@ -22,9 +22,10 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Task = Coroutine[Any, Any, None]
 
-# thread: waits on disk, or on numpy, which lets go of the interpreter. quick: a process for what a person is
-# waiting for, such as the coach. slow: processes of low priority, for training and files.
-Lane = Literal["thread", "quick", "slow"]
+# thread: waits on disk, or on numpy, which lets go of the interpreter. urgent: the same, for scoring and for syncing
+# the disk, which must not queue behind what pages ask for. quick: a process for what a person is waiting for, such as
+# the coach. slow: processes of low priority, for training and files.
+Lane = Literal["thread", "urgent", "quick", "slow"]
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def library_at(folder: Path) -> Library:
 
 
 def _new_pool(lane: Lane) -> Executor:
-    if lane == "thread":
-        return ThreadPoolExecutor(4, "job")
+    if lane in ("thread", "urgent"):
+        return ThreadPoolExecutor(3, lane)
     workers, priority = (1, BELOW_NORMAL) if lane == "quick" else (2, LOWEST)
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), become_worker, (priority,))

@@ -29,18 +29,19 @@ class Keeper:
         self._clock = Clock()
         self._next_chores = 0.0
         self._flushing = False
+        self._storing = True  # also while only the password file fails: what is under way then must still be stored
         self.hub = self._open_hub()
         self.commit()
 
     def commit(self) -> bool:
         """Store what has changed. True if that failed, so that `hub` is a new one, read back from the disk."""
-        if not self.hub.problem:
+        if self._storing:
             try:
                 self._store.commit()
             except (sqlite3.Error, OSError) as error:
                 self._fall_back(_cannot_save(error))
                 return True
-            if self.hub.accounts_changed and (problem := self._write_accounts()):
+            if self.hub.accounts_changed and not self.hub.problem and (problem := self._write_accounts()):
                 self._set_problem(problem)
         if self._clock.now() >= self._next_chores:
             self._do_chores()
@@ -56,7 +57,7 @@ class Keeper:
 
     def _fall_back(self, problem: str) -> None:
         """Forget all that was not stored, confirm none of it, and refuse changes until the disk is back."""
-        lost = self.hub
+        lost, self._storing = self.hub, False
         self._jobs.abandon(problem)
         self._store.discard()
         hub = self.hub = self._open_hub()
@@ -83,10 +84,11 @@ class Keeper:
     def _do_chores(self) -> None:
         self._next_chores = self._clock.now() + _CHORE_SECONDS
         if self.hub.problem and not self._write_accounts() and self._store.is_writable():
+            self._storing = True
             self._set_problem(None)
         if not self._flushing:
             self._flushing = True
-            self._jobs.run("thread", self._flush)
+            self._jobs.run("urgent", self._flush)
 
     def _flush(self) -> None:
         self._store.flush_to_disk()

@@ -11,6 +11,7 @@ from knobnet_service.boards import inbox
 from knobnet_service.hub import Hub
 from knobnet_service.jobs import Jobs
 from knobnet_service.keeper import Keeper
+from knobnet_service.outbox import WINDOW, Outbox
 from knobnet_service.store import Store
 from knobnet_shared.bulk import LARGE_BYTES, Bulk
 from knobnet_shared.connection import Connection, Received, State
@@ -47,7 +48,9 @@ class Loop:
         topics = self._topics
         inputs = [*(topics.board("+", leaf) for leaf in BOARD_INPUTS), topics.request("+"), topics.probe]
         will = topics.presence, encode({"online": False})
-        connection = self._connection = Connection(self._settings.login("service"), inputs, self._receive, will=will)
+        login = self._settings.login("service")
+        connection = self._connection = Connection(login, inputs, self._receive, will=will, window=WINDOW)
+        self._outbox = Outbox(connection)
         self._bulk = Bulk(self._settings, "service", self._receive_large)
         self._bulk.connection.start()
         try:
@@ -69,8 +72,8 @@ class Loop:
         """A new boot has every board, and the dashboard, announce itself again."""
         if new_boot:
             self.boot, self._directory_sent = secrets.token_hex(4), -1
-        if self._connection:
-            self._connection.publish(self._topics.presence, encode(Presence(True, self.boot)), qos=1, retain=True)
+        self._outbox.put(self._topics.presence, encode(Presence(True, self.boot)), retain=True)
+        self._outbox.send()
 
     def _receive(self, received: Received) -> None:
         match self._topics.split(received.topic):
@@ -100,25 +103,38 @@ class Loop:
             for board, payload in lcds:
                 connection.publish(topics.board(board, "lcd"), payload)
         for board, payload in hub.collect_replies():
-            connection.publish(topics.board(board, "reply"), payload, qos=1)
-        # The directory goes first, and on one connection with the feeds: it decides who may see them.
-        if hub.revision != self._directory_sent:
-            self._directory_sent = hub.revision
-            connection.publish(topics.feed("directory"), to_json(hub.directory()), qos=1)
+            self._outbox.put(topics.board(board, "reply"), payload)
         answers, hub.answers = hub.answers, []
         for client, payload in answers:
-            self._send(connection, client, topics.answer(client), payload, qos=1)
+            if not self._sent_in_bulk(client, topics.answer(client), payload):
+                self._outbox.put(topics.answer(client), payload)
+        # The directory goes first, and on one connection with the feeds: it decides who may see them.
+        if self._send_directory(connection):
+            self._outbox.send()
+            wait = min(wait, self._send_feeds(connection, knobs=len(lcds)))
         if reopened:  # after the answers, since a new boot ends everyone's waiting
             self._announce(new_boot=True)
-        feeds, feeds_wait = hub.feeds.collect(len(lcds))
+        hub.confirm_commit()
+        return max(0.0, wait)
+
+    def _send_directory(self, connection: Connection) -> bool:
+        """Whether the newest is on its way."""
+        hub = self._hub
+        if hub.revision != self._directory_sent:
+            if not connection.publish(self._topics.feed("directory"), to_json(hub.directory()), qos=1):
+                return False
+            self._directory_sent = hub.revision
+        return True
+
+    def _send_feeds(self, connection: Connection, knobs: int) -> float:
+        feeds, wait = self._hub.feeds.collect(knobs)
         with connection.together(len(feeds)):
             for name, payload in feeds.items():
-                self._send(connection, "dashboard", topics.feed(name), payload, qos=0)
-        hub.confirm_commit()
-        return max(0.0, min(wait, feeds_wait))
+                if not self._sent_in_bulk("dashboard", self._topics.feed(name), payload):
+                    connection.publish(self._topics.feed(name), payload)
+        return wait
 
-    def _send(self, connection: Connection, recipient: str, topic: str, payload: bytes, qos: int) -> None:
-        if len(payload) > LARGE_BYTES:
+    def _sent_in_bulk(self, recipient: str, topic: str, payload: bytes) -> bool:
+        if large := len(payload) > LARGE_BYTES:
             self.jobs.run("thread", self._bulk.send, recipient, topic, payload)
-        else:
-            connection.publish(topic, payload, qos)
+        return large

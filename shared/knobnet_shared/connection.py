@@ -52,7 +52,8 @@ class Connection:
 
     Either call `start()`, which runs the callbacks on a thread of its own, or call `pump()` from your own loop.
     `publish` is safe from any thread. A callback that raises is logged, and the connection lives on.
-    `login` may be replaced; the next attempt uses it.
+    `login` may be replaced; the next attempt uses it. With a `window`, QoS 1 messages never queue: `publish` declines
+    them while that many are unacknowledged.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class Connection:
         on_message: Callable[[Received], None] = lambda received: None,
         on_state: Callable[[State], None] = lambda state: None,
         will: tuple[str, bytes] | None = None,
+        window: int | None = None,
     ) -> None:
         self.login = login
         self.state = State.CONNECTING
@@ -69,6 +71,7 @@ class Connection:
         self._on_message = on_message
         self._on_state = on_state
         self._will = will
+        self._window = window
         self._client: Client | None = None
         self._lock = threading.RLock()
         self._changed = threading.Condition()
@@ -102,8 +105,9 @@ class Connection:
             self._backlog = self._backlog + 1 if client.want_write() else 0
             if self._backlog > _MOST_QUEUED:  # paho bounds only its QoS 1 queue
                 return False
-            sent = client.publish(topic, payload, qos, retain).rc == MQTTErrorCode.MQTT_ERR_SUCCESS
-            if client.want_write() or not sent:
+            outcome = client.publish(topic, payload, qos, retain).rc
+            sent = outcome == MQTTErrorCode.MQTT_ERR_SUCCESS
+            if client.want_write() or not (sent or outcome == MQTTErrorCode.MQTT_ERR_QUEUE_SIZE):
                 self.wake()
             return sent
 
@@ -191,7 +195,9 @@ class Connection:
         login = self.login
         client = Client(CallbackAPIVersion.VERSION2, client_id=login.username, reconnect_on_failure=False)
         client.username_pw_set(login.username, login.password)
-        client.max_queued_messages_set(_MOST_QUEUED)
+        client.max_queued_messages_set(self._window or _MOST_QUEUED)
+        if self._window:
+            client.max_inflight_messages_set(self._window)
         client.connect_timeout = 2
         if self._will:
             client.will_set(*self._will, qos=1, retain=True)

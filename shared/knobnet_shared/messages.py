@@ -34,6 +34,10 @@ def require(condition: bool, problem: str) -> None:
         raise ValueError(problem)
 
 
+def _check_boot(boot: str) -> None:
+    require(len(boot) <= 64, "boot is longer than 64 characters")
+
+
 @dataclass(frozen=True)
 class Param(Message):
     """One weight or bias. Layers that have parameters count from 0; a dense weight's index is (unit, input)."""
@@ -66,7 +70,7 @@ class Status(Message):
     bindings: tuple[Binding, ...] = ()
 
     def __post_init__(self) -> None:
-        require(len(self.boot) <= 64, "boot is longer than 64 characters")
+        _check_boot(self.boot)
         require(max(len(self.knobs), len(self.bindings)) <= limits.KNOBS, f"a board has at most {limits.KNOBS} knobs")
         require(all(0 <= bound.knob < len(self.knobs) for bound in self.bindings), "a binding names a missing knob")
         columns, rows = self.display or (16, 2)
@@ -79,7 +83,7 @@ class Event(Message):
     seq: int
 
     def __post_init__(self) -> None:
-        require(len(self.boot) <= 64, "boot is longer than 64 characters")
+        _check_boot(self.boot)
         require(0 <= self.seq < 2**53, "seq must be from 0 to 2^53")
 
 
@@ -123,9 +127,9 @@ class Tune(Message):
 
     def __post_init__(self) -> None:
         require(abs(self.value) <= limits.VALUE, f"value must be within ±{limits.VALUE:g}")
-        require(self.layer >= 0 and min(self.index, default=0) >= 0, "layer and index must not be negative")
+        Param(self.layer, self.kind, self.index)
         require(len(str(self.id)) <= 200, "id is longer than 200 characters")
-        require(len(self.boot or "") <= 64, "boot is longer than 64 characters")
+        _check_boot(self.boot or "")
 
 
 @dataclass(frozen=True)

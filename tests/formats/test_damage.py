@@ -1,12 +1,8 @@
 """Files that are cut short, too large, damaged or of the wrong kind."""
 
 import io
-import os
 import re
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +10,9 @@ import pytest
 from knobnet_service.formats import keras_process, load
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
+from tests.formats.fuzz import model_file
 from tests.formats.support import FIXTURES, SAMPLES, refusal
+from tests.support.fuzzing import fuzz
 
 WEIGHTS = SAMPLES / "relu-neuron" / "weights.dbl"
 FILES = [FIXTURES / name for name in ("checkpoint.pt", "stream.pt", "half.safetensors", "traced.onnx")]
@@ -42,17 +40,8 @@ def test_a_file_cut_short_anywhere_is_refused(path):
 
 
 @pytest.mark.parametrize("path", [*FILES, WEIGHTS], ids=lambda path: path.name)
-def test_damaged_files_are_read_or_refused_within_a_memory_cap(path):
-    result = subprocess.run(
-        [sys.executable, "-m", "tests.formats.fuzz", path, "300", *(["tanh"] if path in FILES[:3] else [])],
-        capture_output=True,
-        text=True,
-        cwd=Path(__file__).parents[2],
-        env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-    )
-    assert (result.returncode, result.stderr) == (0, "")
-    read, refused = map(int, result.stdout.split())
-    assert min(read, refused) > 0
+def test_damaged_files_are_read_or_refused_within_the_caps(path):
+    assert min(fuzz(model_file, 300, path, *(["tanh"] if path in FILES[:3] else []))) > 0
 
 
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):

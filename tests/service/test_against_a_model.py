@@ -15,15 +15,24 @@ from tests.service.rig import XOR, Rig
 
 PARAMS = list(XOR)
 ROOM_OF = {"ana": "red", "bob": "red", "eva": "blue"}
-ROUND_SECONDS = 12
+ROUNDS, ROUND_SECONDS = 2, 6
 boards, places = st.sampled_from(list(ROOM_OF)), st.sampled_from([0, 5, 8])
 
 
-def loss_of(w):
+def errors_of(w):
     def output(x, y):
         return w[6] * max(0, w[0] * x + w[1] * y + w[4]) + w[7] * max(0, w[2] * x + w[3] * y + w[5]) + w[8]
 
-    return sum((output(x, y) - (x != y)) ** 2 for x in (0, 1) for y in (0, 1)) / 4
+    return [abs(output(x, y) - (x != y)) for x in (0, 1) for y in (0, 1)]
+
+
+def loss_of(w):
+    return sum(error**2 for error in errors_of(w)) / 4
+
+
+def ranks_of(keys):
+    """The lowest key is the best."""
+    return {team: 1 + sum(other < key for other in keys.values()) for team, key in keys.items()}
 
 
 class Model:
@@ -31,7 +40,7 @@ class Model:
 
     def __init__(self, weights):
         self.weights = weights
-        self.best = loss_of(weights)
+        self.best, self.best_at, self.solved_at = loss_of(weights), 0, None
         self.holds = {}  # place: (board, until, the move as [place, before, after])
         self.undoable = {board: [] for board in ROOM_OF}
         self.moves = 0
@@ -40,9 +49,15 @@ class Model:
         board, until, _ = self.holds.get(place, (None, 0, None))
         return board if until > now else None
 
-    def put(self, place, value):
+    def put(self, place, value, played):
         self.weights[place] = value
-        self.best = min(self.best, loss_of(self.weights))
+        if (loss := loss_of(self.weights)) < self.best - 1e-12:
+            self.best, self.best_at = loss, played
+        if self.solved_at is None and max(errors_of(self.weights)) <= 0.15 + 1e-9:
+            self.solved_at = played
+
+    def standing(self):
+        return (1, round(self.best, 9), self.best_at) if self.solved_at is None else (0, self.solved_at)
 
     def begin(self, board, place):
         self.moves += 1
@@ -57,6 +72,7 @@ class RoomsAndContest(RuleBasedStateMachine):
         self.rig = Rig(self.folder)
         self.hands = {board: self.rig.board(board, room) for board, room in ROOM_OF.items()}
         self.phase, self.left = None, ROUND_SECONDS
+        self.earlier_ranks = []
         self.start_over()
 
     def teardown(self):
@@ -79,7 +95,7 @@ class RoomsAndContest(RuleBasedStateMachine):
     @initialize(contest=st.booleans())
     def perhaps_a_contest(self, contest):
         if contest:
-            self.rig.give(CreateContest("cup", ("xor",), ("red", "blue"), ROUND_SECONDS / 60))
+            self.rig.give(CreateContest("cup", ("xor",) * ROUNDS, ("red", "blue"), ROUND_SECONDS / 60))
             self.phase = "lobby"
             self.start_over()
 
@@ -92,7 +108,14 @@ class RoomsAndContest(RuleBasedStateMachine):
         if self.may_change(board, place) and (value != room.weights[place] or room.holder(place, now)):
             move = room.holds[place][2] if room.holder(place, now) else room.begin(board, place)
             room.holds[place], move[2] = (board, now + 1, move), value
-            room.put(place, value)
+            room.put(place, value, ROUND_SECONDS - self.left)
+
+    @precondition(lambda self: self.phase == "running")
+    @rule(board=boards)
+    def try_to_solve(self, board):
+        for place, value in enumerate(XOR.values()):
+            if clicks := round(20 * (value - self.rooms[ROOM_OF[board]].weights[place])):
+                self.turn(board, place, clicks)
 
     @rule(board=boards, place=places, steps=st.integers(-60, 60))
     def tune(self, board, place, steps):
@@ -101,7 +124,7 @@ class RoomsAndContest(RuleBasedStateMachine):
         if allowed:
             room.begin(board, place)[2] = steps / 20
             room.holds.pop(place, None)
-            room.put(place, steps / 20)
+            room.put(place, steps / 20, ROUND_SECONDS - self.left)
 
     @rule(board=boards)
     def undo(self, board):
@@ -116,14 +139,14 @@ class RoomsAndContest(RuleBasedStateMachine):
                 ]
                 room.moves += 1
                 room.holds.pop(place, None)
-                room.put(place, before)
+                room.put(place, before, ROUND_SECONDS - self.left)
 
     @rule(seconds=st.sampled_from([0.25, 0.75, 1.0, 5.0]))
     def wait(self, seconds):
         self.rig.wait(seconds)
         if self.phase == "running":
             self.left = max(0, self.left - seconds)
-            self.phase = "running" if self.left else "final"
+            self.phase = "running" if self.left else "final" if len(self.earlier_ranks) + 1 == ROUNDS else "ended"
 
     @rule(board=boards)
     def drop_out_and_return(self, board):
@@ -137,11 +160,18 @@ class RoomsAndContest(RuleBasedStateMachine):
         self.rig.restart()
         self.release()
 
-    @precondition(lambda self: self.phase in ("lobby", "running", "paused"))
+    def ranks(self):
+        return ranks_of({name: room.standing() for name, room in self.rooms.items()})
+
+    @precondition(lambda self: self.phase not in (None, "final"))
     @rule()
     def start_pause_or_resume(self):
-        self.rig.give(RunContest("cup", {"lobby": "start", "running": "pause", "paused": "resume"}[self.phase]))
-        if self.phase == "lobby":
+        self.rig.give(RunContest("cup", {"running": "pause", "paused": "resume"}.get(self.phase, "start")))
+        if self.phase == "ended":
+            self.earlier_ranks.append(self.ranks())
+            self.left = ROUND_SECONDS
+            self.start_over()
+        if self.phase in ("lobby", "ended"):
             self.rig.wait(3)
         self.phase = "paused" if self.phase == "running" else "running"
         self.release()
@@ -161,8 +191,18 @@ class RoomsAndContest(RuleBasedStateMachine):
         if self.phase:
             view = self.rig.give(ContestResults("cup"))
             assert (view["phase"], view["seconds"]) == (self.phase, pytest.approx(self.left))
-            losses = [standing["loss"] for standing in view["standings"]]
-            assert losses == pytest.approx(sorted(room.best for room in self.rooms.values()))
+            rounds = [*self.earlier_ranks, self.ranks()]
+            points = {
+                team: sum(750 if len(set(ranks.values())) == 1 else 1000 // ranks[team] for ranks in rounds)
+                for team in self.rooms
+            }
+            overall = ranks_of({team: (-points[team], *(ranks[team] for ranks in rounds[::-1])) for team in points})
+            for standing in view["standings"]:
+                team = standing["room"]
+                assert standing["loss"] == pytest.approx(self.rooms[team].best)
+                assert standing["seconds"] == self.rooms[team].solved_at
+                assert standing["points"] == (0 if self.phase == "lobby" else points[team])
+                assert standing["rank"] == overall[team]
 
 
 TestRoomsAndContest = RoomsAndContest.TestCase

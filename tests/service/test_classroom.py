@@ -1,5 +1,6 @@
 import pytest
 
+from knobnet_service.store.schema import open_for_reading
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import (
     AddBoard,
@@ -176,6 +177,16 @@ def test_a_new_class_frees_the_names_keeps_the_results_and_can_erase_the_student
     [past] = rig.hub.directory().contests
     assert rig.give(ContestResults(past, recompute=True))["standings"][0]["solved"]
     assert rig.give(CreateContest("Cup", ("xor",), ("a",), 1)) == {"contest": "cup"}
+
+
+def test_names_that_are_erased_during_a_backup_are_gone_once_it_ends(rig):
+    seat(rig, "Quentin")
+    with open_for_reading(rig.data.database) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT count(*) FROM records").fetchall()
+        rig.give(NewClass(erase_names=True))
+    rig.turn()
+    assert b"uentin" not in b"".join(path.read_bytes() for path in rig.data.root.glob("knobnet.db*"))
 
 
 def test_a_board_moves_from_a_deep_network_into_a_shallow_split_room(rig):

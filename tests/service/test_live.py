@@ -3,9 +3,12 @@
 import json
 
 from knobnet_service import formats
+from knobnet_service.boards.flood import BURST
 from knobnet_service.network import Network
 from knobnet_shared import limits
+from knobnet_shared.commands.classroom import MakeLink
 from tests.support.system import System, knobnet
+from tests.support.waiting import wait_for
 
 XOR = [
     *((0, "weight", [unit, source], 1) for unit in range(2) for source in range(2)),
@@ -36,6 +39,22 @@ def test_confirmed_values_survive_kill_9_of_everything(tmp_path, broker_kind):
         assert other.lcd["value"] == turned
         other.tune(0, "weight", [0, 0], 1)
         assert other.predict(CASES)["outputs"] == [[0], [1], [1], [0]]
+
+
+def test_the_largest_burst_that_a_board_may_send_costs_nobody_a_reply(headless):
+    hasty, other = headless.board("hasty"), headless.board("other", "side")
+    counts = {hasty: BURST - 100, other: 100}
+    service = headless.part("service")
+    service.suspend()  # so that it finds them all waiting
+    for board, count in counts.items():
+        for number in range(count):
+            sent = board.publish("tune", {"id": number, "layer": 1, "kind": "bias", "index": [0], "value": 1}, qos=0)
+        sent.wait_for_publish()
+    service.resume()
+    assert headless.call(MakeLink("viewer", "main")).result["token"]
+    wait_for(lambda: all(len(board.replies) == count for board, count in counts.items()))
+    for board, count in counts.items():
+        assert [reply["id"] for reply in board.replies if reply["ok"]] == list(range(count))
 
 
 def test_a_contest_from_the_command_line(headless, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -7,13 +8,15 @@ from hypothesis import strategies as st
 from knobnet_service.boards import flood, inbox
 from knobnet_service.boards.board import MOST_JOBS
 from knobnet_service.classroom.members import accounts
-from knobnet_service.desk import MOST_WAITING
+from knobnet_service.desk import MOST_WAITING, MOST_WAITING_EACH
+from knobnet_service.parsing import parse, request_id
 from knobnet_shared import limits
 from knobnet_shared.commands import Actor, Request
-from knobnet_shared.commands.rooms import PredictRoom
+from knobnet_shared.commands.rooms import FreezeParams, PredictRoom
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import Param, encode
+from knobnet_shared.messages import ButtonEvent, CursorEvent, KnobEvent, Param, Predict, Status, Tune, encode
 from tests.service.rig import XOR
+from tests.support.fuzzing import damage, fuzz
 
 TUNE = {"id": "r", "layer": 0, "kind": "weight", "index": [0, 1], "value": 1.0}
 
@@ -151,6 +154,24 @@ def test_no_message_stops_the_service_and_every_request_gets_one_reply(rig, leaf
     assert board.ask("predict", inputs=[[0, 0]])["ok"]
 
 
+KINDS = {"tune": Tune, "predict": Predict, "knob": KnobEvent, "button": ButtonEvent, "cursor": CursorEvent}
+HUGE = [b"[" * 200_000, b'{"a":' * 40_000, b"9" * 200_000, b"1e" + b"9" * 200_000, b'"id"' * 60_000, b"[0]," * 60_000]
+
+
+def mangled_message(rng):
+    leaf = rng.choice(list(VALID))
+    payload = damage(json.dumps(VALID[leaf]).encode(), rng)
+    if rng.random() < 0.1:
+        place = rng.choice([0, *(found.end() for found in re.finditer(rb"[:\[]", payload))])
+        payload = payload[:place] + rng.choice(HUGE) + payload[place:]
+    request_id(payload)
+    parse(KINDS.get(leaf, Status), payload)
+
+
+def test_a_mangled_message_is_read_or_refused_within_the_caps():
+    assert min(fuzz(mangled_message, 5000)) > 100
+
+
 @pytest.mark.parametrize("odd_id", [None, [1], 1.5, True])
 def test_any_id_is_answered(rig, odd_id):
     reply = rig.board().ask("tune", **TUNE | {"id": odd_id})
@@ -179,8 +200,42 @@ def test_viewers_commands_are_rationed_and_never_keep_the_host_waiting(rig):
     with pytest.raises(KnobnetError, match="32 kB"):
         rig.give(PredictRoom("main", [[0, 1]] * 9000), viewer)
     rig.jobs.held = []
-    for _ in range(MOST_WAITING):
-        rig.hub.desk.receive("dashboard", encode(Request("x", "ExportRoom", {"room": "main"}, viewer)))
-    with pytest.raises(KnobnetError, match="busy"):
-        rig.give(PredictRoom("main", [[0, 1]]), viewer)
+
+    def keep_waiting(actor):
+        for _ in range(MOST_WAITING):
+            rig.hub.desk.receive("dashboard", encode(Request("x", "ExportRoom", {"room": "main"}, actor)))
+        with pytest.raises(KnobnetError, match="busy"):
+            rig.give(PredictRoom("main", [[0, 1]]), actor)
+
+    keep_waiting(viewer)
+    assert rig.give(PredictRoom("main", [[0, 1]]), Actor("viewer", "main", board="another"))["outputs"]
+    for number in range(MOST_WAITING // MOST_WAITING_EACH):
+        keep_waiting(Actor("viewer", "main", board=str(number)))
+    assert len(rig.jobs.held) == MOST_WAITING
     assert rig.give(PredictRoom("main", [[0, 1]]), Actor("host"))["outputs"]
+
+
+def test_a_turn_or_an_undo_that_is_refused_says_so_in_its_reply_and_is_no_fault_of_the_board(rig):
+    board = rig.board()
+    rig.give(FreezeParams("main", (board.param,)))
+    assert "frozen" in board.ask("knob", boot="b1", seq=1, knob=0, delta=1)["error"]
+    assert "nothing to undo" in board.ask("button", boot="b1", seq=2, button="action", press="long")["error"]
+    board.send("knob", {"boot": "b1", "seq": 3, "knob": 0, "delta": 1})
+    assert (board.lcd["seq"], rig.hub.directory().boards["pi"].problem) == (3, None)
+
+
+@pytest.mark.parametrize(("status", "retained"), [({}, False), ({"boot": "b1"}, True)])
+def test_a_status_without_a_boot_or_left_over_from_an_earlier_one_does_not_silence_the_board(rig, status, retained):
+    board = rig.board()
+    board.boot = "b2"
+    board.dial(board.param, 1.0)
+    board.send("status", {"online": True, **status}, retained)
+    board.event("knob", knob=0, delta=1)
+    assert rig.value(board.param) == 1.05
+
+
+def test_a_board_that_is_cut_off_gets_only_a_few_refusals(rig):
+    rig.board()
+    for _ in range(4 * flood.BURST):
+        inbox.receive(rig.hub, "pi", "predict", b'{"id": 1}')
+    assert len(rig.hub.replies) == pytest.approx(flood.BURST + flood.REFUSALS_PER_SECOND, abs=2)

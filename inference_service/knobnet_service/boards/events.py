@@ -9,14 +9,16 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status
 
 
-def announce(board: Board, status: Status) -> None:
+def announce(board: Board, status: Status, retained: bool) -> None:
     sequence = board.session.sequence
     if not status.online:
         if status.boot not in sequence.earlier_boots:  # a last will may come after the next boot's announcement
             board.set_online(False)
         return
+    if retained and status.boot in sequence.earlier_boots:
+        return
     board.describe(status)
-    if status.boot != sequence.boot:
+    if status.boot and status.boot != sequence.boot:
         _new_boot(board, status.boot)
     board.set_online(True)
     board.room.changed()
@@ -77,8 +79,9 @@ def _knob(board: Board, event: KnobEvent) -> None:
     value = grip.click(event.delta) if event.delta else grip.turn(before or 0.0, event.position or 0.0)
     try:
         room.change(board.id, "knob", param, value)
-    except Refusal:  # the LCD says why in any case
+    except Refusal:
         del board.grips[knob]
+        raise
 
 
 def _button(board: Board, event: ButtonEvent) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from knobnet_service.boards import events, flood, requests
 from knobnet_service.boards.board import Board
 from knobnet_service.parsing import NO_ID, parse, request_id
+from knobnet_service.rooms.refusal import Refusal
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status, Tune
@@ -27,12 +28,12 @@ def receive(hub: "Hub", board_id: str, leaf: str, payload: bytes, retained: bool
     try:
         if board is None:
             raise KnobnetError(f"There is no board {board_id}. Add it with `knobnet board add`.")
-        if board.guard.cut_off_until is not None and b'"id"' not in payload:
-            return  # as cheaply as can be: the broker may have thousands more waiting
+        if board.guard.ignores(hub.clock.now(), payload):
+            return
         _check_rate(board, len(payload))
         if len(payload) > limits.MESSAGE_BYTES:
             raise KnobnetError(f"The message is longer than {limits.MESSAGE_BYTES >> 10} kB.")
-        _dispatch(board, leaf, payload)
+        _dispatch(board, leaf, payload, retained)
         if leaf not in ("tune", "predict") and b'"id"' in payload and (request := request_id(payload)) is not NO_ID:
             hub.reply(board_id, request, {"ok": True})
     except KnobnetError as error:
@@ -53,11 +54,11 @@ def _check_rate(board: Board, size: int) -> None:
     raise KnobnetError(f"This board is sending too fast, and is cut off for {flood.CUT_OFF_SECONDS} seconds.")
 
 
-def _dispatch(board: Board, leaf: str, payload: bytes) -> None:
+def _dispatch(board: Board, leaf: str, payload: bytes, retained: bool) -> None:
     if leaf in _EVENTS:
         events.handle(board, parse(_EVENTS[leaf], payload))
     elif leaf == "status":
-        events.announce(board, parse(Status, payload))
+        events.announce(board, parse(Status, payload), retained)
     elif leaf == "tune":
         board.hub.jobs.spawn(_answer(board, payload, requests.tune(board, parse(Tune, payload))))
     elif leaf == "predict":
@@ -75,5 +76,5 @@ async def _answer(board: Board, payload: bytes, work: Awaitable[dict[str, object
 def _refuse(hub: "Hub", board_id: str, payload: bytes, error: KnobnetError) -> None:
     if (request := request_id(payload)) is not NO_ID:
         hub.reply(board_id, request, {"ok": False, "error": str(error)})
-    elif board_id in hub.boards:
+    elif board_id in hub.boards and not isinstance(error, Refusal):  # that is no fault, and the LCD says why
         hub.boards[board_id].complain(f"One of its messages was refused: {error}")

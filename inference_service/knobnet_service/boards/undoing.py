@@ -32,3 +32,4 @@ def undo_and_tell(board: Board, redo: bool) -> None:
         undo(board, redo)
     except Refusal as refusal:
         board.tell(*refusal.short)
+        raise

@@ -47,7 +47,7 @@ def install(hub: Hub) -> None:
     for record in sorted(hub.store.load(ContestRecord).values(), key=lambda record: record.number):
         hub.contests[record.id] = Contest(hub, record, stored)
     hub.on_tick.append(partial(_tick, hub))
-    hub.feeds.add("contests/*", contest_view, _stamp, 0.1)
+    hub.feeds.add("contests/*", contest_view, _stamp, _interval)
     hub.desk.handle(contests.CreateContest, partial(_create, stored))
     hub.desk.handle(contests.RunContest, _run)
     hub.desk.handle(contests.ContestResults, _results)
@@ -57,6 +57,11 @@ def install(hub: Hub) -> None:
 def _tick(hub: Hub) -> None:
     for contest in hub.contests.values():
         contest.tick()
+
+
+def _interval(contest: Contest) -> float:
+    """A view holds every team's result in every round so far, so a very long contest sends fewer."""
+    return max(0.1, len(contest.record.teams) * (contest.record.round + 1) / 1500)
 
 
 def _stamp(contest: Contest) -> object:

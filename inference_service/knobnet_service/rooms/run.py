@@ -156,7 +156,7 @@ class Run:
             self._batch = _Batch({}, {})
             score = partial(self._judge.score, batch.weights, batch.changes, batch.known)
             if self._judge.is_heavy and not wait:
-                self._scoring = batch, self._jobs.run("thread", score)
+                self._scoring = batch, self._jobs.run("urgent", score)
                 self._jobs.spawn(self._await_scoring())
             else:
                 self._apply(batch, score())

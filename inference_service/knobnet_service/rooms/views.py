@@ -1,9 +1,6 @@
 """The rooms' feeds: what each one holds, when it is out of date, and how often it may go out."""
 
-from base64 import b64encode
 from pathlib import Path
-
-import numpy as np
 
 from knobnet_service.challenges import Challenge
 from knobnet_service.hub import Hub
@@ -13,6 +10,7 @@ from knobnet_service.rooms.frame import frame
 from knobnet_service.rooms.layout import room_layout
 from knobnet_service.rooms.moves import sketch
 from knobnet_service.rooms.room import Room
+from knobnet_service.rooms.tensors import quantized
 from knobnet_shared.views import History, Overview, RoomLayout, RoomMetrics, RoomSummary, SplitMetrics, Tensors
 
 _STUCK_SECONDS = 60
@@ -89,15 +87,6 @@ def _measure(challenge: Challenge, network: Network, run: int) -> RoomMetrics:
 async def _tensors(room: Room) -> Tensors:
     run = room.run
     return await room.hub.jobs.run("thread", quantized, run.network.copy(), run.info.id, run.version)
-
-
-def quantized(network: Network, run: int, version: int) -> Tensors:
-    tensors = [tensor for *_, tensor in network.tensors()]
-    scales = [float(np.abs(tensor).max()) or 1.0 for tensor in tensors]
-    parts = (
-        np.rint(tensor / scale * 127).astype(np.int8).tobytes() for tensor, scale in zip(tensors, scales, strict=True)
-    )
-    return Tensors(run, version, scales, b64encode(b"".join(parts)).decode())
 
 
 def _overview(hub: Hub) -> Overview:

@@ -48,8 +48,12 @@ COMMIT;
 """
 
 
-def connect(path: Path, mode: Literal["ro", "rw"]) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, isolation_level=None, timeout=1)
+def connect(path: Path, mode: Literal["ro", "rw"], timeout: float = 1) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, isolation_level=None, timeout=timeout)
+
+
+def log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")
 
 
 def open_for_reading(path: Path) -> "closing[sqlite3.Connection]":
@@ -69,9 +73,8 @@ def damaged(path: Path, cause: object) -> DamagedError:
 
 def check_database(path: Path) -> None:
     """Raise a KnobnetError unless the file is empty, or a sound database that this Knobnet understands."""
-    log = path.with_name(f"{path.name}-wal")
     # SQLite would take such a file for a new one, and delete its log.
-    if path.exists() and path.stat().st_size < _LEAST_BYTES and any(map(_has_content, (path, log))):
+    if path.exists() and path.stat().st_size < _LEAST_BYTES and any(map(_has_content, (path, log_of(path)))):
         raise damaged(path, "it is cut short")
     try:
         with open_for_reading(path) as database:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 from pydantic import ValidationError
 
 from knobnet_service.parsing import adapter
-from knobnet_service.store.schema import WRITING, connect, create_or_check, damaged
+from knobnet_service.store.schema import WRITING, connect, create_or_check, damaged, log_of
 
 _PUT_RECORD = "INSERT OR REPLACE INTO records VALUES (?, ?, ?)"
 _DELETE_RECORD = "DELETE FROM records WHERE kind = ? AND key = ?"
@@ -67,12 +67,11 @@ class Store:
         try:
             if not self._writing:
                 self._start_writing()
-            if not self._pending:
-                return
-            self.database.execute("BEGIN IMMEDIATE")
-            for statement, values in self._pending.values():
-                self.database.execute(statement, values())
-            self.database.execute("COMMIT")
+            if self._pending:
+                self.database.execute("BEGIN IMMEDIATE")
+                for statement, values in self._pending.values():
+                    self.database.execute(statement, values())
+                self.database.execute("COMMIT")
         except sqlite3.Error as error:
             with contextlib.suppress(sqlite3.Error):
                 self.database.rollback()
@@ -84,11 +83,7 @@ class Store:
             raise
         self._pending.clear()
         if self._scrub:
-            with contextlib.suppress(
-                sqlite3.Error
-            ):  # all is stored, so this is no refusal; the next commit tries again
-                self.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                self._scrub = False
+            self._scrub = not self._empty_log()
 
     def discard(self) -> None:
         self._pending.clear()
@@ -110,12 +105,22 @@ class Store:
         return True
 
     def flush_to_disk(self) -> None:
-        """Move the log into the database, and sync both. Slow, so for another thread."""
+        """Sync the log, and move it into the database. Slow, so for another thread."""
+        # SQLite syncs only what it moves, and while a backup or an export is reading it moves nothing.
+        with contextlib.suppress(OSError), log_of(self.path).open("r+b") as log:
+            os.fsync(log)
         with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(self.path, "rw")) as database:
             database.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
         self.database.close()
+
+    def _empty_log(self) -> bool:
+        """It does not wait for a reader, and failing is no refusal: all is stored, and the next commit tries again."""
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(connect(self.path, "rw", timeout=0)) as database:
+            busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not busy
+        return False
 
     def _start_writing(self) -> None:
         self._lock()

@@ -5,16 +5,18 @@ from pathlib import Path
 from knobnet_service.challenges import Library
 from knobnet_service.desk import Call
 from knobnet_service.hub import Hub
+from knobnet_service.jobs import Lane, library_at
 from knobnet_service.network import Network
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import RunInfo
 from knobnet_service.rooms.frame import still_frame
+from knobnet_service.rooms.judge import Verdict, is_heavy
 from knobnet_service.rooms.layout import room_layout
 from knobnet_service.rooms.moves import How
 from knobnet_service.rooms.opening import set_up
 from knobnet_service.rooms.room import Room
 from knobnet_service.rooms.run import Setup
-from knobnet_service.rooms.views import quantized
+from knobnet_service.rooms.tensors import quantized
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.teaching import pictures
 from knobnet_shared.commands import rooms
@@ -42,6 +44,10 @@ def _set_up(library: Library, info: RunInfo, network: Network) -> Setup:
     return set_up(library.load(info.challenge), network)
 
 
+def _judge(folder: Path, info: RunInfo, network: Network) -> Verdict:
+    return _set_up(library_at(folder), info, network).judge.first
+
+
 def _read_network(path: Path, room: str, run: int, number: int) -> tuple[RunInfo, Network]:
     with open_for_reading(path) as database:
         info, total = archive.read_run(database, room, run), archive.count_moves(database, run)
@@ -58,14 +64,16 @@ async def _network_at(room: Room, run: int, number: int) -> tuple[RunInfo, Netwo
 async def _replay_move(call: Call, command: rooms.ReplayMove) -> object:
     hub, room = call.hub, call.hub.room(command.room)
     info, network = await _network_at(room, command.run, command.number)
-    setup = await hub.jobs.run("thread", _set_up, hub.library, info, network)
-    frame = still_frame(room.id, info.id, -1 - command.number, command.number, network, setup.judge.first)
+    challenge = await hub.jobs.run("thread", hub.library.load, info.challenge)
+    lane: Lane = "slow" if is_heavy(network, len(challenge.train)) else "thread"
+    verdict = await hub.jobs.run(lane, _judge, hub.data.challenges, info, network)
+    frame = still_frame(room.id, info.id, -1 - command.number, command.number, network, verdict)
     drawn = pictures.can_picture(network)
     return {
-        "layout": room_layout(room.record, info.id, setup.challenge, network),
+        "layout": room_layout(room.record, info.id, challenge, network),
         "frame": frame,
         "tensors": quantized(network, info.id, frame.version) if frame.weights is None else None,
-        "pictures": pictures.draw(network, pictures.bounds_of(setup.challenge.train), info.id, frame.version)
+        "pictures": pictures.draw(network, pictures.bounds_of(challenge.train), info.id, frame.version)
         if drawn
         else None,
     }
