@@ -4,13 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import Self
 
 from knobnet_edge.hardware import Hardware
 from knobnet_edge.link import Link
 from knobnet_edge.midi import MidiController
-from knobnet_edge.parts import Encoder, Midi, MidiKnob
+from knobnet_edge.parts import Encoder, MidiKnob
 from knobnet_edge.pins import PinButton, PinEncoder
 from knobnet_edge.pots import Pots
 from knobnet_edge.sources import FunctionKnob, Screen, Source
@@ -30,12 +30,12 @@ def open_sources(hardware: Hardware) -> Iterator[Source]:
     yield from (FunctionKnob(number, knob) for number, knob in knobs.items() if callable(knob))
     yield from (PinButton(button, pin) for button, pin in hardware.buttons.items())
     midi_knobs = {number: knob for number, knob in knobs.items() if isinstance(knob, MidiKnob)}
-    if hardware.midi or midi_knobs:
-        yield MidiController(hardware.midi or Midi(), midi_knobs)
+    if midi := hardware.controller:
+        yield MidiController(midi, midi_knobs)
 
 
 class Agent:
-    """Runs in the background inside a `with`, or until `stop()` in `run()`."""
+    """Runs in the background inside a `with`, or in `run()` until Ctrl-C or `stop()`."""
 
     link: Link
 
@@ -52,6 +52,7 @@ class Agent:
         self._drawing = threading.Lock()
         self._stopped = threading.Event()
         self._failure: Exception | None = None
+        self._is_open = False
 
     def __enter__(self) -> Self:
         hardware = self._hardware
@@ -72,17 +73,18 @@ class Agent:
             poller = threading.Thread(target=self._poll, name="knobs", daemon=True)
             poller.start()
             stack.callback(poller.join)
-            self._opened = stack.pop_all()
+            self._opened, self._is_open = stack.pop_all(), True
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
         self._opened.close()
+        self._is_open = False
         if self._failure:
             raise self._failure
 
     def run(self) -> None:
-        with self:
+        with self, suppress(KeyboardInterrupt):
             while not self.stopped(within=0.5):  # on Windows, Ctrl+C does not end a wait
                 pass
 

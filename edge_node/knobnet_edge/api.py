@@ -51,7 +51,7 @@ class Board(Agent):
         screen: Screen | None = None,
     ) -> None:
         if not isinstance(account, Login):
-            described = read_board_file(Path(account))
+            described = read_board_file(Path(account).expanduser())
             if described.login is None:
                 raise KnobnetError(f"{account} has no `[account]`. Get one with `knobnet board pair`.")
             account, hardware = described.login, hardware or described.hardware
@@ -73,22 +73,28 @@ class Board(Agent):
 
     def wait(self) -> messages.Lcd:
         """Wait until the service is in reach and has handled all that was sent; return the cursor, value and loss."""
-        return self.link.wait()
+        return self._open_link().wait()
 
     def tune(self, layer: int, kind: Kind, index: Sequence[int], value: float) -> float:
         """Set one parameter, and return the new loss."""
-        request = {"layer": layer, "kind": kind, "index": list(index), "value": float(value), "boot": self.link.boot}
-        return float(self.link.request("tune", request)["loss"])
+        link = self._open_link()
+        request = {"layer": layer, "kind": kind, "index": list(index), "value": float(value), "boot": link.boot}
+        return float(link.request("tune", request)["loss"])
 
     def predict(self, inputs: Sequence[Sequence[float]], *, show: bool = False) -> list[list[float]]:
         """The network's outputs, a row for each row of inputs. `show` also puts the first on this board's LCD."""
         rows = [[float(number) for number in row] for row in inputs]
-        outputs: list[list[float]] = self.link.request("predict", {"inputs": rows, "show": show})["outputs"]
+        outputs: list[list[float]] = self._open_link().request("predict", {"inputs": rows, "show": show})["outputs"]
         return outputs
 
     def _joined(self) -> Link:
         """A script's first event waits for the service, which would otherwise never hear of it."""
         if not self._has_joined:
-            self.link.wait()
+            self.wait()
             self._has_joined = True
+        return self._open_link()
+
+    def _open_link(self) -> Link:
+        if not self._is_open:
+            raise KnobnetError("This board is not connected. It works inside its `with`, and until it is closed.")
         return self.link

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from knobnet_edge import scan
 from knobnet_edge.board_file import BoardFile
 from knobnet_edge.midi import find_port
-from knobnet_edge.parts import LCD_ADDRESSES, Lcd, Midi, MidiKnob, Pot
+from knobnet_edge.parts import LCD_ADDRESSES, Lcd, Midi, Pot
 from knobnet_edge.pins import open_switch
 from knobnet_edge.twins import BRIEF_SECONDS
 from knobnet_shared.connection import Connection, State
@@ -36,8 +36,8 @@ def examine(board: BoardFile) -> Iterator[Finding]:
     if hardware.lcd:
         checks.append(partial(_lcd, hardware.lcd))
     checks += [partial(_button, button, pin) for button, pin in hardware.buttons.items()]
-    if hardware.midi or any(isinstance(knob, MidiKnob) for knob in hardware.knobs):
-        checks.append(partial(_midi, hardware.midi or Midi()))
+    if midi := hardware.controller:
+        checks.append(partial(_midi, midi))
     checks += [_wifi, partial(_broker, board.login)]
     said = set()
     for check in checks:

@@ -37,6 +37,9 @@ class Hardware:
         needed = {"classic": 3, "single": 1}.get(self.layout, 0)
         if count < needed:
             raise KnobnetError(f'`layout` "{self.layout}" needs {needed} of `[[knob]]`. Add them, or use "auto".')
+        for knob in self.knobs:
+            if isinstance(knob, str):
+                check("knobs", knob, get_args(KnobKind), 'A knob that a program turns is a "pot" or an "encoder".')
         for name, pin in self.buttons.items():
             check("buttons", name, CLASSIC_BUTTONS, f"Use {', '.join(CLASSIC_BUTTONS)}.")
             check_pin(name, pin)
@@ -51,6 +54,11 @@ class Hardware:
     def all_knobs(self) -> list[AnyKnob]:
         """With those of the MIDI preset."""
         return [*self.knobs, *(PRESETS[self.midi.preset].knobs if self.midi and self.midi.preset else ())]
+
+    @property
+    def controller(self) -> Midi | None:
+        """MIDI knobs with no `midi` listen to whichever controller is plugged in."""
+        return self.midi or (Midi() if any(isinstance(knob, MidiKnob) for knob in self.knobs) else None)
 
     @property
     def kinds(self) -> tuple[KnobKind, ...]:

@@ -24,7 +24,8 @@ def port_names() -> list[str]:
         return [name for name in mido.get_input_names() if "through" not in name.lower()]
     except ImportError:
         raise KnobnetError(
-            "MIDI needs two more libraries: `pip install mido python-rtmidi`, or `sudo apt install python3-rtmidi`."
+            "MIDI needs two more libraries: `pip install mido python-rtmidi`, or on a Raspberry Pi "
+            "`sudo apt install python3-mido python3-rtmidi`."
         ) from None
     except (SystemError, OSError) as error:
         raise KnobnetError(

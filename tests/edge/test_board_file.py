@@ -7,7 +7,7 @@ import pytest
 from edge_node.wiring.diagram import HEADER, draw
 from knobnet_edge.board_file import BoardFile, classic_board_file, parse_board_file, read_board_file
 from knobnet_edge.board_writer import render, save_account
-from knobnet_edge.hardware import classic
+from knobnet_edge.hardware import Hardware, classic
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import Login
 
@@ -147,3 +147,8 @@ def test_the_diagram_numbers_the_header_as_gpiozero_does(kit):
 def test_knobs_in_single_brackets_are_answered_with_the_cure():
     with pytest.raises(KnobnetError, match="two pairs of brackets"):
         parse_board_file(b"version = 1\n" + b'[knob]\ntype = "ads7830"\n' * 2)
+
+
+def test_a_mistyped_kind_of_knob_is_not_taken_for_a_pot():
+    with pytest.raises(KnobnetError, match="cannot be 'encodr'"):
+        Hardware(["encodr"])

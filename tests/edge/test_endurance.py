@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -128,6 +129,24 @@ def test_a_wrong_password_is_shown_and_raised(kit, broker):
         shows(kit, "Wrong password")
         with pytest.raises(KnobnetError, match="refused the username or password"):
             board.wait()
+
+
+def test_ctrl_c_ends_a_run_quietly_and_frees_the_bus(kit, broker, monkeypatch):
+    board = Board(broker.add_account("pi"), classic())
+    monkeypatch.setattr(board, "stopped", Mock(side_effect=KeyboardInterrupt))
+    board.run()
+    assert "Board stopped" in kit.lcd.text
+    assert not kit.bus.handles
+
+
+def test_a_board_says_that_it_is_not_connected_outside_its_with(board_file):
+    board = Board(board_file, Hardware())
+    with pytest.raises(KnobnetError, match="not connected"):
+        board.predict([[0, 1]])
+    with board:
+        board.press("action")
+    with pytest.raises(KnobnetError, match="not connected"):
+        board.press("action")
 
 
 def test_a_source_that_fails_stops_the_board_with_its_error_and_frees_the_bus(kit, broker):
