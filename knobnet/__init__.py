@@ -54,8 +54,8 @@ _HOMES = {
     "knobnet_service.formats": "load save",
     "knobnet_service.formats.pictures": "picture_input picture_row",
     "knobnet_service.network": (
-        "Activation Attention AvgPool2D Conv2D Dataset Dense Embedding Features Flatten Last"
-        "Token MaxPool2D Network Reshape Scale Transpose gradients measure"
+        "Activation Attention AvgPool2D Conv2D Dataset Dense Embedding Features Flatten LastToken "
+        "MaxPool2D Network Reshape Scale Transpose gradients measure"
     ),
     "knobnet_service.training": "Recipe Trainer",
     "knobnet_shared.errors": "KnobnetError",

@@ -12,7 +12,9 @@ from knobnet_shared.settings import DataFolder, Login
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", help="lowercase letters, digits and hyphens")
     parser.add_argument("--room", help="made if absent (default: main, or where the board already is)")
-    parser.add_argument("--out", metavar="FILE", type=Path, help="also put the account in a board file, new or not")
+    parser.add_argument(
+        "--out", metavar="FILE", type=options.path, help="also put the account in a board file, new or not"
+    )
     options.add_data(parser)
     options.add_json(parser)
 
@@ -20,13 +22,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from knobnet.accounts import add_board
 
-    out = args.out and args.out.expanduser()
-    is_there = bool(out) and _is_board_file(out)
+    is_there = bool(args.out) and _is_board_file(args.out)
     login = add_board(args.data, args.id, args.room)
     document = {"host": login.host, "port": login.port, "username": login.username, "password": login.password}
     lines = [f"{key:<9} {value}" for key, value in document.items()]
-    if out:
-        _write_board_file(args.data, out, login, keep=is_there)
+    if args.out:
+        _write_board_file(args.data, args.out, login, keep=is_there)
         lines = [f"Wrote {args.out}. Run the board with `knobnet board run --config {args.out}`."]
     settings = args.data.read_broker()
     if settings.kind == "external":

@@ -2,7 +2,7 @@
 
 import argparse
 
-from knobnet.board_options import add_config, config_path
+from knobnet.board_options import add_config, described_board
 from knobnet.options import add_json, report
 from knobnet_shared.errors import KnobnetError
 
@@ -13,13 +13,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_edge.board_file import read_board_file
     from knobnet_edge.doctor import examine
-    from knobnet_edge.lifecycle import described_or_classic
     from knobnet_edge.unit import require_stopped
 
     require_stopped()
-    findings = list(examine(read_board_file(args.config) if args.config else described_or_classic(config_path(args))))
+    findings = list(examine(described_board(args)))
     text = "\n".join(f"{'ok' if finding.ok else 'PROBLEM':<9}{finding.text}" for finding in findings)
     report(args, {"findings": [finding._asdict() for finding in findings]}, text)
     if problems := sum(not finding.ok for finding in findings):

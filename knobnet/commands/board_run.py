@@ -5,7 +5,7 @@ import contextlib
 import logging
 import signal
 
-from knobnet.board_options import add_config, add_host, config_path
+from knobnet.board_options import add_config, add_host, config_path, described_board
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,12 +14,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_edge.board_file import read_board_file
-    from knobnet_edge.lifecycle import described_or_classic, run_board
+    from knobnet_edge.lifecycle import run_board
 
-    path = config_path(args)
-    board = read_board_file(path) if args.config else described_or_classic(path)
+    board = described_board(args)
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
-        run_board(path, board, args.host)
+        run_board(config_path(args), board, args.host)

@@ -2,9 +2,8 @@
 
 import argparse
 import csv
-from pathlib import Path
 
-from knobnet.options import add_data, add_json, report
+from knobnet import options
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
 
@@ -23,8 +22,8 @@ def sizes(text: str) -> list[int]:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="lowercase letters, digits and hyphens")
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--csv", "--xlsx", metavar="FILE", type=Path, help="a table: CSV or xlsx")
-    source.add_argument("--toml", metavar="FILE", type=Path, help="a challenge file")
+    source.add_argument("--csv", "--xlsx", metavar="FILE", type=options.path, help="a table: CSV or xlsx")
+    source.add_argument("--toml", metavar="FILE", type=options.path, help="a challenge file")
     table = parser.add_argument_group("for a table (columns go by name, or by position from 1)")
     table.add_argument("--targets", metavar="COL[,COL]", type=columns, help="the columns to predict")
     table.add_argument("--inputs", metavar="COL[,COL]", type=columns, help="default: all the others")
@@ -36,8 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         about = f"the share of rows kept {purpose} (default: 0.15, or 0 below 100 rows)"
         table.add_argument(f"--{name}-share", metavar="SHARE", type=float, help=about)
     table.add_argument("--seed", metavar="N", type=int, help="for the split and the start weights (default: 0)")
-    add_data(parser)
-    add_json(parser)
+    options.add_data(parser)
+    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -45,14 +44,14 @@ def run(args: argparse.Namespace) -> None:
     from knobnet_service.challenges.spec_file import blame
 
     library = Library(args.data.challenges)
-    options = {name: getattr(args, name) for name in TABLE_OPTIONS if getattr(args, name) is not None}
-    path = (args.csv or args.toml).expanduser()
+    given = {name: getattr(args, name) for name in TABLE_OPTIONS if getattr(args, name) is not None}
+    path = args.csv or args.toml
     with path.open("rb") as file:
         content = file.read(limits.FILE_BYTES + 1)
     if args.csv:
-        challenge = library.add_table(args.name, content, path.name, args.targets or (), **options)
-    elif options or args.targets:
-        raise KnobnetError(f"--{next(iter(options), 'targets').replace('_', '-')} is for a table. Edit {path.name}.")
+        challenge = library.add_table(args.name, content, path.name, args.targets or (), **given)
+    elif given or args.targets:
+        raise KnobnetError(f"--{next(iter(given), 'targets').replace('_', '-')} is for a table. Edit {path.name}.")
     else:
         with blame(path.name):
             challenge = library.add_toml(args.name, content, path.parent)
@@ -64,4 +63,6 @@ def run(args: argparse.Namespace) -> None:
         *([f"Classes: {', '.join(challenge.classes)}"] if challenge.classes else []),
         f"Play it with: knobnet up --challenge {challenge.name}",
     ]
-    report(args, {"rows": challenge.rows, "inputs": inputs, "targets": challenge.target_names}, "\n".join(lines))
+    options.report(
+        args, {"rows": challenge.rows, "inputs": inputs, "targets": challenge.target_names}, "\n".join(lines)
+    )

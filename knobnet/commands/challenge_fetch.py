@@ -3,20 +3,21 @@
 import argparse
 from contextlib import ExitStack
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from knobnet.options import add_data, add_json, report
+from knobnet import options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="mnist, or relu-neuron with --from")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--from", dest="folder", metavar="FOLDER", type=Path, help="read IDX or NNTrainData files")
+    source.add_argument(
+        "--from", dest="folder", metavar="FOLDER", type=options.path, help="read IDX or NNTrainData files"
+    )
     source.add_argument("--address", metavar="URL", help="download from this mirror")
     source.add_argument("--again", action="store_true", help="download, even if there is data already")
-    add_data(parser)
-    add_json(parser)
+    options.add_data(parser)
+    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -35,7 +36,6 @@ def run(args: argparse.Namespace) -> None:
         def progress(filename: str, done: int, size: int | None) -> None:
             bar(filename, size).update(done - bar(filename, size).n)
 
-        folder = args.folder and args.folder.expanduser()
         address = ADDRESS if args.again else args.address
-        challenge = Library(args.data.challenges).fetch(args.name, folder, address, progress)
-    report(args, {"rows": challenge.rows}, f"{challenge.name} is ready, with {challenge.rows:,} cases.")
+        challenge = Library(args.data.challenges).fetch(args.name, args.folder, address, progress)
+    options.report(args, {"rows": challenge.rows}, f"{challenge.name} is ready, with {challenge.rows:,} cases.")

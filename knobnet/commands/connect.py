@@ -2,7 +2,6 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
 from knobnet import options
 from knobnet_shared.errors import KnobnetError
@@ -14,11 +13,17 @@ from knobnet_shared.topics import DEFAULT_PREFIX
 def configure(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("address", nargs="?", help="mqtts://HOST[:PORT], or mqtt://HOST[:PORT] without TLS")
-    what.add_argument("--export", metavar="FILE", type=Path, help="write what a dashboard on another computer needs")
-    what.add_argument("--import", dest="source", metavar="FILE", type=Path, help="take the settings from such a file")
+    what.add_argument(
+        "--export", metavar="FILE", type=options.path, help="write what a dashboard on another computer needs"
+    )
+    what.add_argument(
+        "--import", dest="source", metavar="FILE", type=options.path, help="take the settings from such a file"
+    )
     what.add_argument("--forget", action="store_true", help="go back to a broker of Knobnet's own")
     parser.add_argument("--prefix", help=f"this class's topic prefix (default: {DEFAULT_PREFIX})")
-    parser.add_argument("--ca-file", metavar="FILE", type=Path, help="trust this authority instead of the system's")
+    parser.add_argument(
+        "--ca-file", metavar="FILE", type=options.path, help="trust this authority instead of the system's"
+    )
     options.add_data(parser)
 
 

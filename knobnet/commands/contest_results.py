@@ -1,5 +1,6 @@
+"""`knobnet contest results`"""
+
 import argparse
-from pathlib import Path
 from typing import Any
 
 from knobnet import options
@@ -8,8 +9,8 @@ _FIELDS = ("rank", "team", "loss", "solved", "seconds", "moves", "points", "room
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name")
-    parser.add_argument("--csv", metavar="FILE", type=Path, help="also write every round's standings here")
+    parser.add_argument("name", help="the contest's name")
+    parser.add_argument("--csv", metavar="FILE", type=options.path, help="also write every round's standings here")
     parser.add_argument("--recompute", action="store_true", help="work them out afresh from the stored moves")
     options.add_data(parser)
     options.add_json(parser)

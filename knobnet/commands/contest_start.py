@@ -1,10 +1,12 @@
+"""`knobnet contest start`"""
+
 import argparse
 
 from knobnet import options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name")
+    parser.add_argument("name", help="the contest's name")
     options.add_data(parser)
     options.add_json(parser)
 

@@ -1,12 +1,13 @@
+"""`knobnet export`"""
+
 import argparse
-from pathlib import Path
 
 from knobnet import options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="ends in .safetensors, .onnx, .dbl or .py")
-    parser.add_argument("--room", default="main")
+    parser.add_argument("file", type=options.path, help="ends in .safetensors, .onnx, .dbl or .py")
+    options.add_room(parser, "the room whose network is saved")
     options.add_data(parser)
     options.add_json(parser)
 

@@ -1,12 +1,13 @@
+"""`knobnet import`"""
+
 import argparse
-from pathlib import Path
 
 from knobnet import options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="an ONNX, Keras, PyTorch, safetensors or .dbl file")
-    parser.add_argument("--room", default="main")
+    parser.add_argument("file", type=options.path, help="an ONNX, Keras, PyTorch, safetensors or .dbl file")
+    options.add_room(parser, "the room that switches to it")
     parser.add_argument("--activation", metavar="NAME", help="between the layers, for a file that holds only weights")
     options.add_data(parser)
     options.add_json(parser)

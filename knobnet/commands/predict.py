@@ -1,7 +1,6 @@
 """`knobnet predict`"""
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knobnet import options
@@ -15,7 +14,9 @@ _ROOM = "room:"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help=f"a model file; or {_ROOM}main for that room, whose LCDs show the first answer")
-    parser.add_argument("inputs", type=Path, help="a CSV or xlsx file with a case in each row, a picture, or a .dbl")
+    parser.add_argument(
+        "inputs", type=options.path, help="a CSV or xlsx file with a case in each row, a picture, or a .dbl"
+    )
     parser.add_argument(
         "--activation",
         metavar="NAME",
@@ -54,7 +55,7 @@ def _read_inputs(args: argparse.Namespace, network: "Network") -> "Array":
     from knobnet_service.formats.pictures import PICTURES, picture_input
     from knobnet_service.tables import read_table
 
-    path = args.inputs.expanduser()
+    path = args.inputs
     content, extension = read_file(path), path.suffix.lower()
     try:
         if extension in PICTURES:

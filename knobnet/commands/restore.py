@@ -12,7 +12,7 @@ from knobnet_shared.settings import DataFolder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="a file from `knobnet backup`")
+    parser.add_argument("file", type=options.path, help="a file from `knobnet backup`")
     options.add_data(parser)
     options.add_json(parser)
 
@@ -28,13 +28,14 @@ def run(args: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=data.root) as scratch:
         unpacked = DataFolder(Path(scratch, "backup"))
         unpacked.create()
-        unpack_backup(args.file.expanduser(), unpacked, data)
+        unpack_backup(args.file, unpacked, data)
         unpacked.root.rename(pending_folder(data))
     live = _wait_for_swap(data)
     kept = max(set(replaced_folder(data).glob("*")) - earlier)
     if live:
         _wait_for_restart(data, kept)
-    options.report(args, {"replaced": str(kept)}, f"Restored {args.file}. What it replaced is in {kept}.")
+    replaced = f" What it replaced is in {kept}." if any(kept.iterdir()) else ""
+    options.report(args, {"replaced": str(kept)}, f"Restored {args.file}.{replaced}")
 
 
 def _wait_for_swap(data: DataFolder) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
-from knobnet.options import add_data, add_json, report
+from knobnet import options
 from knobnet_shared.errors import KnobnetError
 
 RECIPE = {
@@ -24,12 +24,12 @@ RECIPE = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("challenge", metavar="CHALLENGE", help="see `knobnet challenge list`")
     about = "the extension picks the format (default: a new file, CHALLENGE.safetensors)"
-    parser.add_argument("--out", metavar="FILE", type=Path, help=about)
+    parser.add_argument("--out", metavar="FILE", type=options.path, help=about)
     recipe = parser.add_argument_group("the recipe (default: the challenge's own)")
     for name, (kind, about) in RECIPE.items():
         recipe.add_argument(f"--{name}", type=kind, help=about)
-    add_data(parser)
-    add_json(parser)
+    options.add_data(parser)
+    options.add_json(parser)
 
 
 def unused_path(name: str) -> Path:
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     challenge = Library(args.data.challenges).load(args.challenge)
     recipe = replace(challenge.recipe, **{key: getattr(args, key) for key in RECIPE if getattr(args, key) is not None})
     network = challenge.start(args.seed)
-    out = (args.out or unused_path(challenge.name)).expanduser()
+    out = args.out or unused_path(challenge.name)
     # Find out now, and not after the training, that the result cannot be saved.
     formats.encode(network, out.suffix)
     if not out.parent.is_dir():
@@ -73,4 +73,4 @@ def run(args: argparse.Namespace) -> None:
             right = "" if metrics.accuracy is None else f", {metrics.accuracy:.1%} right"
             lines.append(f"{name.title() + ':':<7}loss {metrics.loss:.4g}{right}")
     verdict = "Solved." if solved else f"Not solved: try another --seed, or more --epochs. {challenge.rule}"
-    report(args, document, "\n".join([*lines, verdict, f"Saved {out}"]))
+    options.report(args, document, "\n".join([*lines, verdict, f"Saved {out}"]))

@@ -86,6 +86,12 @@ def test_the_prompt_explains_a_mistake_and_changes_nothing(board_file, monkeypat
     assert before == after
 
 
+def test_a_room_beside_a_board_file_is_refused_rather_than_ignored(capsys):
+    with pytest.raises(SystemExit):
+        main(["board", "prompt", "--config", "board.toml", "--room", "red"])
+    assert "--room: not allowed with argument --config" in capsys.readouterr().err
+
+
 def test_two_windows_get_an_account_each(shared_system, room):
     options = Namespace(config=None, data=shared_system.data, room=room)
     with account(options, "terminal") as first, account(options, "terminal") as second:

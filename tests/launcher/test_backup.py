@@ -52,6 +52,11 @@ def test_a_backup_is_private_and_replaces_no_file(backed_up):
         main(["backup", str(file), "--data", str(system.data.root)])
 
 
+def test_a_backup_into_a_folder_that_is_not_there_is_refused(backed_up, tmp_path):
+    with pytest.raises(SystemExit, match="no folder"):
+        main(["backup", f"{tmp_path}/stick/", "--data", str(backed_up[0].data.root)])
+
+
 def test_a_live_restore_goes_back_and_keeps_what_it_replaced(backed_up):
     system, login, file = backed_up
     later = system.account("later")
