@@ -5,10 +5,14 @@ import pytest
 from playwright.sync_api import expect
 
 from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
+from knobnet_shared.commands.teaching import StartLesson
 from tests.dashboard.host_page import choose, click, go, live_loss, open_popover
 from tests.dashboard.web_client import AWKWARD_NAMES
+from tests.room_page.pages import overlapping_values, tag
 from tests.support.browser import PROJECTOR
 from tests.support.waiting import wait_for
+
+LOW_SCREEN = {"viewport": {"width": 1280, "height": 720}}
 
 
 @pytest.fixture(scope="module")
@@ -186,6 +190,24 @@ def test_the_workshop_builds_freezes_trains_and_restores(page, school, main):
     page.get_by_text("Snapshots", exact=True).click()
     click(page, "Restore")
     main("frame", lambda frame: frame["weights"] == start)
+
+
+def test_on_a_small_projector_the_workshops_values_do_not_overlap(school, open_page):
+    page = open_page(school.links["host"], **LOW_SCREEN)
+    go(page, "Workshop")
+    expect(page.locator(".is-workshop .net-diagram")).to_be_visible()
+    tag(page, "w1.2.1").click()
+    expect(tag(page, "w1.2.1")).to_contain_text("w1.2.1")
+    wait_for(lambda: overlapping_values(page) == [])
+
+
+def test_on_a_small_laptop_the_longest_lesson_and_the_coach_fit_above_the_board(school, open_page):
+    school.call(StartLesson("main", "08-wires"))
+    page = open_page(school.links["host"], **LOW_SCREEN)
+    expect(page.get_by_role("region", name="Lesson", exact=True)).to_contain_text("Wires and breakers")
+    expect(page.get_by_test_id("lcd")).to_be_visible()
+    expect(page.get_by_role("region", name="Coach", exact=True)).to_be_in_viewport(ratio=0.95)
+    expect(page.locator(".room-goal")).to_be_hidden()
 
 
 def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school, main, host):

@@ -46,6 +46,17 @@ def tag(page, label):
     return page.locator(f'[data-param="{label}"]')
 
 
+def overlapping_values(page):
+    """The pairs of values in the diagram of which one covers part of the other, or its flag does."""
+    return page.evaluate("""() => {
+        const boxes = [...document.querySelectorAll(".net-number, .net-flag")]
+            .map((one) => [one.parentElement.dataset.param, one.getBoundingClientRect()]);
+        const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+        return boxes.flatMap(([name, box]) =>
+            boxes.filter(([other, its]) => name < other && meet(box, its)).map(([other]) => [name, other]));
+    }""")
+
+
 def expect_value(page, label, value):
     expect(tag(page, label).locator(".net-number")).to_have_text(f"{value:.2f}".replace("-", "−"))
 

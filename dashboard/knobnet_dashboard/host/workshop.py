@@ -20,7 +20,7 @@ def show(console: Console) -> None:
     room = current_room(console)
     bench, live = st.columns([3, 13])  # on a small projector, the room is just wide enough to fit on one screen
     with live:
-        console.live_view("room", room=room.id)
+        console.live_view("room", room=room.id, workshop=True)
     with bench:
         room_picker(console, room)
         tool = st.pills("Tool", list(_TOOLS), default="Build", required=True, label_visibility="collapsed", wrap=True)

@@ -15,22 +15,24 @@ export function mountCelebration(scope, root) {
   const { context } = scope;
   let before = shown(context).frame;
   let last = { run: -1, at: 0 };
+  /** @type {HTMLElement | undefined} */ let party;
   scope.on(["frame"], () => {
     if (context.previewing) return;
     const { layout, frame } = shown(context);
+    if (frame.run !== before.run) party?.remove();
     const justSolved = frame.solved && !before.solved && frame.run === before.run;
     before = frame;
     if (!justSolved || (last.run === frame.run && performance.now() - last.at < REST_MS)) return;
     last = { run: frame.run, at: performance.now() };
     const score = counted(frame.moves, "move") + (layout.par === null ? "" : ` · par ${layout.par}`);
-    const party = el(
+    party = el(
       "div",
       { class: "room-party", "data-testid": "celebration" },
       Array.from({ length: SCRAPS }, scrap),
       el("div", { role: "status" }, el("b", null, "Solved!"), frame.training?.playing ? "by the trainer" : score),
     );
     root.append(party);
-    setTimeout(() => party.remove(), SHOW_MS);
+    setTimeout(party.remove.bind(party), SHOW_MS);
   });
 }
 

@@ -124,6 +124,7 @@ function numberAnswer(target, output, [low, high]) {
       const got = outputs[output];
       if (value.textContent === formatNumber(got)) return;
       setText(value, formatNumber(got));
+      element.style.setProperty("--miss", String(clamp(Math.abs(got - target) / (high - low || 1), 0, 1)));
       dot.style.left = place(got);
       gap.style.left = place(Math.min(got, target));
       gap.style.right = `calc(100% - ${place(Math.max(got, target))})`;

@@ -21,27 +21,29 @@ const STYLES = ["../theme.css", "room.css", "cards.css", "board/board.css", "net
 const PHONE_WIDTH = 700;
 const TABLET_WIDTH = 1000;
 const LOW_NETWORK = 8; // neurons in its tallest layer
+const BESIDE_TOOLS = ["network", "outputs", "picture", "loss", "predict", "forward", "race", "replay"];
 
 /**
  * @param {HTMLElement} element
  * @param {Live} live
- * @param {{room: string}} options
+ * @param {{room: string, workshop?: boolean}} options in the workshop, the host's tools take the board's column
  * @returns {() => void} takes the page down again
  */
-export function mountRoom(element, live, { room }) {
+export function mountRoom(element, live, { room, workshop = false }) {
   const context = new RoomContext(live, room);
+  if (workshop) context.showOnly(BESIDE_TOOLS);
   const scope = new Scope(context);
   scope.add(() => context.close());
   Promise.all(STYLES.map((name) => loadStyle(new URL(name, import.meta.url)))).then(() => {
-    if (!scope.closed) mountPage(scope, element);
+    if (!scope.closed) mountPage(scope, element, workshop);
   });
   return () => scope.close();
 }
 
-/** @param {Scope} scope @param {HTMLElement} element */
-function mountPage(scope, element) {
+/** @param {Scope} scope @param {HTMLElement} element @param {boolean} workshop */
+function mountPage(scope, element, workshop) {
   const { context } = scope;
-  const root = el("div", { class: "room" });
+  const root = el("div", { class: workshop ? "room is-workshop" : "room" });
   scope.show(element, root);
   const themeSwitch = followTheme(scope, root);
   const fit = () => {
@@ -62,11 +64,11 @@ function mountPage(scope, element) {
   });
   mountNotices(scope, root);
   const open = () => context.frame !== null && !context.sealed && context.status?.link !== "revoked";
-  scope.rebuild(["frame", "sealed", "status"], open, (page) => mountParts(page, root, themeSwitch));
+  scope.rebuild(["frame", "sealed", "status"], open, (page) => mountParts(page, root, themeSwitch, workshop));
 }
 
-/** @param {Scope} scope @param {HTMLElement} root @param {HTMLElement | null} themeSwitch */
-function mountParts(scope, root, themeSwitch) {
+/** @param {Scope} scope @param {HTMLElement} root @param {HTMLElement | null} themeSwitch @param {boolean} workshop */
+function mountParts(scope, root, themeSwitch, workshop) {
   const { context } = scope;
   const card = (/** @type {string} */ name, /** @type {string} */ label) =>
     el("section", { class: `card room-${name}`, "aria-label": label, hidden: true });
@@ -121,6 +123,7 @@ function mountParts(scope, root, themeSwitch) {
   scope.on(["layout", "panel"], () => {
     const { layout } = shown(context);
     root.dataset.display = layout.display;
+    root.dataset.open = context.panel ?? "";
     // The chart makes way for a picture by lying under the network, unless the network or a panel needs the height.
     const low = fitsDiagram(layout) && layout.tensors.every(({ shape }) => Math.max(...shape) <= LOW_NETWORK);
     const under = picture() && low && context.panel === null;
@@ -146,5 +149,5 @@ function mountParts(scope, root, themeSwitch) {
     if (!inner.closed) module.mount(inner, element);
   });
   mountTabs(scope, tabs);
-  scope.add(mountGuide(guide, context));
+  if (!workshop) scope.add(mountGuide(guide, context));
 }

@@ -16,6 +16,8 @@ export function cursorsOf(context) {
   const rank = (/** @type {typeof frame.members[0]} */ member) =>
     2 * Number(member.holding) + Number(member.id === own);
   const present = frame.members.filter((member) => member.online).sort((a, b) => rank(b) - rank(a));
+  // Without a board on the page, nothing else says what the picked parameter is called.
+  const ownName = (/** @type {string} */ label) => (context.shows("board") ? "You" : label);
   /** @type {Map<number, Cursor>} */ const cursors = new Map();
   for (const member of present) {
     const position = positionOf(layout, member.cursor);
@@ -24,7 +26,7 @@ export function cursorsOf(context) {
     const letters = [...member.name];
     const name =
       member.id === own
-        ? "You"
+        ? ownName(member.label)
         : letters.length > NAME_SHOWN
           ? `${letters.slice(0, NAME_SHOWN - 1).join("")}…`
           : member.name;

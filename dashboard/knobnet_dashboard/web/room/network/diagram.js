@@ -100,14 +100,13 @@ export function mountDiagram(scope, stage) {
     diagram.style.setProperty("--halo", `${0.7 * widest + 0.5 * em}px`);
     for (const mark of marks) {
       const { layer, index } = mark.param;
-      const { wires, written } = plan.layers[layer];
-      const neuron = plan.columns[layer + 1][index[0]];
+      const { wires, written, biases } = plan.layers[layer];
       const wire = mark.wire && wires[index[0] * counts[layer] + index[1]];
-      const under = { x: neuron.x, y: neuron.y + plan.side / 2 + 0.75 * em };
-      const spot = wire ?? (plan.roomy ? under : { x: neuron.x + plan.side / 2, y: neuron.y + plan.side * 0.36 });
+      const spot = wire ?? biases[index[0]];
       for (const path of [mark.wire, mark.handle]) if (wire) path?.setAttribute("d", wire.path);
       [mark.tag.style.left, mark.tag.style.top] = [`${spot.x}px`, `${spot.y}px`];
       mark.tag.classList.toggle("is-tucked", !(wire ? written && layout.size <= MOST_WRITTEN : plan.roomy));
+      mark.tag.classList.toggle("is-capped", wire?.capped === true);
       mark.value = NaN;
     }
   };
@@ -146,7 +145,7 @@ export function mountDiagram(scope, stage) {
     fill(halos, glows);
   };
   const weights = followWeights(scope, () => repaint());
-  const repaint = scope.paint(["frame", "selected", "highlighted", "status"], paint);
+  const repaint = scope.paint(["frame", "selected", "highlighted", "status", "controls"], paint);
   const resized = () => {
     placed = false;
     repaint();

@@ -3,9 +3,10 @@
 import { clamp } from "../format.js";
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {Point & {path: string}} Wire The point is where its value is written. */
+/** @typedef {Point & {path: string, capped: boolean}} Wire Where its value is written, and whether another is just above. */
 
 const VALUE_SIZE = { width: 3.5, height: 1.65 }; // em
+const BIAS_WIDTH = 5.4; // em
 const MOST_VALUES = 16; // written between two columns
 const PLACES = Array.from({ length: 21 }, (_, at) => 0.1 + 0.04 * at); // along a wire
 
@@ -29,8 +30,16 @@ export function arrange(counts, { width, height, em, left, right, top }, largest
       y: middle + (unit - (count - 1) / 2) * gap,
     }));
   });
-  const layers = columns.slice(1).map((targets, layer) => connect(columns[layer], targets, side, em));
-  return { side, columns, layers, roomy: roomy && pitch > 4.5 * em };
+  const spelled = roomy && pitch > 4.5 * em;
+  const biasAt = (/** @type {Point} */ { x, y }) =>
+    spelled ? { x, y: y + side / 2 + 0.75 * em } : { x: x + side / 2, y: y + side * 0.36 };
+  const biases = columns.slice(1).map((column) => column.map(biasAt));
+  const labels = spelled ? biases.flat() : [];
+  const layers = biases.map((spots, layer) => ({
+    biases: spots,
+    ...connect(columns[layer], columns[layer + 1], labels, side, em),
+  }));
+  return { side, columns, layers, roomy: spelled };
 }
 
 /**
@@ -38,10 +47,11 @@ export function arrange(counts, { width, height, em, left, right, top }, largest
  * A value goes where its wire runs furthest from the other wires, so that it is plain whose it is.
  * @param {Point[]} sources
  * @param {Point[]} targets
+ * @param {Point[]} biases where these are written; a value keeps clear of them if it can
  * @param {number} side
  * @param {number} em
  */
-function connect(sources, targets, side, em) {
+function connect(sources, targets, biases, side, em) {
   const [start, end] = [sources[0].x + side / 2, targets[0].x - side / 2];
   const middle = (start + end) / 2;
   const ends = targets.flatMap((to) => sources.map((from) => [from.y, to.y]));
@@ -54,21 +64,27 @@ function connect(sources, targets, side, em) {
   const free = (/** @type {Point} */ { x, y }) =>
     Math.min(x - start, end - x) > wide * 0.45 &&
     taken.every((other) => Math.abs(other.x - x) > wide || Math.abs(other.y - y) > tall);
+  const clear = (/** @type {Point} */ { x, y }) =>
+    biases.every((bias) => Math.abs(bias.x - x) > (wide + BIAS_WIDTH * em) / 2 || Math.abs(bias.y - y) > tall);
   const merit = (/** @type {number[]} */ wire, /** @type {number} */ t) => {
     const gaps = ends.filter((other) => other !== wire).map((other) => Math.abs(along(other, t).y - along(wire, t).y));
     const crossing = sources.length > 1 && targets.length > 1 && wire[0] !== wire[1];
     return Math.min(...gaps, 1.5 * tall) - em * Math.abs(t - (crossing ? 0.22 : 0.5));
   };
   for (const wire of ends.length <= MOST_VALUES ? ends : []) {
-    const place = PLACES.slice()
+    const places = PLACES.slice()
       .sort((a, b) => merit(wire, b) - merit(wire, a))
       .map((t) => along(wire, t))
-      .find(free);
+      .filter(free);
+    const place = places.find(clear) ?? places[0];
     if (place) taken.push(place);
   }
   const written = taken.length === ends.length;
+  const capped = (/** @type {Point} */ { x, y }) =>
+    taken.some((other) => Math.abs(other.x - x) < wide && other.y < y && y - other.y < 1.8 * tall);
   const wires = ends.map(([from, to], at) => ({
     ...(written ? taken[at] : along([from, to], sources.length > targets.length ? 0.3 : 0.7)),
+    capped: written && capped(taken[at]),
     path: `M${start} ${from}C${middle} ${from} ${middle} ${to} ${end} ${to}`,
   }));
   return { wires, written };

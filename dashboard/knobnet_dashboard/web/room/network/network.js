@@ -50,9 +50,10 @@ export function mountNetwork(scope, card) {
     stage,
   );
 
-  scope.paint(["frame", "previewing"], () => {
+  scope.paint(["frame", "previewing", "controls"], () => {
     const { training, members } = shown(context).frame;
-    const newcomer = context.seated && members.some(({ id, moves }) => id === context.status?.board && moves === 0);
+    const knobs = context.seated && context.shows("board");
+    const newcomer = knobs && members.some(({ id, moves }) => id === context.status?.board && moves === 0);
     const trainer = training?.playing ? `Training: step ${training.steps.toLocaleString("en")}` : training?.problem;
     setText(
       state,
