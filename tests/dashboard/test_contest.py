@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from knobnet_shared.commands.classroom import MakeLink, SetClass
+from knobnet_shared.commands.classroom import MakeLink, SendClass, SetClass
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
 from tests.dashboard.host_page import choose, click, go
 from tests.dashboard.web_client import AWKWARD_NAMES
@@ -111,6 +111,7 @@ def test_two_rounds_with_a_phone_and_boards_survive_the_service_being_killed(
     for screen in (projector, remote, phone):
         expect(screen.get_by_test_id("podium-step")).to_contain_text([makers, phones, idle])
         assert screen.locator("img[src=x]").count() == 0
+    expect(phone.get_by_test_id("own-team")).to_have_text(f"{phones}: you are 2nd of 3")
     kept, recomputed = (school.call(ContestResults("contest-1", recompute)).result for recompute in (False, True))
     assert kept == recomputed
     assert [team["team"] for team in host.get("/host/results/contest-1.json").json()["standings"]] == [
@@ -137,3 +138,26 @@ def test_a_frozen_leaderboard_says_so_and_hides_the_winner_until_the_reveal(scho
     assert remote.locator(".solved").count() == 0
     school.call(RunContest("Cup", "reveal"))
     expect(remote.get_by_test_id("podium-step").first).to_contain_text(re.compile(" b.*solved in"))
+
+
+def test_teams_that_tie_share_a_step_of_the_podium(school, wired, open_page):
+    board = wired("pi", "d", **ENCODERS)
+    school.call(CreateContest("Cup", ("negation",), ("a", "b", "c", "d"), minutes=10))
+    remote = open_page(f"{school.url}/v/{school.call(MakeLink('viewer', contest='cup')).result['token']}")
+    school.call(RunContest("Cup", "start"))
+    expect(remote.get_by_test_id("standing")).to_have_count(4)
+    dial(board, NEGATION)
+    school.call(RunContest("Cup", "end"))
+    expect(remote.get_by_test_id("podium-step")).to_have_text(
+        [re.compile(" d.*1solved in"), re.compile(" a.* b.* c3 teams tied2loss")]
+    )
+
+
+def test_after_working_alone_the_class_is_offered_teams(school, wired, open_page, class_view):
+    for number in range(3):
+        wired(f"pi-{number}")
+    school.call(SendClass("xor", "alone"))
+    class_view(lambda view: len({board["room"] for board in view["boards"].values()} - {"main"}) == 3)
+    page = open_page(school.links["host"])
+    go(page, "Contests")
+    expect(page.get_by_label("Teams, one on each line")).to_have_value("Foxes\nOwls")

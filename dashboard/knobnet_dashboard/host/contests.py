@@ -56,11 +56,18 @@ def _shown(contests: dict[str, ContestEntry]) -> str:
 
 
 def suggest_teams(directory: Directory) -> list[str]:
-    """The class's own teams if it has some; else enough new ones for those who are here."""
+    """The class's own teams if it has some; else enough new ones for those who are here.
+
+    The room of a student who works alone bears that student's name, and is no team.
+    """
     boards = [board for board in directory.boards.values() if board.online and board.id != HOST_BOARD]
     rooms = {board.room for board in boards} - {MAIN_ROOM}
-    if len(rooms) >= 2:
-        return [room.name for room in directory.rooms.values() if room.id in rooms]
+    students = {(board.room, board.name) for board in boards}
+    teams = [
+        room.name for room in directory.rooms.values() if room.id in rooms and (room.id, room.name) not in students
+    ]
+    if len(teams) >= 2:
+        return teams
     count = max(2, math.ceil(len(boards) / _TEAM_SIZE)) if boards else _TEAM_SIZE
     return [*_TEAM_NAMES, *(f"Team {number + 1}" for number in range(len(_TEAM_NAMES), count))][:count]
 
@@ -115,7 +122,7 @@ def _form(console: Console) -> None:
                 st.checkbox("Race gradient descent too (shown, never ranked)", key="contest rival")
         with right:
             st.text_area(
-                "Teams, one on each line", "\n".join(suggest_teams(directory)), key="contest teams", height=180
+                "Teams, one on each line", "\n".join(suggest_teams(directory)), key="contest teams", height=250
             )
             st.checkbox("Deal everyone who is here into the teams", True, key="contest deal")
         st.form_submit_button("Open the lobby", on_click=create, type="primary")

@@ -1,6 +1,7 @@
 /** A contest on the projector: lobby, countdown, leaderboard and podium, and the host's controls. */
 
 import { el, fill, loadStyle, setText } from "../dom.js";
+import { ordinal } from "../room/format.js";
 import { contestControls } from "./controls.js";
 import { clockText } from "./figures.js";
 import { leaderboard } from "./leaderboard.js";
@@ -25,10 +26,11 @@ const HURRY_SECONDS = 10;
 /**
  * @param {HTMLElement} element
  * @param {Live} live
- * @param {{contest: string, invitation?: Invitation}} options only the host has an invitation
+ * @param {{contest: string, invitation?: Invitation, room?: string | null}} options only the host has an invitation,
+ *   and only a player a room
  * @returns {() => void}
  */
-export function mountContest(element, live, { contest, invitation }) {
+export function mountContest(element, live, { contest, invitation, room }) {
   loadStyle(new URL("./contest.css", import.meta.url));
   const stage = mountStage(element, live);
   const [name, round] = [el("h1", {}), el("p", {})];
@@ -38,7 +40,8 @@ export function mountContest(element, live, { contest, invitation }) {
   const place = el("div", { class: "contest-scene" });
   const rules = el("ul", { class: "contest-rules", "aria-label": "Rules" });
   const header = el("header", { class: "contest-header" }, el("div", {}, name, round), frozen, phase, clock);
-  stage.body.append(header, place, rules);
+  const own = el("p", { class: "contest-own", "data-testid": "own-team" });
+  stage.body.append(header, own, place, rules);
   const controls = invitation && contestControls(stage.tools, live, contest);
   /** @type {ContestView | undefined} */ let view;
   /** @type {Scene | undefined} */ let scene;
@@ -68,6 +71,8 @@ export function mountContest(element, live, { contest, invitation }) {
     const number = titles.length > 1 ? `Round ${view.round + 1} of ${titles.length}: ` : "";
     setText(name, view.name);
     setText(round, view.phase === "lobby" || view.phase === "final" ? titles.join(" · ") : number + titles[view.round]);
+    const team = view.standings.find((one) => one.room === room);
+    setText(own, team ? `${team.team}: you are ${ordinal(team.rank)} of ${view.standings.length}` : "");
     setText(phase, PHASES[view.phase] ?? "");
     if (rules.textContent !== view.rules.join(""))
       fill(

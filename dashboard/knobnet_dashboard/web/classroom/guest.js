@@ -64,7 +64,7 @@ function draw() {
     const again = role !== "viewer" && el("a", { href: new URL("../../join", import.meta.url) }, "Join with the code");
     say("This link has ended", el("p", {}, "The host has closed it."), again);
   } else if (status.contest && (!room || onLeaderboard)) {
-    const options = { contest: status.contest };
+    const options = { contest: status.contest, room: role === "player" ? room : null };
     show(`contest ${status.contest}`, async (element) =>
       (await import("./contest.js")).mountContest(element, live, options),
     );

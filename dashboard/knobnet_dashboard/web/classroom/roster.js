@@ -54,6 +54,7 @@ export function mountRoster(element, live) {
   /** @param {Room} room */
   function roomCard({ id: room, name }) {
     const boards = Object.values(view.boards).filter((board) => board.room === room && board.id !== "host");
+    boards.sort((one, other) => one.name.localeCompare(other.name, undefined, { numeric: true }));
     return el(
       "section",
       { class: "card" },

@@ -9,6 +9,8 @@ import { joinAdvice } from "./welcome.js";
 /** @import {ContestView, Standing} from "../types.js" */
 /** @import {MakeScene} from "./types.js" */
 
+const PODIUM_RANKS = [1, 2, 3];
+
 /** @type {MakeScene} */
 export function lobby({ live, invitation }) {
   const teams = el("div", { class: "lobby-teams" });
@@ -58,24 +60,43 @@ export function podium() {
     update(view) {
       if (shown === JSON.stringify(view.standings)) return; // the steps rise once
       shown = JSON.stringify(view.standings);
-      const step = (/** @type {Standing} */ team) =>
-        el(
-          "li",
-          { style: `--team: ${teamLook(view, team.room).colour}; --rank: ${team.rank}`, "data-testid": "podium-step" },
-          el("b", {}, `${teamLook(view, team.room).sign} ${team.team}`),
-          el("small", {}, memberNames(team, view).join(", ")),
-          el("div", {}, el("span", {}, team.rank), el("small", {}, resultText(team, view))),
-        );
+      const steps = PODIUM_RANKS.map((rank) => view.standings.filter((team) => team.rank === rank))
+        .filter((teams) => teams.length > 0)
+        .map((teams) => podiumStep(teams, view));
       const line = (/** @type {Standing} */ team) =>
         el("li", {}, el("b", {}, `${team.rank}. ${team.team}`), el("span", {}, resultText(team, view)));
-      const others = view.standings.slice(3);
+      const others = view.standings.filter(({ rank }) => !PODIUM_RANKS.includes(rank));
       fill(
         element,
-        el("ol", { class: "podium" }, view.standings.slice(0, 3).map(step)),
+        el("ol", { class: "podium" }, steps),
         others.length > 0 && el("ol", { class: "also-ran" }, others.map(line)),
       );
     },
   };
+}
+
+/** @param {Standing[]} teams of one rank: those that tie share a step @param {ContestView} view */
+function podiumStep(teams, view) {
+  const [first] = teams;
+  const tied = teams.length > 1;
+  const names = teams.map(({ room, team }) => {
+    const { colour, sign } = teamLook(view, room);
+    return el("b", { style: `color: ${colour}` }, `${sign} ${team}`);
+  });
+  const style = `--team: ${tied ? "var(--muted)" : teamLook(view, first.room).colour}; --rank: ${first.rank}`;
+  return el(
+    "li",
+    { style, "data-testid": "podium-step" },
+    el("p", { class: "podium-teams" }, names),
+    el("small", {}, tied ? `${teams.length} teams tied` : memberNames(first, view).join(", ")),
+    el("div", {}, el("span", {}, first.rank), el("small", {}, resultText(first, view)), tieBreak(first, view)),
+  );
+}
+
+/** Why a team stands above another that has as many points. @param {Standing} team @param {ContestView} view */
+function tieBreak({ points, rank }, { rounds, standings }) {
+  const broken = rounds.length > 1 && standings.some((other) => other.points === points && other.rank > rank);
+  return broken && el("small", { class: "podium-note" }, "better in the later round");
 }
 
 /** @param {Standing} team @param {ContestView} view @returns {string[]} all who played for it, in any round */
