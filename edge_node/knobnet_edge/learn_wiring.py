@@ -74,8 +74,11 @@ def _learn_lcd(bus: int) -> Lcd | None:
         with closing(LcdPainter(lcd)) as painter:
             while True:
                 painter.paint([f"Knobnet line {row + 1}" for row in range(lcd.rows)], time.monotonic())
-                if pick(f'Does it say "Knobnet" on {lcd.rows} lines?', ["yes", "no"]) == "yes":
+                answer = pick(f'Does it say "Knobnet" on {lcd.rows} lines?', ["yes", "no", "skip"])
+                if answer == "yes":
                     return lcd
+                if answer == "skip":
+                    break
                 print(f"{CONTRAST} If it is dark, check its 5 V wire and the jumper on its back.")
     print("No LCD. The board works without one: watch the dashboard.")
     return None

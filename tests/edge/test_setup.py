@@ -81,6 +81,12 @@ def test_it_learns_chips_channels_direction_end_stops_and_pins(kit, set_up, tmp_
     assert [path.read_text() for path in tmp_path.glob("*.old")] == [old]
 
 
+def test_an_lcd_that_stays_blank_can_be_skipped(kit, set_up):
+    lcd = [("LCD at 0x27", ""), ("Does it say", "no"), ("Does it say", "skip")]
+    knobs = [("Which converter", ""), *sweep(kit.converter, 0, 0, 1), ("Knob 1", "done")]
+    assert set_up([*lcd, *knobs, *[("Tap the button", "")] * 5]).hardware.lcd is None
+
+
 def test_it_finds_an_mcp3008_when_asked_to_look(kit, set_up):
     kit.bus.devices.clear()
     chip = converters.Mcp3008([0.5])
