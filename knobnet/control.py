@@ -11,6 +11,10 @@ from knobnet_shared.settings import DataFolder
 _PATIENCE_SECONDS = 5  # longer than a part takes to be restarted
 
 
+def not_running(data: DataFolder) -> KnobnetError:
+    return KnobnetError(f"Knobnet is not running on {data.root}. Start it with `knobnet up`.")
+
+
 def call(data: DataFolder, command: Command, file: bytes = b"", timeout: float = 120) -> Answer:
     """Commands take turns, because they share one account, and a second login would evict the first."""
     settings = data.read_broker()
@@ -26,7 +30,7 @@ def call(data: DataFolder, command: Command, file: bytes = b"", timeout: float =
                 return control.call(command, file=file, timeout=timeout)
             except KnobnetError:
                 if settings.kind != "external" and control.connection.state is State.UNREACHABLE:
-                    raise KnobnetError(f"Knobnet is not running on {data.root}. Start it with `knobnet up`.") from None
+                    raise not_running(data) from None
                 raise
             finally:
                 control.close()

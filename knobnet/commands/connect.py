@@ -57,15 +57,18 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _external_settings(data: DataFolder) -> BrokerSettings:
-    if not data.broker_file.exists() or (settings := data.read_broker()).kind != "external":
+    from knobnet.launcher.own_broker import stored_settings
+
+    settings = stored_settings(data)
+    if settings is None or settings.kind != "external":
         raise KnobnetError(f"{data.root} does not use an existing broker. `knobnet connect ADDRESS` names one.")
     return settings
 
 
 def _change(data: DataFolder, settings: BrokerSettings | None, authority: str | None) -> None:
     from knobnet.launcher.external import authority_file, save_settings
+    from knobnet.launcher.locking import sole_use
     from knobnet.launcher.restoring import new_replaced_folder, set_aside
-    from knobnet.launcher.supervisor import sole_use
 
     with sole_use(data, "main", ["service"]), sole_use(data, "dashboard", ["dashboard"]):
         if data.broker_file.exists():

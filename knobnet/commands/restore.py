@@ -40,8 +40,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _wait_for_swap(data: DataFolder) -> bool:
     """A running launcher swaps the files itself, between stopping its parts and starting them. Whether one did."""
+    from knobnet.launcher.locking import AlreadyRunning, sole_use
     from knobnet.launcher.restoring import finish_restore, restore_is_pending
-    from knobnet.launcher.supervisor import AlreadyRunning, sole_use
 
     while restore_is_pending(data):
         with contextlib.suppress(AlreadyRunning), sole_use(data, "main", ["service"]):

@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _wait_until_started(data: DataFolder) -> None:
+    from knobnet.control import not_running
     from knobnet.launcher.run_state import running
 
     deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -46,4 +47,4 @@ def _wait_until_started(data: DataFolder) -> None:
             raise KnobnetError("Knobnet is still starting.")
         time.sleep(0.05)
     if state is None and data.read_broker().kind != "external":  # whose service may be on another computer
-        raise KnobnetError(f"Knobnet is not running on {data.root}. Start it with `knobnet up`.")
+        raise not_running(data)

@@ -7,10 +7,11 @@ from contextlib import ExitStack, closing
 from filelock import FileLock
 
 from knobnet.launcher.addresses import describe_links, links
+from knobnet.launcher.locking import sole_use
 from knobnet.launcher.own_broker import stored_settings
 from knobnet.launcher.processes import Child
 from knobnet.launcher.readiness import wait_for_dashboard, wait_for_service
-from knobnet.launcher.supervisor import Supervisor, say, sole_use
+from knobnet.launcher.supervisor import Supervisor, say
 from knobnet.launcher.web_options import claim_web, dashboard_child
 from knobnet_shared.connection import Connection
 from knobnet_shared.errors import KnobnetError

@@ -5,16 +5,14 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
-
-from filelock import FileLock, Timeout
 
 from knobnet.launcher import part
 from knobnet.launcher.processes import Child, end_leftovers
 from knobnet.launcher.restoring import finish_restore, restore_is_pending
-from knobnet.launcher.run_state import RunState, Slot, Web, run_folder, write_state
+from knobnet.launcher.run_state import RunState, Slot, Web, write_state
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 
@@ -25,10 +23,6 @@ _RESTART_GAP_SECONDS = 0.5  # from one start of a part to its next
 _MOST_FAILED_STARTS = 3
 
 
-class AlreadyRunning(KnobnetError):
-    pass
-
-
 class Stopped(BaseException):
     """A signal has asked for the end, which is no failure."""
 
@@ -36,21 +30,6 @@ class Stopped(BaseException):
 def say(text: str) -> None:
     with contextlib.suppress(OSError):  # the terminal may be gone
         print(text, flush=True)
-
-
-@contextlib.contextmanager
-def sole_use(data: DataFolder, slot: Slot, parts: Collection[str]) -> Iterator[None]:
-    """Refuse a second launcher, and end the `parts` of one that was killed."""
-    data.create()
-    run_folder(data).mkdir(mode=0o700, exist_ok=True)
-    lock = FileLock(data.lock_file(slot), timeout=0.2, mode=0o600)
-    try:
-        held = lock.acquire()
-    except Timeout:
-        raise AlreadyRunning(f"Knobnet is already running on {data.root}. `knobnet status` prints its links.") from None
-    with held:
-        end_leftovers(data, parts)
-        yield
 
 
 class Supervisor:

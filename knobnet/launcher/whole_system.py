@@ -9,12 +9,14 @@ from contextlib import ExitStack
 
 from knobnet.control import call
 from knobnet.launcher.addresses import describe_links, lan_address, links
+from knobnet.launcher.advertising import advertise
+from knobnet.launcher.locking import sole_use
 from knobnet.launcher.mosquitto import HOW_TO_INSTALL, find_mosquitto
 from knobnet.launcher.own_broker import Kind, prepare_broker, start_broker, stored_settings
 from knobnet.launcher.ports import BROKER_PORT, claim_port
 from knobnet.launcher.processes import Child
 from knobnet.launcher.readiness import wait_for_dashboard, wait_for_service
-from knobnet.launcher.supervisor import Supervisor, say, sole_use
+from knobnet.launcher.supervisor import Supervisor, say
 from knobnet.launcher.web_options import claim_web, dashboard_child
 from knobnet_shared.commands.rooms import SwitchChallenge
 from knobnet_shared.errors import KnobnetError
@@ -77,8 +79,6 @@ class WholeSystem:
         if self._web:
             wait_for_dashboard(self._web)
             if self._web.lan:
-                from knobnet.discovery import advertise
-
                 self._advertisement.close()
                 self._advertisement.enter_context(advertise(self._web.port, self._port, tokens["instance"]))
         return tokens
