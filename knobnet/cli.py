@@ -79,6 +79,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         print(end="", flush=True)
     except KnobnetError as error:
         sys.exit(f"knobnet: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"knobnet: This command needs {error.name}, which a board's install lacks. Run it on the host.")
     except BrokenPipeError:  # as under `| head`; Python must not flush again on its way out
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -36,7 +36,7 @@ class Applicant:
 
 
 class Pairing:
-    """Lives in memory only: after a restart, pairing is closed and a waiting board is told "denied"."""
+    """Lives in memory only: after a restart, pairing is closed and a waiting board is told "expired"."""
 
     def __init__(self, hub: Hub, clock: Callable[[], float] = time.monotonic) -> None:
         self._hub = hub
@@ -116,7 +116,7 @@ class Pairing:
         ticket = request.path_params["ticket"]
         applicant = self._applicants.get(ticket)
         if applicant is None or applicant.expires <= self._clock():
-            return JSONResponse({"state": "denied"})
+            return JSONResponse({"state": "expired"})
         if applicant.answer["state"] != "waiting":
             del self._applicants[ticket]
         return JSONResponse(applicant.answer)

@@ -8,6 +8,7 @@ from knobnet_shared.errors import KnobnetError
 
 if TYPE_CHECKING:
     from knobnet_service.network import Array, Network
+    from knobnet_service.tables import Table
 
 _ROOM = "room:"
 
@@ -67,14 +68,25 @@ def _read_inputs(args: argparse.Namespace, network: "Network") -> "Array":
     if args.pixels or args.as_is:
         raise KnobnetError(f"--pixels and --as-is are for pictures, and {path.name} is none.")
     table = read_table(content, path.name)
+    return table.numbers(_input_columns(table, network))
+
+
+def _input_columns(table: "Table", network: "Network") -> list[int]:
+    """By name, if the model knows its inputs' names and the header has them. Otherwise by position."""
+    named = table.headed(network.input_names)
+    if named and None not in named:
+        return [column for column in named if column is not None]
     columns = sorted(set(range(table.width)) - table.row_numbers())
+    if any(found not in (None, column) for found, column in zip(named, columns, strict=False)):
+        missing = network.input_names[named.index(None)]
+        raise KnobnetError(f"The model needs one column {missing!r}. {table.filename} has: {table.listing()}.")
     if len(columns) != network.input_size:
         cure = "Keep only the inputs, in the model's order." if len(columns) > network.input_size else ""
         if (network.input_size, len(columns)) == (1, 2):
             cure = "Keep only the input, and write 0.5 rather than 0,5."
         takes, has = _count(network.input_size, "input"), _count(len(columns), "column")
-        raise KnobnetError(f"The model takes {takes}, but {path.name} has {has}. {cure}".strip())
-    return table.numbers(columns)
+        raise KnobnetError(f"The model takes {takes}, but {table.filename} has {has}. {cure}".strip())
+    return columns
 
 
 def _count(number: int, noun: str) -> str:

@@ -37,6 +37,12 @@ def test_add_as_in_the_contract():
     assert done.stderr == "knobnet: t.csv, line 5, column 2 (y): 'x' is not a number.\n"
 
 
+def test_add_says_how_to_leave_out_a_column_of_dates(run):
+    Path("t.csv").write_text("Date,a,y\n2026-01-02,1,2\n2026-01-03,3,4\n")
+    with pytest.raises(SystemExit, match=r"column 1 \(Date\).*--ignore 1"):
+        run("challenge add days --csv t.csv --targets y")
+
+
 def test_add_takes_a_shape_a_split_and_a_workbook(run):
     Path("t.xlsx").write_bytes(workbook([["who", "x", "pet"], *(["Ann", n, ["cat", "dog"][n % 2]] for n in range(20))]))
     options = "--ignore who --hidden 3,2 --activation tanh --test-share 0.2 --hidden-share 0.1 --seed 4"

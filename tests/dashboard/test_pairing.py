@@ -41,7 +41,7 @@ def test_pairing_closes_by_itself():
     desk.now = OPEN_SECONDS - 1
     assert desk.request("GET", poll) == (200, {"state": "waiting"})
     desk.now = OPEN_SECONDS
-    assert desk.request("GET", poll) == (200, {"state": "denied"})
+    assert desk.request("GET", poll) == (200, {"state": "expired"})
     assert desk.apply()[0] == 403
 
 

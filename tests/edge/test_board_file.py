@@ -1,4 +1,3 @@
-import random
 import stat
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from knobnet_edge.board_writer import render, save_account
 from knobnet_edge.hardware import Hardware, classic
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import Login
+from tests.support.fuzzing import fuzz
 
 REPO = Path(__file__).parents[2]
 WIRINGS = sorted((REPO / "edge_node/wiring").glob("*.toml"))
@@ -120,16 +120,17 @@ def _mutate(rng, seeds):
     return bytes(content)
 
 
-def test_a_mangled_file_gives_a_board_or_a_short_refusal():
-    rng, seeds = random.Random(4), [CLASSIC, *(path.read_text() for path in WIRINGS)]
-    refusals = []
-    for _ in range(2000):
-        try:
-            parse_board_file(_mutate(rng, seeds))
-        except KnobnetError as refusal:
-            refusals.append(str(refusal))
-    assert 500 < len(refusals) < 1900
-    assert max(map(len, refusals)) < 300
+def mangled_file(rng):
+    try:
+        parse_board_file(_mutate(rng, [CLASSIC, *(path.read_text() for path in WIRINGS)]))
+    except KnobnetError as refusal:
+        if len(str(refusal)) < 300:
+            raise
+        pytest.fail(f"Too long a refusal: {refusal}")
+
+
+def test_a_mangled_file_gives_a_board_or_a_short_refusal_within_the_caps():
+    assert min(fuzz(mangled_file, 2000)) > 100
 
 
 def test_the_guide_shows_the_default_wiring():

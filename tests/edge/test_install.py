@@ -37,6 +37,7 @@ def test_the_light_install_runs_the_board_commands_and_its_units_verify(tmp_path
     for command in ("run", "setup", "pair", "terminal", "prompt"):
         assert "--config" in run(knobnet, "board", command, "--help", cwd=tmp_path).stdout
     assert "with --config" in run(knobnet, "board", "prompt", "--data", tmp_path, cwd=tmp_path).stderr
+    assert "Run it on the host" in run(knobnet, "status", "--data", tmp_path, cwd=tmp_path).stderr
     (tmp_path / "board.toml").write_text("version = 1")
     examined = run(knobnet, "board", "doctor", "--json", "--data", tmp_path, cwd=tmp_path)
     assert "no account yet" in json.loads(examined.stdout)["findings"][-1]["text"]

@@ -88,3 +88,22 @@ def test_a_picture_is_an_input(predict, tmp_path):
     assert predict(*files) == [[6]]
     assert predict(*files, "--as-is") == [[58]]
     assert predict(*files, "--pixels", "-1", "1") == [[6 - 58]]
+
+
+@pytest.mark.parametrize("extension", [".safetensors", ".onnx"])
+def test_a_model_from_a_spreadsheet_finds_its_columns_by_name(tmp_path, capsys, extension):
+    def predict(text):
+        (tmp_path / "new.csv").write_text(text)
+        capsys.readouterr()
+        main(["predict", model, str(tmp_path / "new.csv"), "--json"])
+        return json.loads(capsys.readouterr().out)["outputs"]
+
+    model, data = str(tmp_path / f"model{extension}"), ["--data", str(tmp_path)]
+    (tmp_path / "flats.csv").write_text("rent,Rooms,Area\n5,1,30\n9,2,70\n12,4,90\n")
+    main(["challenge", "add", "flats", "--csv", str(tmp_path / "flats.csv"), "--targets", "rent", *data])
+    main(["train", "flats", "--epochs", "1", "--out", model, *data])
+    plain = predict("2,50")
+    assert predict("area;ROOMS\n50;2") == predict("rent,rooms,area\n7,2,50") == predict("a,b\n2,50") == plain
+    assert predict("50,2") != plain
+    with pytest.raises(SystemExit, match="needs one column 'Rooms'"):
+        predict("area,beds\n50,2")

@@ -278,6 +278,7 @@ def test_stopping_in_the_lobby_frees_the_rooms(rig):
     rig.give(RunContest("cup", "stop"))
     assert moves(rig, a)
     assert order(rig) == "1a1b1c"
+    assert [standing["points"] for standing in rig.give(ContestResults("cup"))["standings"]] == [0, 0, 0]
 
 
 @pytest.mark.parametrize(

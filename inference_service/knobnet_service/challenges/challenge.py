@@ -50,6 +50,9 @@ class Challenge:
         self.rule = rule.in_words(self._rule)
         with blame("network"):
             self._network = self._bare_network(cases, folder)
+        if spec.data.source == "table" or (spec.data.source == "stored" and spec.data.inputs):
+            self._network.input_names = self.input_names
+        self.column_names = self._network.input_names
         if spec.start.values is not None:
             with blame("start.values"):
                 self._network.load_vector(spec.start.values)

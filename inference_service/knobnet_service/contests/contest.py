@@ -138,6 +138,7 @@ class Contest:
         if not self.has_begun and record.round > 0:
             record.round -= 1
         elif not self.is_over:
+            record.called_off = not self.has_begun
             self.scoreboard.keep(frozen=False)
         record.frozen = False
         if record.phase == "lobby":

@@ -46,6 +46,7 @@ class ContestRecord:
     elapsed: float = 0.0  # playing time of this round
     frozen: bool = False
     archived: bool = False
+    called_off: bool = False  # stopped before its first round began
 
 
 @dataclass

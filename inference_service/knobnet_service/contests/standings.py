@@ -13,7 +13,7 @@ def contest_view(contest: Contest, scores: list[Scores] | None = None) -> Contes
     record = contest.record
     scores = scores or [contest.scoreboard.scores(number) for number in range(record.round + 1)]
     by_round = [_standings(contest, each, present=each is scores[-1] and not contest.is_over) for each in scores]
-    played = by_round if contest.has_begun else by_round[:-1]
+    played = by_round if contest.has_begun and not record.called_off else by_round[:-1]
     ranks, totals = ranking.overall([[standing.rank for standing in each] for each in played or by_round])
     overall = [
         replace(standing, rank=rank, points=total if played else 0)

@@ -17,7 +17,7 @@ def tensor_name(layer: int, kind: str) -> str:
 
 
 def metadata(network: Network) -> dict[str, str]:
-    return {KEY: json.dumps({"version": VERSION, **network.architecture()})}
+    return {KEY: json.dumps({"version": VERSION, "input_names": list(network.input_names), **network.architecture()})}
 
 
 def restore(metadata: Mapping[str, str], tensor: Callable[[str], Array]) -> Network:
@@ -25,6 +25,8 @@ def restore(metadata: Mapping[str, str], tensor: Callable[[str], Array]) -> Netw
     version = description.pop("version")
     require(version <= VERSION, f"a newer Knobnet wrote it (format version {version}; this one reads {VERSION}).")
     network = Network.from_architecture(description)
+    network.input_names = list(map(str, description.get("input_names", ())))
+    require(len(network.input_names) in (0, network.input_size), "it names more or fewer inputs than it has.")
     parts: list[Array] = [np.empty(0)]
     for layer, kind, zeros in network.tensors():
         values = tensor(tensor_name(layer, kind))

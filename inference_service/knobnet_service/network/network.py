@@ -31,6 +31,7 @@ class Network:
 
     def __init__(self, input_shape: Sequence[int], layers: Sequence[Layer]) -> None:
         self.input_shape = architecture.as_shape(input_shape)
+        self.input_names: Sequence[str] = ()  # the columns of the table that it learns from, if there is one
         self.layers = list(layers)
         self.tunable = [layer for layer in layers if isinstance(layer, Tunable)]  # what a Param's `layer` counts
         require(len(set(self.tunable)) == len(self.tunable), "a layer with parameters can be in a network only once")

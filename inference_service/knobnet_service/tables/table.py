@@ -58,6 +58,13 @@ class Table:
                 return int(wanted) - 1
         raise KnobnetError(f"{self.filename} has no column {wanted[:60]!r}. It has: {self.listing()}.")
 
+    def headed(self, names: Sequence[str]) -> list[int | None]:
+        """For each name, the column whose header it is, if that is just one."""
+        folded = list(map(fold, self._header))
+        uses = Counter(folded)
+        columns = {name: at for at, name in enumerate(folded) if uses[name] == 1}
+        return [columns.get(fold(name)) for name in names]
+
     def listing(self) -> str:
         shown = [f"{number} {name}".strip() for number, name in enumerate(self._header[:30], start=1)]
         return ", ".join(shown) + (f" … {self.width}" if self.width > 30 else "")
@@ -73,9 +80,14 @@ class Table:
 
     def is_text(self, column: int) -> bool:
         """Whether most cells are not numbers. A few words among numbers are mistakes, not classes."""
-        cells = [cell for cell in self._columns[column][:: len(self) // 100 | 1] if cell]
+        cells = self._sample(column)
         words = [cell for cell in cells if not is_number(cell)]
         return 2 * len(words) > len(cells) and any(cell[0].isalpha() or not _has_digit(cell) for cell in words)
+
+    def lacks_numbers(self, column: int) -> bool:
+        """As a column of words, dates or times does."""
+        cells = self._sample(column)
+        return 2 * sum(map(is_number, cells)) < len(cells)
 
     def complaint(self, column: int) -> str:
         """About the column's first cell that is not a number."""
@@ -100,6 +112,9 @@ class Table:
             spellings.setdefault(keys[cell], tidy(cell))
         numbers = {key: number for number, key in enumerate(sorted(spellings))}
         return [spellings[key] for key in numbers], np.array([numbers[keys[cell]] for cell in cells])
+
+    def _sample(self, column: int) -> list[str]:
+        return [cell for cell in self._columns[column][:: len(self) // 100 | 1] if cell]
 
     def _numbers(self, column: int) -> NDArray[np.float64]:
         cells = self._columns[column]

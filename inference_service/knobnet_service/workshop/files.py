@@ -21,7 +21,9 @@ def install(hub: Hub) -> None:
 
 
 async def _export(call: Call, command: rooms.ExportRoom) -> object:
-    network = call.hub.room(command.room).run.network.copy()
+    run = call.hub.room(command.room).run
+    network = run.network.copy()
+    network.input_names = run.challenge.column_names
     return Answer({}, await call.hub.jobs.run("slow", formats.encode, network, command.extension))
 
 

@@ -44,7 +44,7 @@ def choose(
     if text and len(target_columns) > 1:
         raise KnobnetError(f"{table.describe(text[0])} holds classes, so it must be the only target.")
     for column in input_columns:
-        if table.is_text(column):
+        if table.lacks_numbers(column):
             cure = "Inputs must be numbers: change the column, or leave it out"
             raise KnobnetError(f"{table.complaint(column)}. {cure} (--ignore {column + 1}).")
     names = _names(table, input_columns), _names(table, target_columns)
