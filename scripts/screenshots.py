@@ -72,6 +72,7 @@ def _rooms(system: System, browser: Browser) -> None:
     click(page, "Backpropagation")
     system.call(SetHints("warmer", "main"))
 
+    page.mouse.move(0, 0)
     page.emulate_media(color_scheme="dark")
     _train(system, page, "spirals")
     pi.cursor(3, "weight", (0, 6))

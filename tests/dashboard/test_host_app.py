@@ -88,7 +88,7 @@ def test_the_class_page_lets_people_in_and_sorts_them(page, school, person, clas
     choose(page, "Working", "Each alone")
     click(page, "Send")
     seats[0].until("status", lambda status: status["room"] != "main")
-    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Send", exact=True)).to_be_hidden()
     page.get_by_text("People", exact=True).click()
     page.get_by_label("Name of =1+1").fill("Sam")
     page.keyboard.press("Enter")
@@ -151,7 +151,7 @@ def test_a_board_is_paired_by_its_code_and_gets_labels(page, school, wired, pers
         lambda: (answer := pi.get(f"/api/pair/{asked['ticket']}").json())["state"] != "waiting" and answer
     )
     assert (answer["board"], answer["instance"]) == ("zoe-s-pi-2", school.tokens["instance"])
-    assert pi.get(f"/api/pair/{asked['ticket']}").json() == {"state": "denied"}
+    assert pi.get(f"/api/pair/{asked['ticket']}").json() == {"state": "expired"}  # a ticket serves once
     click(page, "Close pairing")
     wait_for(lambda: pi.get(f"/api/pair/{intruder['ticket']}").json() == {"state": "denied"})
 

@@ -40,7 +40,7 @@ def show(console: Console) -> None:
             new_room_form(console, enter=False)
         with st.popover("New class", key="new class open", on_change="rerun"):
             _new_class(console)
-        with st.popover("Send the class", type="primary"):
+        with st.popover("Send the class", type="primary", key="send open", on_change="rerun"):
             _send_class(console)
     if view == "Join screen":
         console.live_view("welcome", invitation=invitation(console))
@@ -90,6 +90,7 @@ def _send_class(console: Console) -> None:
         command = SendClass(state["send challenge"], state["send grouping"], state["send size"])
         if console.give(command) is not None:
             console.give(SetHints(state["send hints"]), done="The class is on its way. Follow it under All rooms.")
+            state["send open"] = False
 
     main, challenges = console.directory.rooms[MAIN_ROOM], console.challenges()
     with st.form("send", border=False, width=320):
