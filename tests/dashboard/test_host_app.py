@@ -222,6 +222,8 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
         section.get_by_text(title).click()
         with page.expect_response(lambda response: "upload_file" in response.url):
             section.locator("input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
+        expect(section.get_by_text(name, exact=True)).to_be_visible()
+        expect(section.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
 
     upload("Upload data", "My table.csv", b"a;b;c;**sum**\n" + b"".join(b"%d;1;2;%d\n" % (i, i + 3) for i in range(30)))
     page.get_by_label("Columns to predict", exact=True).fill("**total**")
@@ -229,6 +231,7 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
     expect(page.locator(".host-note[role=alert]")).to_contain_text("**total**")
     page.get_by_label("Columns to predict", exact=True).fill("**sum**")
     click(page, "Make it the challenge")
+    expect(page.locator(".host-note")).to_contain_text("Read 30 rows")
     assert main("layout", lambda layout: layout["challenge"] == "my-table")["input_names"] == ["a", "b", "c"]
 
     upload("Upload a model", "xor.onnx", xor.content)
