@@ -36,17 +36,17 @@ class _WebFiles(StaticFiles):
 def build(site: Site) -> Starlette:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which no browser runs
     mimetypes.add_type("text/css", ".css")
-    hub = site.hub
-    seating, live = Seating(hub), LiveRoutes(hub)
-    links = LinkRoutes(hub, seating)
+    uplink = site.uplink
+    seating, live = Seating(uplink), LiveRoutes(uplink)
+    links = LinkRoutes(uplink, seating)
     streamlit = host_app(site)
     streamlit_lifespan = streamlit.lifespan()
 
     async def health(_request: Request) -> Response:
-        return JSONResponse({"ready": hub.ready}, 200 if hub.ready else 503)
+        return JSONResponse({"ready": uplink.ready}, 200 if uplink.ready else 503)
 
     async def not_the_host(request: Request) -> Response:
-        hub.known()
+        uplink.known()
         text = "Open the host link that `knobnet up` printed. `knobnet status` prints it again."
         return notice(request, 403, "This page is for the host", text)
 
@@ -55,22 +55,22 @@ def build(site: Site) -> Starlette:
 
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with hub.running(), streamlit_lifespan(app):
+        async with uplink.running(), streamlit_lifespan(app):
             yield
 
-    for_host = Router([*links.for_host, *Handouts(hub).for_host, Mount("", streamlit)])
+    for_host = Router([*links.for_host, *Handouts(uplink).for_host, Mount("", streamlit)])
     routes: list[BaseRoute] = [
         Route("/api/health", health),
         Mount("/web", GZipMiddleware(_WebFiles(directory=Path(__file__).with_name("web")), compresslevel=6)),
         *links.public,
-        *JoinRoutes(hub, seating).public,
+        *JoinRoutes(uplink, seating).public,
         *site.pairing.public,
         *live.under("/host", "host"),
         *live.under("/play", "player"),
         *live.under("/p/{token}", "player"),
         *live.under("/v/{token}", "viewer"),
         Route("/host", to_host),
-        Mount("/host", HostGate(for_host, hub, request_response(not_the_host))),
+        Mount("/host", HostGate(for_host, uplink, request_response(not_the_host))),
     ]
     app = Starlette(
         routes=[Mount(site.base, routes=routes)] if site.base else routes,

@@ -10,7 +10,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from knobnet_dashboard.hub import Hub
+from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import Visitor
 
 FORM_BYTES = 4096
@@ -72,9 +72,9 @@ def content_policy(scripts: str = "") -> str:
 class HostGate:
     """Lets only the host through, to Streamlit's pages, stream, uploads and media alike."""
 
-    def __init__(self, app: ASGIApp, hub: Hub, refusal: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, uplink: Uplink, refusal: ASGIApp) -> None:
         self._app = app
-        self._hub = hub
+        self._uplink = uplink
         self._refusal = refusal
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -94,12 +94,12 @@ class HostGate:
             await self._app(scope, receive, send_with_policy)
 
     def _admits(self, visitor: Visitor) -> bool:
-        return self._hub.directory is not None and visitor.actor(self._hub.directory) is not None
+        return self._uplink.directory is not None and visitor.actor(self._uplink.directory) is not None
 
     async def _until_revoked(self, visitor: Visitor, scope: Scope, receive: Receive, send: Send) -> None:
         async def close_when_revoked() -> None:
             while self._admits(visitor):
-                await self._hub.changed()
+                await self._uplink.changed()
             await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
 
         async def receive_while_admitted() -> Message:

@@ -5,8 +5,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from knobnet_dashboard.hub import Hub
 from knobnet_dashboard.pages import page
+from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import host_actor
 from knobnet_shared.commands import Command
 from knobnet_shared.commands.contests import ContestResults, ExportResults
@@ -18,8 +18,8 @@ from knobnet_shared.views import ContestView, Curve, Frame
 
 
 class Handouts:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+    def __init__(self, uplink: Uplink) -> None:
+        self._uplink = uplink
         self.for_host = [
             Route("/reports/{contest}", self._reports),
             Route("/labels/{board}", self._labels),
@@ -33,10 +33,10 @@ class Handouts:
         return page(request, "reports.html", contest=contest, steps=_steps)
 
     async def _labels(self, request: Request) -> Response:
-        board = self._hub.known().boards.get(request.path_params["board"])
+        board = self._uplink.known().boards.get(request.path_params["board"])
         if board is None:
             raise KnobnetError("There is no such board.")
-        frame = await self._hub.peek(f"rooms/{board.room}/frame", Frame)
+        frame = await self._uplink.peek(f"rooms/{board.room}/frame", Frame)
         knobs = next((member.knobs for member in frame.members if member.id == board.id), [])
         return page(request, "labels.html", board=board, knobs=knobs)
 
@@ -55,7 +55,7 @@ class Handouts:
         return Response(file, headers=headers, media_type="application/octet-stream")
 
     async def _ask(self, command: Command) -> Answer:
-        return await self._hub.submit(type(command).__name__, vars(command), host_actor(self._hub.known()))
+        return await self._uplink.submit(type(command).__name__, vars(command), host_actor(self._uplink.known()))
 
 
 def _steps(curve: Curve, seconds: float, highest: float) -> str:

@@ -9,9 +9,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from knobnet_dashboard.guard import FORM_BYTES, address_of, body_bytes
-from knobnet_dashboard.hub import Hub
 from knobnet_dashboard.links import Seating
 from knobnet_dashboard.pages import notice, page, redirect, remember
+from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import Visitor, same_secret
 from knobnet_shared import limits
 from knobnet_shared.commands.classroom import TakeSeat
@@ -33,8 +33,8 @@ def join_key(directory: Directory) -> str:
 class JoinRoutes:
     """Only wrong codes count. One browser runs out long before its address does, which a whole class may share."""
 
-    def __init__(self, hub: Hub, seating: Seating) -> None:
-        self._hub = hub
+    def __init__(self, uplink: Uplink, seating: Seating) -> None:
+        self._uplink = uplink
         self._seating = seating
         self._browsers = RateLimit(1 / 10, BROWSER_GUESSES)
         self._addresses = RateLimit(1 / 2, ADDRESS_GUESSES)
@@ -46,7 +46,7 @@ class JoinRoutes:
         ]
 
     async def _start(self, request: Request) -> Response:
-        directory = self._hub.known()
+        directory = self._uplink.known()
         typed = request.path_params.get("code") or request.query_params.get("code", "")
         seated = Visitor.of(request, "player").actor(directory)
         if seated:
@@ -69,7 +69,7 @@ class JoinRoutes:
         if body_bytes(request) > FORM_BYTES:
             return notice(request, 413, "That is too long", f"A name has at most {limits.NAME_LENGTH} characters.")
         form = {name: str(value) for name, value in (await request.form(max_files=0)).items()}
-        directory = self._hub.known()
+        directory = self._uplink.known()
         if Visitor.of(request, "player").actor(directory):
             return redirect(request, "/play")
         if not same_secret(form.get("key"), join_key(directory)):
@@ -83,13 +83,15 @@ class JoinRoutes:
             return self._ask_name(request, 400, str(error), name)
 
     def _ask_code(self, request: Request, status: int = 200, problem: str = "") -> Response:
-        response = page(request, "code.html", status, problem=problem, digits=_plain(self._hub.known().code).isdigit())
+        response = page(
+            request, "code.html", status, problem=problem, digits=_plain(self._uplink.known().code).isdigit()
+        )
         if _BROWSER_COOKIE in request.cookies:
             return response
         return remember(request, response, _BROWSER_COOKIE, secrets.token_hex(8))
 
     def _ask_name(self, request: Request, status: int = 200, problem: str = "", name: str = "") -> Response:
-        directory = self._hub.known()
+        directory = self._uplink.known()
         if directory.locked:
             return notice(request, 403, "The class is locked", "Ask the host to let you in, then reload this page.")
         values = {"key": join_key(directory), "teams": _teams(directory), "longest": limits.NAME_LENGTH}

@@ -13,8 +13,8 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knobnet_dashboard.guard import address_of, body_bytes
-from knobnet_dashboard.hub import COMMAND_SECONDS, Hub
 from knobnet_dashboard.relay import Client, Relay
+from knobnet_dashboard.uplink import COMMAND_SECONDS, Uplink
 from knobnet_dashboard.visitors import Visitor
 from knobnet_shared import limits
 from knobnet_shared.access import may_give
@@ -35,9 +35,9 @@ _POLICY_VIOLATION, _TRY_LATER = 1008, 1013
 
 
 class LiveRoutes:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
-        self._relay = Relay(hub)
+    def __init__(self, uplink: Uplink) -> None:
+        self._uplink = uplink
+        self._relay = Relay(uplink)
         self._messages = RateLimit(MESSAGES_PER_SECOND, 2 * MESSAGES_PER_SECOND)
         self._commands = RateLimit(COMMANDS_PER_SECOND, 4 * COMMANDS_PER_SECOND)
         self._arrivals = RateLimit(2, 4 * MOST_SOCKETS_PER_SEAT)  # each one announces the seat anew
@@ -70,7 +70,7 @@ class LiveRoutes:
 
     def _crowded(self, visitor: Visitor) -> bool:
         clients = self._relay.clients
-        actor = self._hub.directory and visitor.actor(self._hub.directory)
+        actor = self._uplink.directory and visitor.actor(self._uplink.directory)
         if actor and actor.role == "player":
             twins = sum(client.board == actor.board for client in clients)
             full = len(clients) >= 2 * MOST_SOCKETS  # viewers cannot crowd them out
@@ -113,9 +113,9 @@ class LiveRoutes:
             try:
                 op, args, file = await _read_command(request)
                 actor = self._actor(visitor)
-                if op not in COMMANDS or not may_give(actor, COMMANDS[op], args.get("room"), self._hub.known()):
+                if op not in COMMANDS or not may_give(actor, COMMANDS[op], args.get("room"), self._uplink.known()):
                     raise _RefusalError(403, "You are not allowed to do that here.")
-                answer = await self._hub.submit(op, args, actor, file)
+                answer = await self._uplink.submit(op, args, actor, file)
             finally:
                 self._guest_bytes -= share
         except KnobnetError as error:
@@ -123,7 +123,7 @@ class LiveRoutes:
         return _answer({"result": answer.result}, answer.file, 200)
 
     def _actor(self, visitor: Visitor) -> Actor:
-        actor = visitor.actor(self._hub.known())
+        actor = visitor.actor(self._uplink.known())
         if actor is None:
             raise _RefusalError(403, "This link is no longer valid.")
         return actor

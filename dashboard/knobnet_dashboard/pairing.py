@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from knobnet_dashboard.guard import FORM_BYTES, address_of, body_bytes
-from knobnet_dashboard.hub import Hub
+from knobnet_dashboard.uplink import Uplink
 from knobnet_shared import limits
 from knobnet_shared.commands.classroom import AddBoard
 from knobnet_shared.errors import KnobnetError
@@ -38,8 +38,8 @@ class Applicant:
 class Pairing:
     """Lives in memory only: after a restart, pairing is closed and a waiting board is told "expired"."""
 
-    def __init__(self, hub: Hub, clock: Callable[[], float] = time.monotonic) -> None:
-        self._hub = hub
+    def __init__(self, uplink: Uplink, clock: Callable[[], float] = time.monotonic) -> None:
+        self._uplink = uplink
         self._clock = clock
         self._closes = 0.0
         self._approving = asyncio.Lock()  # two boards of one name must not be given one id
@@ -74,10 +74,10 @@ class Pairing:
     async def _add_board(self, applicant: Applicant, room: str) -> str:
         if applicant not in self.waiting():
             raise KnobnetError("That board is no longer waiting.")
-        directory, settings = self._hub.known(), self._hub.settings
+        directory, settings = self._uplink.known(), self._uplink.settings
         taken = {HOST_BOARD, *directory.boards, *(account.username for account in settings.accounts.values())}
         board = new_id(applicant.name, taken, "board")
-        account = (await self._hub.give(AddBoard(board, room))).result
+        account = (await self._uplink.give(AddBoard(board, room))).result
         applicant.expires = self._clock() + OPEN_SECONDS
         applicant.answer = {
             "state": "approved",

@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 
-from knobnet_dashboard.hub import Hub
 from knobnet_dashboard.outbox import Outbox
 from knobnet_dashboard.seat import Seat
+from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import Visitor
 from knobnet_shared import limits
 from knobnet_shared.access import may_read
@@ -38,14 +38,14 @@ class Client:
 
 
 class Relay:
-    def __init__(self, hub: Hub) -> None:
+    def __init__(self, uplink: Uplink) -> None:
         self.clients: set[Client] = set()
-        self._hub = hub
+        self._uplink = uplink
         self._readers: defaultdict[str, set[Client]] = defaultdict(set)
         self._seated: defaultdict[str, set[Client]] = defaultdict(set)
         self._seats: dict[str, Seat] = {}
         self._was_ready = False
-        hub.on_change, hub.on_feed, hub.on_board = self._review_all, self._deliver, self._deliver_to_seat
+        uplink.on_change, uplink.on_feed, uplink.on_board = self._review_all, self._deliver, self._deliver_to_seat
 
     def join(self, client: Client) -> None:
         self.clients.add(client)
@@ -70,14 +70,14 @@ class Relay:
 
     def send(self, client: Client, leaf: str, payload: dict[str, object]) -> None:
         """Turns made while the service is away are dropped, as a wired board's are."""
-        if client.board and self._hub.ready:
+        if client.board and self._uplink.ready:
             self._seats[client.board].send(leaf, payload)
         elif "id" in payload:
             error = UNREACHABLE if client.board else "This page can only watch."
             client.outbox.reply(encode({"reply": {"id": payload["id"], "ok": False, "error": error}}).decode())
 
     def _deliver(self, feed: str, view: bytes) -> None:
-        readers, directory = self._readers.get(feed), self._hub.directory
+        readers, directory = self._readers.get(feed), self._uplink.directory
         if readers and directory:
             text = _envelope(feed, view)
             for client in readers:
@@ -97,8 +97,8 @@ class Relay:
                 client.outbox.reply(text)
 
     def _review_all(self) -> None:
-        returned, self._was_ready = self._hub.ready and not self._was_ready, self._hub.ready
-        directory = self._hub.directory
+        returned, self._was_ready = self._uplink.ready and not self._was_ready, self._uplink.ready
+        directory = self._uplink.directory
         if returned and directory:
             for board in self._seated:
                 self._seats[board].announce()
@@ -110,13 +110,13 @@ class Relay:
         if directory:
             for board in self._seats.keys() - {HOST_BOARD, *directory.boards, *self._seated}:
                 del self._seats[board]
-                self._hub.listen_to(board, False)
+                self._uplink.listen_to(board, False)
             self._deliver_class()
 
     def _review(self, client: Client) -> None:
         """Work out afresh who this socket is, where it sits and what it may read."""
-        directory, board = self._hub.directory, None
-        status: dict[str, object] = {"link": "ready" if self._hub.ready else "no-service"}
+        directory, board = self._uplink.directory, None
+        status: dict[str, object] = {"link": "ready" if self._uplink.ready else "no-service"}
         if directory:
             actor = client.actor = client.visitor.actor(directory)
             if actor is None:
@@ -144,7 +144,7 @@ class Relay:
     def _review_feed(self, client: Client, feed: str) -> None:
         if client.actor is None:
             return
-        allowed = feed != "directory" and may_read(client.actor, feed, self._hub.known())
+        allowed = feed != "directory" and may_read(client.actor, feed, self._uplink.known())
         if allowed == client.feeds[feed]:
             return
         client.feeds[feed] = allowed
@@ -156,18 +156,18 @@ class Relay:
         if feed == CLASS_FEED:
             self._deliver_class()
         else:
-            self._hub.watch(self._readers.keys() - {CLASS_FEED}, [feed])
+            self._uplink.watch(self._readers.keys() - {CLASS_FEED}, [feed])
 
     def _stop_reading(self, client: Client, feed: str) -> None:
         self._readers[feed].discard(client)
         if not self._readers[feed]:
             del self._readers[feed]
-            self._hub.watch(self._readers.keys() - {CLASS_FEED})
+            self._uplink.watch(self._readers.keys() - {CLASS_FEED})
 
     def _deliver_class(self) -> None:
         if CLASS_FEED in self._readers:
             shown = ("code", "locked", "joining", "boards", "rooms", "contests")
-            self._deliver(CLASS_FEED, encode({name: getattr(self._hub.known(), name) for name in shown}))
+            self._deliver(CLASS_FEED, encode({name: getattr(self._uplink.known(), name) for name in shown}))
 
     def _seat(self, client: Client, board: str | None) -> None:
         if board == client.board:
@@ -189,10 +189,10 @@ class Relay:
 
     def _seat_of(self, board: str) -> Seat:
         if board not in self._seats:
-            embedded = self._hub.settings.kind == "embedded"
+            embedded = self._uplink.settings.kind == "embedded"
             rate = EMBEDDED_TURNS_PER_SECOND if embedded else limits.KNOB_EVENTS_PER_SECOND
-            self._seats[board] = Seat(partial(self._hub.publish, board), rate)
-            self._hub.listen_to(board, True)
+            self._seats[board] = Seat(partial(self._uplink.publish, board), rate)
+            self._uplink.listen_to(board, True)
         return self._seats[board]
 
 

@@ -3,15 +3,15 @@
 from urllib.parse import urlsplit
 
 from knobnet_dashboard.addresses import lan_addresses
-from knobnet_dashboard.hub import Hub
 from knobnet_dashboard.pairing import Pairing
+from knobnet_dashboard.uplink import Uplink
 from knobnet_shared.settings import BrokerSettings
 
 
 class Site:
     def __init__(self, settings: BrokerSettings, host: str, port: int, public_url: str | None) -> None:
-        self.hub = Hub(settings)
-        self.pairing = Pairing(self.hub)
+        self.uplink = Uplink(settings)
+        self.pairing = Pairing(self.uplink)
         self.public_url = public_url.rstrip("/") if public_url else None
         self.base = urlsplit(self.public_url or "").path
         self.picked: str | None = None  # the host's choice among `addresses`

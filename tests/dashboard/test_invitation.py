@@ -20,7 +20,7 @@ def test_the_host_picks_among_the_addresses_for_as_long_as_the_pick_exists(schoo
     assert site.address() == site.picked
     del networks["198.51.100.1"]
     assert site.address() == "http://192.0.2.1:8501"
-    site.hub.control.close()
+    site.uplink.control.close()
 
 
 def test_advice_comes_after_a_minute_with_no_phone_and_goes_with_the_first(school, open_page, person):

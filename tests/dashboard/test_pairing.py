@@ -12,7 +12,7 @@ from knobnet_dashboard.pairing import MOST_APPLICANTS, OPEN_SECONDS, REQUESTS_AT
 class Desk:
     def __init__(self):
         self.now = 0
-        self.pairing = Pairing(hub=None, clock=lambda: self.now)
+        self.pairing = Pairing(uplink=None, clock=lambda: self.now)
         self.pairing.open()
 
     def request(self, method, path, body=b"", address="192.0.2.1", **headers):

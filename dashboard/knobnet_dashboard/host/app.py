@@ -64,7 +64,7 @@ def _show(site: Site) -> None:
         page.run()
     except KnobnetError as error:
         console.note(str(error), problem=True)
-    problem = console.directory.problem if site.hub.ready else f"{UNREACHABLE} This page comes back by itself."
+    problem = console.directory.problem if site.uplink.ready else f"{UNREACHABLE} This page comes back by itself."
     if problem and not console.has_banner:
         console.note(problem, problem=True)
     console.show_note()

@@ -23,7 +23,7 @@ def show(console: Console) -> None:
 
 
 def _pairing(console: Console) -> None:
-    pairing, settings = console.site.pairing, console.site.hub.settings
+    pairing, settings = console.site.pairing, console.site.uplink.settings
     with st.container(border=True):
         strong("Pair a board")
         if settings.kind == "external":
@@ -34,7 +34,7 @@ def _pairing(console: Console) -> None:
         elif settings.kind == "embedded":
             st.warning("Boards on the network need Mosquitto. Install it, then start `knobnet up --lan` again.")
         if minutes := console.follow(lambda: math.ceil(pairing.seconds_left / 60)):
-            st.write(f"Open for {minutes} more min. Run `knobnet board pair` on the board; its code appears here.")
+            st.write(f"Open for {minutes} more min. Switch a new board on, and its code appears here.")
             st.button("Close pairing", on_click=pairing.close)
         else:
             st.button(f"Open pairing for {OPEN_SECONDS // 60} minutes", on_click=pairing.open, type="primary")
@@ -57,7 +57,7 @@ def _applicant(console: Console, applicant: Applicant) -> None:
 
 
 async def _knobs(console: Console, rooms: set[str]) -> dict[str, list[str]]:
-    frames = await asyncio.gather(*(console.site.hub.peek(f"rooms/{room}/frame", Frame) for room in rooms))
+    frames = await asyncio.gather(*(console.site.uplink.peek(f"rooms/{room}/frame", Frame) for room in rooms))
     wired = {board.id for board in console.directory.boards.values() if board.wired}
     return {member.id: member.knobs for frame in frames for member in frame.members if member.id in wired}
 

@@ -75,7 +75,7 @@ def build(console: Console, layout: RoomLayout) -> None:
 
 def freeze(console: Console, layout: RoomLayout) -> None:
     def frame() -> Frame:
-        return console.wait(console.site.hub.peek(f"rooms/{layout.room}/frame", Frame))
+        return console.wait(console.site.uplink.peek(f"rooms/{layout.room}/frame", Frame))
 
     def apply(extra: list[Param]) -> None:
         params = dict.fromkeys([*st.session_state["frozen params"], *extra])

@@ -30,23 +30,25 @@ class Console:
         self.site = site
         self.has_banner = False  # whether a live view on the page tells of the service's troubles itself
         self._followed: list[tuple[Callable[[], object], object]] = []
-        self.follow(lambda: (site.hub.ready, self.directory.problem))
+        self.follow(lambda: (site.uplink.ready, self.directory.problem))
 
     @property
     def directory(self) -> Directory:
-        return self.site.hub.known()
+        return self.site.uplink.known()
 
     def wait(self, job: Coroutine[Any, Any, T]) -> T:
-        """Pages run on threads of their own; the hub lives on the server's loop."""
-        return asyncio.run_coroutine_threadsafe(job, self.site.hub.loop).result()
+        """Pages run on threads of their own; the uplink lives on the server's loop."""
+        return asyncio.run_coroutine_threadsafe(job, self.site.uplink.loop).result()
 
     def ask(self, command: Command) -> dict[str, Any]:
         """For a command that changes nothing."""
-        return self.wait(self.site.hub.submit(type(command).__name__, vars(command), host_actor(self.directory))).result
+        return self.wait(
+            self.site.uplink.submit(type(command).__name__, vars(command), host_actor(self.directory))
+        ).result
 
     def give(self, command: Command, file: bytes = b"", done: str = "") -> dict[str, Any] | None:
         """The command's result; or None, and then the page says why."""
-        answer = self.attempt(self.site.hub.give(command, host_actor(self.directory), file), done)
+        answer = self.attempt(self.site.uplink.give(command, host_actor(self.directory), file), done)
         return answer.result if answer else None
 
     def do(self, command: Command, done: str = "") -> None:

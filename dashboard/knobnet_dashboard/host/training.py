@@ -23,10 +23,10 @@ _SETTINGS = {  # each one's label, lowest and highest value, step, and the metho
 
 
 def train(console: Console, layout: RoomLayout) -> None:
-    room, hub, key = layout.room, console.site.hub, f"train {layout.room} {layout.challenge}"
+    room, uplink, key = layout.room, console.site.uplink, f"train {layout.room} {layout.challenge}"
 
     def state() -> tuple[bool, str | None]:
-        training = console.wait(hub.peek(f"rooms/{room}/frame", Frame)).training
+        training = console.wait(uplink.peek(f"rooms/{room}/frame", Frame)).training
         return (training.playing, training.problem) if training else (False, None)
 
     def run(action: Literal["play", "pause", "step", "undo"]) -> None:
@@ -50,7 +50,7 @@ def train(console: Console, layout: RoomLayout) -> None:
         value = layout.recipe.get(name)
         value, digits = None if value is None else type(step)(value), "%d" if isinstance(step, int) else "%g"
         columns[place % 2].number_input(label, low, high, value, step, digits, key=f"{key} {name}", **changed)
-    racing = st.session_state["race"] = console.wait(hub.peek(f"rooms/{room}/history", History)).rival is not None
+    racing = st.session_state["race"] = console.wait(uplink.peek(f"rooms/{room}/history", History)).rival is not None
     st.toggle(
         "Race gradient descent",
         key="race",

@@ -24,5 +24,5 @@ def show(console: Console) -> None:
     with bench:
         room_picker(console, room)
         tool = st.pills("Tool", list(_TOOLS), default="Build", required=True, label_visibility="collapsed", wrap=True)
-        layout = console.wait(console.site.hub.peek(f"rooms/{room.id}/layout", RoomLayout))
+        layout = console.wait(console.site.uplink.peek(f"rooms/{room.id}/layout", RoomLayout))
         _TOOLS[tool](console, layout)

@@ -3,7 +3,7 @@
 import { el, setText } from "../dom.js";
 import { formatClock, ordinal } from "./format.js";
 
-/** @import {Clock} from "../types.js" */
+/** @import {ContestClock} from "../types.js" */
 /** @import {Scope} from "./scope.js" */
 
 const HURRY_SECONDS = 30;
@@ -18,7 +18,7 @@ export function mountClock(scope, element) {
   element.append(time, rank, countdown);
 
   // The service's clock decides. Between its frames, the page only counts on from the last one.
-  /** @type {Clock | null} */ let clock = null;
+  /** @type {ContestClock | null} */ let clock = null;
   let arrived = 0;
   const tick = () => {
     element.hidden = clock === null;
@@ -50,7 +50,7 @@ export function mountClock(scope, element) {
   scope.add(() => clearInterval(timer));
 }
 
-/** @param {Clock} clock */
+/** @param {ContestClock} clock */
 function standing({ phase, rank, teams, frozen }) {
   if (phase === "lobby" || phase === "countdown" || rank < 1) return "";
   const place = `${ordinal(rank)} of ${teams}`;

@@ -25,7 +25,7 @@ _PEEK_SECONDS = 10
 _READERS: dict[type, TypeAdapter[Any]] = {view: TypeAdapter(view) for view in (Directory, Frame, History, RoomLayout)}
 
 
-class Hub:
+class Uplink:
     """While the service is away, `directory` is the last one seen, so links and seats still open their pages."""
 
     loop: asyncio.AbstractEventLoop
