@@ -130,6 +130,16 @@ def test_points_add_up_across_rounds(rig):
     assert results(rig) == view == results(rig, recompute=True)
 
 
+def test_equal_points_go_to_the_team_that_did_better_in_the_later_round(rig):
+    a, b = lobby(rig, "ab", challenges=("xor", "xor"))
+    for winner in (a, b):
+        start(rig)
+        winner.solve()
+        rig.give(RunContest("cup", "end"))
+    standings = results(rig)["standings"]
+    assert [(each["rank"], each["team"], each["points"]) for each in standings] == [(1, "b", 1500), (2, "a", 1500)]
+
+
 def test_idle_teams_share_the_points_of_the_last_places(rig):
     a, *_ = lobby(rig, "abcd")
     start(rig)
