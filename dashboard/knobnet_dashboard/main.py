@@ -1,5 +1,6 @@
 """Runs the dashboard."""
 
+import gc
 import sys
 
 import uvicorn
@@ -15,8 +16,10 @@ _PING_SECONDS = 10
 def serve(data: DataFolder, host: str, port: int, public_url: str | None = None) -> None:
     """Block until SIGINT or SIGTERM. `public_url` is a reverse proxy's address; its path is the sub-path."""
     sys.setswitchinterval(0.001)  # a Streamlit page being built must not hold up a knob for the default 5 ms
+    app = build(Site(data.read_broker(), host, port, public_url))
+    gc.freeze()  # or each full collection walks all of Streamlit's modules, while the phones wait
     uvicorn.run(
-        build(Site(data.read_broker(), host, port, public_url)),
+        app,
         host=host,
         port=port,
         log_level="warning",

@@ -19,12 +19,13 @@
  *
  * @typedef {{id: string, name: string, online: boolean, cursor: Param, label: string, value: number, holding: boolean,
  *   owns: string, moves: number, gain: number, knobs: string[]}} Member
- * @typedef {{contest: string, phase: Phase, seconds: number, rank: number, teams: number, frozen: boolean}} ContestClock
+ * @typedef {{contest: string, phase: Phase, seconds: number, rank: number, teams: number, frozen: boolean}}
+ *   ContestClock
  * @typedef {{playing: boolean, steps: number, method: string, problem: string | null}} Training
  * @typedef {{room: string, run: number, version: number, weights: number[] | null, loss: number,
  *   accuracy: number | null, solved: boolean, outputs: number[][], moves: number, members: Member[],
- *   owners: (string | null)[][] | null, frozen: Param[], frozen_layers: number[], hints: Hints, clock: ContestClock | null,
- *   training: Training | null, notice: string | null}} Frame
+ *   owners: (string | null)[][] | null, frozen: Param[], frozen_layers: number[], hints: Hints,
+ *   clock: ContestClock | null, training: Training | null, notice: string | null}} Frame
  *
  * @typedef {{run: number, seconds: number, curve: Curve, rival: Curve | null}} History
  * @typedef {{loss: number, accuracy: number | null, confusion: number[][] | null}} SplitMetrics
