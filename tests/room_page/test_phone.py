@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from knobnet_shared.commands.contests import CreateContest, RunContest
@@ -97,3 +98,16 @@ def test_a_contest_from_the_lobby_to_the_result(make_room):
     expect(viewer.get_by_test_id("clock")).to_have_text("Final result")
     expect(viewer.get_by_test_id("rank")).to_have_text("🥇 1st of 2")
     expect(viewer.get_by_test_id("diagram")).to_be_visible()
+
+
+@pytest.mark.parametrize("screen", [PHONE, {}], ids=["phone", "laptop"])
+def test_among_many_wires_a_press_picks_the_one_that_it_is_on(make_room, screen):
+    page = make_room("car-wiring-2").play(**screen)
+    press = page.touchscreen.tap if screen else page.mouse.click
+    for wire, share, name in [(1, 0.7, "w1.1.2"), (14, 0.3, "w1.3.5"), (5, 0.75, "w1.2.1"), (17, 0.75, "w1.4.3")]:
+        script = """(wire, share) => {
+            const {x, y} = wire.getPointAtLength(share * wire.getTotalLength()).matrixTransform(wire.getScreenCTM());
+            return [x, y];
+        }"""
+        press(*page.locator(".net-wire").nth(wire).evaluate(script, share))
+        expect_lcd(page, f"{name} ")

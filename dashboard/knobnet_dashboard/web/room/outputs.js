@@ -80,6 +80,9 @@ function mountCases(scope, body) {
   ];
   scope.show(
     body,
+    context.compact &&
+      kind === "several" &&
+      el("p", { class: "room-cases-key" }, `${inputNames} → ${names.join(", ")}`),
     el(
       "div",
       { class: "room-cases", "data-kind": kind, style: `--answers: ${names.length}; --target: ${longest}ch` },

@@ -6,18 +6,20 @@ import { clamp, digitsFor, formatNumber } from "../format.js";
 import { describeParam, paramAt, paramLabel, positionOf, tensorOf, tunableLayers } from "../params.js";
 import { shown } from "../scope.js";
 import { cursorsOf } from "./cursors.js";
-import { arrange } from "./geometry.js";
+import { arrange, distanceTo } from "./geometry.js";
 import { Neurons } from "./neurons.js";
 import { followWeights } from "./weights.js";
 
 /** @import {Param, RoomLayout, TensorInfo} from "../../types.js" */
 /** @import {Scope} from "../scope.js" */
+/** @import {Wire} from "./geometry.js" */
 
 const MOST_WRITTEN = 60; // parameters; the wires of a larger network show a value only when asked
 
 /** One weight or bias on the screen. */
 class Mark {
   value = NaN;
+  /** @type {Wire | null} */ course = null;
 
   /** @param {RoomLayout} layout @param {number} position */
   constructor(layout, position) {
@@ -37,11 +39,7 @@ class Mark {
       this.flag,
       this.number,
     );
-    const wired = this.param.kind === "weight";
-    this.wire = wired ? svg("path", { class: "net-wire" }) : null;
-    this.handle = wired
-      ? svg("path", { class: "net-handle", "data-position": position }, svg("title", null, about))
-      : null;
+    this.wire = this.param.kind === "weight" ? svg("path", { class: "net-wire" }) : null;
   }
 
   /** @param {number} value @param {number} widest */
@@ -66,12 +64,13 @@ export function mountDiagram(scope, stage) {
   const counts = [layers[0].weight[1], ...layers.map((layer) => layer.weight[0])];
   const neurons = new Neurons(scope, counts, stage);
   const halos = svg("g");
+  const reach = svg("path", { class: "net-reach" }); // all wires, widened
   const drawing = svg(
     "svg",
     { "aria-hidden": "true" },
     halos,
     marks.map((mark) => mark.wire),
-    marks.map((mark) => mark.handle),
+    reach,
   );
   const diagram = el(
     "div",
@@ -82,7 +81,7 @@ export function mountDiagram(scope, stage) {
   );
   diagram.dataset.density = layout.size <= 10 ? "sparse" : layout.size <= MOST_WRITTEN ? "medium" : "dense";
   scope.show(stage, diagram);
-  handlePointer(scope, diagram, marks);
+  handlePointer(scope, diagram, reach, marks);
 
   let [placed, widest, marked] = [false, 0, ""];
   const place = () => {
@@ -103,12 +102,14 @@ export function mountDiagram(scope, stage) {
       const { wires, written, biases } = plan.layers[layer];
       const wire = mark.wire && wires[index[0] * counts[layer] + index[1]];
       const spot = wire ?? biases[index[0]];
-      for (const path of [mark.wire, mark.handle]) if (wire) path?.setAttribute("d", wire.path);
+      mark.course = wire;
+      if (wire) mark.wire?.setAttribute("d", wire.path);
       [mark.tag.style.left, mark.tag.style.top] = [`${spot.x}px`, `${spot.y}px`];
       mark.tag.classList.toggle("is-tucked", !(wire ? written && layout.size <= MOST_WRITTEN : plan.roomy));
       mark.tag.classList.toggle("is-capped", wire?.capped === true);
       mark.value = NaN;
     }
+    reach.setAttribute("d", marks.map((mark) => mark.course?.path ?? "").join(""));
   };
 
   const paint = () => {
@@ -154,29 +155,38 @@ export function mountDiagram(scope, stage) {
 }
 
 /**
- * A press moves the cursor to a parameter, and a drag from there turns it as its knob would.
+ * A press moves the cursor to a value or to the nearest wire, and a drag from there turns it as its knob would.
  * @param {Scope} scope
  * @param {HTMLElement} diagram
+ * @param {SVGElement} reach
  * @param {Mark[]} marks
  */
-function handlePointer({ context }, diagram, marks) {
-  const markAt = (/** @type {Event} */ event) => {
-    const handle = /** @type {Element} */ (event.target).closest("[data-position]");
-    return handle ? marks[Number(handle.getAttribute("data-position"))] : undefined;
+function handlePointer({ context }, diagram, reach, marks) {
+  const markAt = (/** @type {PointerEvent} */ event) => {
+    const tag = /** @type {Element} */ (event.target).closest("[data-position]");
+    if (tag) return marks[Number(tag.getAttribute("data-position"))];
+    if (event.target !== reach) return undefined;
+    const { left, top } = diagram.getBoundingClientRect();
+    const point = { x: event.clientX - left, y: event.clientY - top };
+    const distances = marks.map(({ course }) => (course ? distanceTo(course, point) : Infinity));
+    return marks[distances.indexOf(Math.min(...distances))];
   };
+  const tooltip = reach.appendChild(svg("title"));
   /** @type {Mark | undefined} */ let hovered;
   const hover = (/** @type {Mark | undefined} */ mark) => {
+    if (mark === hovered) return;
     for (const element of [hovered?.tag, hovered?.wire]) element?.classList.remove("is-hovered");
     hovered = mark;
+    tooltip.textContent = mark?.tag.title ?? "";
     for (const element of [hovered?.tag, hovered?.wire]) element?.classList.add("is-hovered");
   };
-  diagram.addEventListener("pointerover", (event) => hover(markAt(event)));
+  diagram.addEventListener("pointermove", (event) => event.buttons === 0 && hover(markAt(event)));
   diagram.addEventListener("pointerleave", () => hover(undefined));
   diagram.addEventListener("pointerdown", (event) => {
     const mark = markAt(event);
     if (!mark || event.button !== 0) return;
     context.select(mark.param);
-    const scrolling = event.pointerType === "touch" && event.target === mark.handle;
+    const scrolling = event.pointerType === "touch" && event.target === reach;
     if (!scrolling) dragSteps(event, pixelsPerStep(mark.grid), (steps) => turn(context, mark.param.kind, steps));
   });
 }

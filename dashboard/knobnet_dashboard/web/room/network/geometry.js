@@ -3,12 +3,16 @@
 import { clamp } from "../format.js";
 
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {Point & {path: string, capped: boolean}} Wire Where its value is written, and whether another is just above. */
+/**
+ * Where its value is written, and whether another is just above.
+ * @typedef {Point & {path: string, capped: boolean, along: (t: number) => Point}} Wire
+ */
 
 const VALUE_SIZE = { width: 3.5, height: 1.65 }; // em
 const BIAS_WIDTH = 5.4; // em
 const MOST_VALUES = 16; // written between two columns
 const PLACES = Array.from({ length: 21 }, (_, at) => 0.1 + 0.04 * at); // along a wire
+const PIECES = 32; // straight ones, which stand in for a wire when a distance is measured
 
 /**
  * @param {number[]} counts neurons in each column, the inputs first
@@ -40,6 +44,18 @@ export function arrange(counts, { width, height, em, left, right, top }, largest
     ...connect(columns[layer], columns[layer + 1], labels, side, em),
   }));
   return { side, columns, layers, roomy: spelled };
+}
+
+/** @param {Wire} wire @param {Point} point */
+export function distanceTo({ along }, { x, y }) {
+  let least = Infinity;
+  for (let piece = 0; piece < PIECES; piece++) {
+    const [from, to] = [along(piece / PIECES), along((piece + 1) / PIECES)];
+    const [right, down] = [to.x - from.x, to.y - from.y];
+    const share = clamp(((x - from.x) * right + (y - from.y) * down) / (right ** 2 + down ** 2), 0, 1);
+    least = Math.min(least, Math.hypot(from.x + share * right - x, from.y + share * down - y));
+  }
+  return least;
 }
 
 /**
@@ -85,6 +101,7 @@ function connect(sources, targets, biases, side, em) {
   const wires = ends.map(([from, to], at) => ({
     ...(written ? taken[at] : along([from, to], sources.length > targets.length ? 0.3 : 0.7)),
     capped: written && capped(taken[at]),
+    along: (/** @type {number} */ t) => along([from, to], t),
     path: `M${start} ${from}C${middle} ${from} ${middle} ${to} ${end} ${to}`,
   }));
   return { wires, written };
