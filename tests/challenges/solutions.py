@@ -39,7 +39,7 @@ SOLUTIONS = {
     "quadrants": [1, 1, -1, -1, 1, -1, -1, 1, 0, 0, 0, 0, 1, 1, -1, -1, 0],
     "tilt": [0.1, 0.1, 0],
     "patterns": {weight(0, 0, 2): 1, weight(0, 0, 5): 1, weight(0, 0, 4): -1},
-    "digits-0-1": {weight(0, 0, 36): 3, bias(0, 0): -0.5},
+    "digits-0-1": {weight(0, 0, 28): 3, weight(0, 0, 36): 3, weight(0, 0, 34): -3},
     "digits-3-8": {weight(0, 0, 43): 3, weight(0, 0, 46): -3, weight(0, 0, 42): 2, weight(0, 0, 58): -2},
     "transformer": {bias(1, 0, 0): 3, weight(1, 2, 0, 0): 2, weight(1, 3, 2, 0): 2},
 }
