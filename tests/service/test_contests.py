@@ -23,6 +23,7 @@ from knobnet_shared.commands.rooms import (
 )
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
+from knobnet_shared.views import HOST_BOARD
 from tests.service.rig import XOR
 
 LAST = Param(1, "bias", (0,))
@@ -138,6 +139,23 @@ def test_equal_points_go_to_the_team_that_did_better_in_the_later_round(rig):
         rig.give(RunContest("cup", "end"))
     standings = results(rig)["standings"]
     assert [(each["rank"], each["team"], each["points"]) for each in standings] == [(1, "b", 1500), (2, "a", 1500)]
+
+
+def test_the_results_name_members_who_never_moved_also_after_they_have_left(rig):
+    a, _ = lobby(rig, "ab")
+    rig.board("shy", "a")
+    rig.give(AddBoard("absent", "a"))
+    rig.give(MoveBoard(HOST_BOARD, "a"))
+    rig.attach(HOST_BOARD)
+    start(rig)
+    a.solve()
+    rig.give(RunContest("cup", "end"))
+    rig.give(MoveBoard("shy", "main"))
+    rig.restart()
+    view = results(rig)
+    named = [[(member["name"], member["moves"] > 0) for member in each["members"]] for each in view["standings"]]
+    assert named == [[("pi-a", True), ("shy", False)], [("pi-b", False)]]
+    assert view == results(rig, recompute=True)
 
 
 def test_idle_teams_share_the_points_of_the_last_places(rig):

@@ -5,7 +5,7 @@ import math
 
 import streamlit as st
 
-from knobnet_dashboard.host.console import Console, pick, strong
+from knobnet_dashboard.host.console import START_ON_LAN, Console, pick, strong
 from knobnet_dashboard.pairing import OPEN_SECONDS, Applicant
 from knobnet_shared.commands.classroom import MoveBoard, RemoveBoard
 from knobnet_shared.views import BoardEntry, Frame
@@ -30,9 +30,9 @@ def _pairing(console: Console) -> None:
             st.write("This Knobnet uses an existing broker, whose keeper makes the accounts. See `knobnet acl`.")
             return
         if console.site.local_only:
-            st.warning("Only boards on this computer can pair. For a Pi on the network, start with `knobnet up --lan`.")
+            st.warning(f"A Pi on the network cannot reach this computer. {START_ON_LAN}")
         elif settings.kind == "embedded":
-            st.warning("Boards on the network need Mosquitto. Install it, then start `knobnet up --lan` again.")
+            st.warning(f"Boards on the network need Mosquitto: install it. {START_ON_LAN}")
         if minutes := console.follow(lambda: math.ceil(pairing.seconds_left / 60)):
             st.write(f"Open for {minutes} more min. Switch a new board on, and its code appears here.")
             st.button("Close pairing", on_click=pairing.close)

@@ -22,6 +22,8 @@ from knobnet_shared.views import Directory
 T = TypeVar("T")
 _BRIDGE = Path(__file__).with_name("bridge.js").read_text(encoding="utf-8")
 
+START_ON_LAN = "Start again with `make run ARGS=--lan` or `knobnet up --lan`."
+
 
 class Console:
     """Made anew for each run of a page."""

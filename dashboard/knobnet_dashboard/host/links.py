@@ -5,7 +5,7 @@ import html
 import streamlit as st
 
 from knobnet_dashboard.host.classroom import qr_code
-from knobnet_dashboard.host.console import Console, pick, strong
+from knobnet_dashboard.host.console import START_ON_LAN, Console, pick, strong
 from knobnet_shared.commands.classroom import MakeLink, RevokeLink
 from knobnet_shared.views import Link
 
@@ -22,7 +22,7 @@ def show(console: Console) -> None:
     with st.container(width=1000):
         st.caption("Anyone who has a link gets in without the code. Revoking it also closes the pages that it opened.")
         if console.site.local_only:
-            st.warning("These links work only on this computer. For other devices, start with `knobnet up --lan`.")
+            st.warning(f"These links work only on this computer. {START_ON_LAN}")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             pick("A new link to", {key: title for key, (title, _) in offers.items()}, key="offer")
             st.button("Make link", type="primary", on_click=lambda: console.do(offers[st.session_state["offer"]][1]))

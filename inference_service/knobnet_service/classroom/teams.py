@@ -30,6 +30,10 @@ def players(room: "Room") -> list["Board"]:
     return [board for board in room.boards.values() if board.id != HOST_BOARD]
 
 
+def attendance(room: "Room") -> list[str]:
+    return [board.id for board in players(room) if board.online]
+
+
 def smallest(rooms: Iterable["Room"]) -> "Room":
     return min(rooms, key=lambda room: len(players(room)))
 

@@ -15,7 +15,7 @@ def rules(record: ContestRecord) -> list[str]:
     first = "fewest moves first, then the earlier" if record.scoring == "moves" else "the earliest first"
     lines = [
         f"Teams that solve the challenge come first, {first}.",
-        "The others follow by the lowest loss they reached. A tie goes to the team that got there earlier.",
+        "The others follow by the lowest loss they reached. A tie goes to the earlier team, or else is shared.",
     ]
     if any(each.hidden_split for each in record.rounds):
         lines.append("A round with hidden test data ends ranked by each team's final loss on that data alone.")

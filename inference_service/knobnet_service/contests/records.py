@@ -54,6 +54,7 @@ class Score:
     tally: Tally
     curve: Curve
     hidden_loss: float | None = None
+    members: list[str] = field(default_factory=list)  # the boards that were connected when this was kept
 
 
 @dataclass

@@ -19,7 +19,7 @@ _COLUMNS = ["round", "challenge", "rank", "team", "solved", "seconds", "loss", "
 
 
 async def recomputed(contest: Contest) -> list[Scores]:
-    """Only the curves are taken over, since they decide nothing."""
+    """Only the curves and the members are taken over, since they decide nothing."""
     hub, record = contest.hub, copy.deepcopy(contest.record)
     kept = [contest.scoreboard.scores(number) for number in range(record.round + 1)]
     return await hub.jobs.run("slow", _recompute, hub.store.path, hub.data.challenges, record, kept)
@@ -31,7 +31,7 @@ def _recompute(path: Path, challenges: Path, record: ContestRecord, kept: list[S
         for played, scores in zip(record.rounds, kept, strict=False):
             teams = []
             for team, run, old in zip(record.teams, played.runs, scores.teams, strict=True):
-                score = Score(archive.recount(database, run), old.curve)
+                score = Score(archive.recount(database, run), old.curve, members=old.members)
                 if old.hidden_loss is not None:
                     challenge = library_at(challenges).load(played.challenge)
                     network = archive.read_run(database, team.key, run).network(archive.read_state(database, run)[1])

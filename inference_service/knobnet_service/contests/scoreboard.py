@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from knobnet_service.classroom.teams import attendance
 from knobnet_service.contests import ranking
 from knobnet_service.contests.records import Score, Scores
 from knobnet_service.network import measure
@@ -35,7 +36,8 @@ class Scoreboard:
         for run in runs:
             run.settle(wait=True)
         scores = self._live()
-        for score, run in zip(scores.teams, runs, strict=True):
+        for score, room, run in zip(scores.teams, self._contest.rooms, runs, strict=True):
+            score.members = attendance(room)
             if not frozen and run.challenge.hidden is not None:
                 score.hidden_loss = measure(run.network, run.challenge.hidden, run.challenge.loss).loss
         key = self._key(self._contest.record.round, frozen)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from knobnet_service.classroom.teams import attendance
 from knobnet_service.contests import ranking
 from knobnet_service.contests.contest import Contest
 from knobnet_service.contests.records import Scores
@@ -49,15 +50,14 @@ def _best_first(standings: list[Standing]) -> list[Standing]:
 
 
 def _standings(contest: Contest, scores: Scores, present: bool) -> list[Standing]:
-    """In the order of the teams. The `present` round also lists members who have yet to move."""
+    """In the order of the teams. The `present` round lists who is connected now, and a finished one who was there."""
     hub, record = contest.hub, contest.record
     standings, ranks = [], ranking.round_ranks(scores, record.scoring)
     for team, score, rank, points in zip(record.teams, scores.teams, ranks, ranking.points(ranks), strict=True):
         tally = score.tally
         members = [Contribution(hub.name_of(board), share.moves, share.gain) for board, share in tally.shares.items()]
-        if present:
-            waiting = (board for board in hub.rooms[team.room].boards.values() if board.id not in tally.shares)
-            members += [Contribution(board.name, 0, 0.0) for board in waiting if board.online]
+        seated = attendance(hub.rooms[team.room]) if present else score.members
+        members += [Contribution(hub.name_of(board), 0, 0.0) for board in seated if board not in tally.shares]
         standings.append(
             Standing(
                 rank=rank,

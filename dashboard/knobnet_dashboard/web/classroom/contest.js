@@ -72,7 +72,8 @@ export function mountContest(element, live, { contest, invitation, room }) {
     setText(name, view.name);
     setText(round, view.phase === "lobby" || view.phase === "final" ? titles.join(" · ") : number + titles[view.round]);
     const team = view.standings.find((one) => one.room === room);
-    setText(own, team ? `${team.team}: you are ${ordinal(team.rank)} of ${view.standings.length}` : "");
+    const tied = view.standings.filter((one) => one.rank === team?.rank).length > 1;
+    setText(own, team ? `${team.team}: you ${tied ? "share" : "are"} ${ordinal(team.rank)} of ${view.standings.length}` : "");
     setText(phase, PHASES[view.phase] ?? "");
     if (rules.textContent !== view.rules.join(""))
       fill(

@@ -54,7 +54,14 @@ export function invitationCard({ address, code, qr, locked, local }) {
     el("p", { class: "invitation-code", "data-testid": "join-code" }, code),
     locked && el("p", { class: "invitation-warning" }, "Locked: nobody new can join."),
     local &&
-      el("p", { class: "invitation-warning" }, "Phones cannot reach this computer. Start with: knobnet up --lan"),
+      el(
+        "p",
+        { class: "invitation-warning" },
+        "Phones cannot reach this computer. Start again with ",
+        el("code", {}, "make run ARGS=--lan"),
+        " or ",
+        el("code", {}, "knobnet up --lan"),
+      ),
   );
 }
 
