@@ -123,7 +123,8 @@ def test_two_rounds_with_a_phone_and_boards_survive_the_service_being_killed(
     assert [row["team"] for row in table[:3]] == [f"'{makers}", phones, idle]
     projector.goto(f"{school.url}/host/reports/contest-1")
     expect(projector.get_by_role("heading", level=1)).to_have_text([makers, phones, idle])
-    expect(projector.get_by_role("cell", name="Zoë 🎛")).to_be_visible()
+    moves_by_round = projector.get_by_role("row", name="Zoë 🎛").locator("td:nth-child(2)")
+    expect(moves_by_round).to_have_text([re.compile(r"^[1-9]\d*$"), "0"])  # she sat out the second round
 
 
 def test_a_frozen_leaderboard_says_so_and_hides_the_winner_until_the_reveal(school, wired, open_page):
