@@ -19,8 +19,8 @@ import numpy as np
 from playwright.sync_api import Page
 
 from benchmarks.report import Row, show
-from knobnet_service.formats import encode
 from knobnet_service.network import Network
+from knobnet_service.tasks.formats import encode
 from knobnet_shared.commands.rooms import BuildNetwork, ImportModel, SwitchChallenge
 from tests.support.browser import chromium
 from tests.support.system import System

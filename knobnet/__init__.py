@@ -23,8 +23,6 @@ if TYPE_CHECKING:
         Source,
         classic,
     )
-    from knobnet_service.formats import load, save
-    from knobnet_service.formats.pictures import picture_input, picture_row
     from knobnet_service.network import (
         Activation,
         Attention,
@@ -44,6 +42,8 @@ if TYPE_CHECKING:
         gradients,
         measure,
     )
+    from knobnet_service.tasks.formats import load, save
+    from knobnet_service.tasks.formats.pictures import picture_input, picture_row
     from knobnet_service.training import Recipe, Trainer
     from knobnet_shared.errors import KnobnetError
     from knobnet_shared.messages import Param
@@ -51,8 +51,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "knobnet.api": "Room build challenge connect train",
     "knobnet_edge.api": "Binding Board Controls Encoder Hardware Lcd Login Midi MidiKnob Pot Screen Source classic",
-    "knobnet_service.formats": "load save",
-    "knobnet_service.formats.pictures": "picture_input picture_row",
+    "knobnet_service.tasks.formats": "load save",
+    "knobnet_service.tasks.formats.pictures": "picture_input picture_row",
     "knobnet_service.network": (
         "Activation Attention AvgPool2D Conv2D Dataset Dense Embedding Features Flatten LastToken "
         "MaxPool2D Network Reshape Scale Transpose gradients measure"

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from knobnet.accounts import add_board
 from knobnet.control import call
 from knobnet_edge.api import Board
-from knobnet_service.challenges import Challenge, Library
-from knobnet_service.formats import decode
 from knobnet_service.network import Array, Dataset, Network, Param
+from knobnet_service.tasks.challenges import Challenge, Library
+from knobnet_service.tasks.formats import decode
 from knobnet_service.training import Recipe, Trainer
 from knobnet_shared.commands.classroom import RemoveBoard
 from knobnet_shared.commands.rooms import ExportRoom

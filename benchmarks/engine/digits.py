@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knobnet_service.challenges.sources import idx
 from knobnet_service.network import Dataset, Network
+from knobnet_service.tasks.challenges.sources import idx
 from knobnet_service.training import Recipe
 
 LOSS = "cross-entropy"

@@ -14,8 +14,8 @@ import onnxruntime
 from benchmarks.engine.digits import LOSS, RECIPE, Digits, untrained
 from benchmarks.engine.timing import seconds, turning
 from benchmarks.report import Row
-from knobnet_service.formats import encode
 from knobnet_service.network import Param, Scorer, measure
+from knobnet_service.tasks.formats import encode
 from knobnet_service.training import Trainer
 
 GOAL = 50

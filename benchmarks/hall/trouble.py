@@ -15,8 +15,8 @@ from benchmarks.hall.load import HALL, P99_MS, SECONDS, VIEWERS
 from benchmarks.hall.venue import Venue, venue
 from benchmarks.hall.wire import Wire
 from benchmarks.report import Row
-from knobnet_service import formats
 from knobnet_service.network import Network
+from knobnet_service.tasks import formats
 from knobnet_shared.commands.classroom import MakeLink
 from knobnet_shared.commands.rooms import ImportModel, ListMoves, MakeRoom, Train
 from knobnet_shared.settings import Login

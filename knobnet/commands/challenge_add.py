@@ -40,8 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_service.challenges import Library
-    from knobnet_service.challenges.spec_file import blame
+    from knobnet_service.tasks.challenges import Library
+    from knobnet_service.tasks.challenges.spec_file import blame
 
     library = Library(args.data.challenges)
     given = {name: getattr(args, name) for name in TABLE_OPTIONS if getattr(args, name) is not None}

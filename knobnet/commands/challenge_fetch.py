@@ -23,8 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from knobnet_service.challenges import Library
-    from knobnet_service.challenges.sources.mnist import ADDRESS
+    from knobnet_service.tasks.challenges import Library
+    from knobnet_service.tasks.challenges.sources.mnist import ADDRESS
 
     with ExitStack() as bars:
 

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_service.challenges import Library
+    from knobnet_service.tasks.challenges import Library
 
     summaries = Library(args.data.challenges).list()
     width = max(len(each.name) for each in summaries)

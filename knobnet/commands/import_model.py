@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from knobnet.control import call
-    from knobnet_service import formats
+    from knobnet_service.tasks import formats
     from knobnet_shared.commands.rooms import ImportModel
 
     # Read here, where the files beside it can be found, and send it in our own format.

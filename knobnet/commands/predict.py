@@ -8,7 +8,7 @@ from knobnet_shared.errors import KnobnetError
 
 if TYPE_CHECKING:
     from knobnet_service.network import Array, Network
-    from knobnet_service.tables import Table
+    from knobnet_service.tasks.tables import Table
 
 _ROOM = "room:"
 
@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_service import formats
+    from knobnet_service.tasks import formats
 
     if args.model.startswith(_ROOM):
         from knobnet.control import call
@@ -51,10 +51,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read_inputs(args: argparse.Namespace, network: "Network") -> "Array":
-    from knobnet_service.formats import dbl
-    from knobnet_service.formats.containers import read_file
-    from knobnet_service.formats.pictures import PICTURES, picture_input
-    from knobnet_service.tables import read_table
+    from knobnet_service.tasks.formats import dbl
+    from knobnet_service.tasks.formats.containers import read_file
+    from knobnet_service.tasks.formats.pictures import PICTURES, picture_input
+    from knobnet_service.tasks.tables import read_table
 
     path = args.inputs
     content, extension = read_file(path), path.suffix.lower()

@@ -40,9 +40,9 @@ def unused_path(name: str) -> Path:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from knobnet_service import formats
-    from knobnet_service.challenges import Library
     from knobnet_service.network import Scorer, measure
+    from knobnet_service.tasks import formats
+    from knobnet_service.tasks.challenges import Library
     from knobnet_service.training import Trainer
 
     challenge = Library(args.data.challenges).load(args.challenge)

@@ -19,7 +19,7 @@ STOP_SECONDS = 4
 
 def _serve(name: str, data: DataFolder, arguments: list[str]) -> None:
     if name == "service":
-        from knobnet_service.main import serve as serve_inference
+        from knobnet_service.transport.main import serve as serve_inference
 
         serve_inference(data)
     elif name == "dashboard":

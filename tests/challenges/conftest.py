@@ -1,6 +1,6 @@
 import pytest
 
-from knobnet_service.challenges import Library
+from knobnet_service.tasks.challenges import Library
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from knobnet_service.challenges.library import BUILT_IN
 from knobnet_service.network import Scorer
+from knobnet_service.tasks.challenges.library import BUILT_IN
 from knobnet_service.training import Trainer
 from knobnet_shared.errors import KnobnetError
 

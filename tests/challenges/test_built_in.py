@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from knobnet_service.challenges import Grid, Library
 from knobnet_service.network import Network, Param, measure
+from knobnet_service.tasks.challenges import Grid, Library
 from tests.challenges.solutions import SOLUTIONS, apply
 from tests.challenges.support import is_solved, trained
 

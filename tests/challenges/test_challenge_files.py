@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from knobnet_service import formats
+from knobnet_service.tasks import formats
 from tests.challenges.support import XOR, is_solved, refusal, trained, write_folder
 
 FROM_FILES = """version = 1

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from knobnet import cli
-from knobnet_service import formats
-from knobnet_service.challenges import Library
+from knobnet_service.tasks import formats
+from knobnet_service.tasks.challenges import Library
 from tests.challenges.support import XOR, csv_file, workbook
 from tests.support.system import knobnet
 

@@ -6,11 +6,11 @@ import re
 import numpy as np
 import pytest
 
-from knobnet_service.challenges import Challenge, spec_file
-from knobnet_service.challenges.library import BUILT_IN
-from knobnet_service.challenges.sources import idx, table
 from knobnet_service.network import Scorer
-from knobnet_service.tables import read_table
+from knobnet_service.tasks.challenges import Challenge, spec_file
+from knobnet_service.tasks.challenges.library import BUILT_IN
+from knobnet_service.tasks.challenges.sources import idx, table
+from knobnet_service.tasks.tables import read_table
 from tests.challenges.support import idx_file, workbook
 from tests.support.fuzzing import damage, fuzz
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from knobnet import cli
-from knobnet_service.challenges.sources import idx, mnist
+from knobnet_service.tasks.challenges.sources import idx, mnist
 from tests.challenges.support import idx_file, mnist_files, refusal, write_folder
 
 FILES = mnist_files(200, 50)

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from knobnet_service.challenges import Library
-from knobnet_service.challenges.sources.formulas import drive
 from knobnet_service.network import Network, Scorer, measure
+from knobnet_service.tasks.challenges import Library
+from knobnet_service.tasks.challenges.sources.formulas import drive
 from knobnet_shared.errors import KnobnetError
 from tests.challenges.support import XOR, csv_file, is_solved, mnist_files, refusal, trained, write_folder
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from knobnet_service import formats
-from knobnet_service.challenges.sources.formulas import drive
 from knobnet_service.network import Network, Param, Scorer, measure
+from knobnet_service.tasks import formats
+from knobnet_service.tasks.challenges.sources.formulas import drive
 from tests.challenges.solutions import SOLUTIONS, apply
 from tests.challenges.support import is_solved, mnist_files, refusal, trained, write_folder
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from knobnet_service.tables import read_table, rows
+from knobnet_service.tasks.tables import read_table, rows
 from tests.challenges.support import refusal, workbook
 
 CLEAN = "a,b,y\n1.5,-2,1200\n0.25,3,1234.5\n"

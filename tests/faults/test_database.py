@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from knobnet_service.loop import Loop
 from knobnet_service.store import Store
+from knobnet_service.transport.loop import Loop
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 from tests.support.system import System, knobnet

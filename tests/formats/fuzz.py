@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from knobnet_service.formats import decode
+from knobnet_service.tasks.formats import decode
 from tests.support.fuzzing import damage
 
 

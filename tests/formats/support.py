@@ -9,7 +9,7 @@ import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
 
-from knobnet_service.formats import decode
+from knobnet_service.tasks.formats import decode
 from knobnet_shared.errors import KnobnetError
 
 FIXTURES = Path(__file__).parent / "fixtures"

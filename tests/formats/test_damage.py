@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from knobnet_service.formats import keras_process, load
+from knobnet_service.tasks.formats import keras_process, load
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
 from tests.formats.fuzz import model_file

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from knobnet_service.formats import load
+from knobnet_service.tasks.formats import load
 from tests.formats.support import CASES, FIXTURES, SAMPLES
 
 

@@ -7,8 +7,8 @@ import h5py
 import numpy as np
 import pytest
 
-from knobnet_service.formats import keras_file
-from knobnet_service.formats.containers import ModelFile
+from knobnet_service.tasks.formats import keras_file
+from knobnet_service.tasks.formats.containers import ModelFile
 from knobnet_shared.errors import KnobnetError
 from tests.formats.support import FIXTURES
 

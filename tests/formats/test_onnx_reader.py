@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from knobnet_service.formats import decode, load
+from knobnet_service.tasks.formats import decode, load
 from knobnet_shared.errors import KnobnetError
 from tests.formats.support import onnx_model, refusal, run_onnx
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageDraw
 
-from knobnet_service.formats.pictures import picture_input, picture_row
 from knobnet_service.network import Flatten, Network, Scale, Transpose
+from knobnet_service.tasks.formats.pictures import picture_input, picture_row
 from knobnet_shared.errors import KnobnetError
 
 

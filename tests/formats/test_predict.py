@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from knobnet.cli import main
-from knobnet_service.formats import save
 from knobnet_service.network import Dense, Flatten, Network
+from knobnet_service.tasks.formats import save
 from tests.formats.support import SAMPLES
 from tests.support.system import knobnet
 

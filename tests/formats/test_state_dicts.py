@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from knobnet_service.formats import decode, load
+from knobnet_service.tasks.formats import decode, load
 from tests.formats.support import FIXTURES, refusal
 
 

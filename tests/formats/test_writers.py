@@ -9,7 +9,6 @@ import onnx
 import pytest
 import safetensors.numpy
 
-from knobnet_service.formats import decode, encode, load, own_format, save
 from knobnet_service.network import (
     ACTIVATIONS,
     Activation,
@@ -28,6 +27,7 @@ from knobnet_service.network import (
     Transpose,
 )
 from knobnet_service.network.architecture import KINDS
+from knobnet_service.tasks.formats import decode, encode, load, own_format, save
 from knobnet_shared.errors import KnobnetError
 from tests.formats.support import SAMPLES, refusal, run_onnx
 

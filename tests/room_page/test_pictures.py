@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from knobnet_service.formats import encode
 from knobnet_service.network import Network
+from knobnet_service.tasks.formats import encode
 from knobnet_shared.commands.rooms import ImportModel
 from tests.room_page.pages import colour_at, drag, expect_lcd, middle, pixels, tag
 from tests.support.waiting import wait_for

@@ -4,9 +4,9 @@ import json
 import random
 from concurrent.futures import Future
 
-from knobnet_service.boards import inbox
-from knobnet_service.features import open_hub
-from knobnet_service.jobs import Jobs, Pending
+from knobnet_service.rooms.boards import inbox
+from knobnet_service.runtime.jobs import Jobs, Pending
+from knobnet_service.service.wiring import open_hub
 from knobnet_service.store import Store
 from knobnet_shared.commands.base import attach, detach
 from knobnet_shared.commands.classroom import AddBoard, Watch

@@ -1,5 +1,5 @@
 from knobnet.launcher.own_broker import prepare_broker
-from knobnet_service.keeper import Keeper
+from knobnet_service.service.keeper import Keeper
 from knobnet_service.store import Store
 from knobnet_shared.commands.rooms import SwitchChallenge
 from knobnet_shared.settings import DataFolder

@@ -2,9 +2,9 @@
 
 import json
 
-from knobnet_service import formats
-from knobnet_service.boards.flood import BURST
 from knobnet_service.network import Network
+from knobnet_service.rooms.boards.flood import BURST
+from knobnet_service.tasks import formats
 from knobnet_shared import limits
 from knobnet_shared.commands.classroom import MakeLink
 from tests.support.system import System, knobnet

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from knobnet_service.boards import flood, inbox
-from knobnet_service.boards.board import MOST_JOBS
-from knobnet_service.classroom.members import accounts
-from knobnet_service.desk import MOST_WAITING, MOST_WAITING_EACH
-from knobnet_service.parsing import parse, request_id
+from knobnet_service.features.classroom.members import accounts
+from knobnet_service.rooms.boards import flood, inbox
+from knobnet_service.rooms.boards.board import MOST_JOBS
+from knobnet_service.runtime.parsing import parse, request_id
+from knobnet_service.service.desk import MOST_WAITING, MOST_WAITING_EACH
 from knobnet_shared import limits
 from knobnet_shared.commands import Actor, Request
 from knobnet_shared.commands.rooms import FreezeParams, PredictRoom

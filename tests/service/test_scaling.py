@@ -3,9 +3,9 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knobnet_service.boards.scaling import MOST_GAIN, Grip, span
-from knobnet_service.boards.sequence import Sequence
-from knobnet_service.challenges import Grid
+from knobnet_service.rooms.boards.scaling import MOST_GAIN, Grip, span
+from knobnet_service.rooms.boards.sequence import Sequence
+from knobnet_service.tasks.challenges import Grid
 from knobnet_shared.messages import Param
 
 GRID = Grid(-3.0, 3.0, 0.05)

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from knobnet_dashboard.host import building, files
-from knobnet_service import formats
 from knobnet_service.network import ACTIVATIONS, FEATURES, LOSSES, Network, measure
 from knobnet_service.network.activations import ACROSS_UNITS
+from knobnet_service.tasks import formats
 from knobnet_shared.commands.rooms import (
     AddChallenge,
     BuildNetwork,

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 
+from knobnet_service.features.teaching import pictures
 from knobnet_service.network import Dataset, Param, measure
-from knobnet_service.teaching import pictures
 from knobnet_shared.commands.rooms import BuildNetwork, SetHints, SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet, TraceCase
 from knobnet_shared.errors import KnobnetError

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from knobnet_service.features.teaching.lesson import BUILT_IN
 from knobnet_service.network import Param
-from knobnet_service.teaching.lesson import BUILT_IN
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import NewClass, TakeSeat
 from knobnet_shared.commands.contests import CreateContest

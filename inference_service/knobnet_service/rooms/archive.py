@@ -9,8 +9,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from knobnet_service.network import Array, Network
-from knobnet_service.parsing import adapter
 from knobnet_service.rooms.moves import LossHistory, Move, Tally
+from knobnet_service.runtime.parsing import adapter
 from knobnet_service.store import Store
 from knobnet_shared.errors import KnobnetError
 

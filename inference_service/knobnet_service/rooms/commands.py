@@ -1,11 +1,11 @@
 """The commands that set a room up, and ask things of it."""
 
-from knobnet_service.boards.requests import predict_in, show_answer
-from knobnet_service.boards.undoing import undo
-from knobnet_service.desk import Call
-from knobnet_service.formats.pictures import picture_input
-from knobnet_service.hub import Hub
+from knobnet_service.rooms.boards.requests import predict_in, show_answer
+from knobnet_service.rooms.boards.undoing import undo
 from knobnet_service.rooms.opening import set_up, set_up_fresh
+from knobnet_service.service.desk import Call
+from knobnet_service.service.hub import Hub
+from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_shared.commands import rooms
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import clean_name, new_id

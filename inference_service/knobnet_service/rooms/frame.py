@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from knobnet_service.boards.board import Board
 from knobnet_service.network import Network
+from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.judge import Verdict
 from knobnet_service.rooms.moves import Share
 from knobnet_service.rooms.room import Room

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from knobnet_service.challenges import Challenge
 from knobnet_service.network import Array, Network, Scorer
+from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared.messages import Param
 
 SHOWN_CASES = 32

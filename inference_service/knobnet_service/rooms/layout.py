@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
-from knobnet_service.challenges import Challenge
 from knobnet_service.network import Dataset, Network
 from knobnet_service.rooms.room import RoomRecord
+from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared.views import Cases, RoomLayout, TensorInfo
 
 _MOST_CASES = 400

@@ -4,7 +4,6 @@ import json
 import logging
 from typing import TYPE_CHECKING
 
-from knobnet_service.challenges import Challenge, Library
 from knobnet_service.network import Network
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import Checkpoint, RunInfo
@@ -12,10 +11,11 @@ from knobnet_service.rooms.judge import Judge, Verdict
 from knobnet_service.rooms.moves import LossHistory, Move, Tally
 from knobnet_service.rooms.run import Run, Setup
 from knobnet_service.store import Store
+from knobnet_service.tasks.challenges import Challenge, Library
 from knobnet_shared.errors import KnobnetError
 
 if TYPE_CHECKING:
-    from knobnet_service.hub import Hub
+    from knobnet_service.service.hub import Hub
 
 log = logging.getLogger(__name__)
 

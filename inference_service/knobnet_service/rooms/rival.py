@@ -5,8 +5,8 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from knobnet_service.jobs import library_at
 from knobnet_service.network import Network
+from knobnet_service.runtime.jobs import library_at
 from knobnet_service.training import Trainer
 from knobnet_shared.views import Curve
 

@@ -14,9 +14,9 @@ from knobnet_shared.messages import Param
 from knobnet_shared.views import HOST_BOARD, Hints, Sharing
 
 if TYPE_CHECKING:
-    from knobnet_service.boards.board import Board
-    from knobnet_service.contests.contest import Contest
-    from knobnet_service.hub import Hub
+    from knobnet_service.features.contests.contest import Contest
+    from knobnet_service.rooms.boards.board import Board
+    from knobnet_service.service.hub import Hub
 
 _LONGEST_PAUSE = 3.0  # outside a contest, the run's clock counts no more than this between two changes
 _SHARE_KEPT_SECONDS = 60.0  # a locked phone does not reshuffle everyone's neurons at once

@@ -5,9 +5,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
 
-from knobnet_service.challenges import Challenge, Grid
-from knobnet_service.clock import Clock
-from knobnet_service.jobs import Jobs, Pending
 from knobnet_service.network import Array, Network
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import Checkpoint, RunInfo
@@ -15,7 +12,10 @@ from knobnet_service.rooms.judge import Judge, Verdict
 from knobnet_service.rooms.moves import How, Move, Tally
 from knobnet_service.rooms.rival import Rival
 from knobnet_service.rooms.undo import UndoStacks
+from knobnet_service.runtime.clock import Clock
+from knobnet_service.runtime.jobs import Jobs, Pending
 from knobnet_service.store import Store
+from knobnet_service.tasks.challenges import Challenge, Grid
 from knobnet_shared.messages import Kind, Param
 from knobnet_shared.views import Training
 

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from knobnet_service.challenges import Challenge
-from knobnet_service.hub import Hub
-from knobnet_service.jobs import library_at
 from knobnet_service.network import Dataset, Network, measure
 from knobnet_service.rooms.frame import frame
 from knobnet_service.rooms.layout import room_layout
 from knobnet_service.rooms.moves import sketch
 from knobnet_service.rooms.room import Room
 from knobnet_service.rooms.tensors import quantized
+from knobnet_service.runtime.jobs import library_at
+from knobnet_service.service.hub import Hub
+from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared.views import History, Overview, RoomLayout, RoomMetrics, RoomSummary, SplitMetrics, Tensors
 
 _STUCK_SECONDS = 60

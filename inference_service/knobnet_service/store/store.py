@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 from pydantic import ValidationError
 
-from knobnet_service.parsing import adapter
+from knobnet_service.runtime.parsing import adapter
 from knobnet_service.store.schema import WRITING, connect, create_or_check, damaged, log_of
 
 _PUT_RECORD = "INSERT OR REPLACE INTO records VALUES (?, ?, ?)"

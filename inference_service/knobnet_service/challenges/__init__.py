@@ -1,7 +1,0 @@
-"""Challenges: a network, its data, a start and a pass rule, each described by one TOML file."""
-
-from knobnet_service.challenges.challenge import Challenge
-from knobnet_service.challenges.grid import Grid
-from knobnet_service.challenges.library import Library, Summary
-
-__all__ = ["Challenge", "Grid", "Library", "Summary"]

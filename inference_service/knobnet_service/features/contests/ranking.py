@@ -1,0 +1,63 @@
+"""The rules that turn scores into ranks and points."""
+
+import bisect
+from collections import Counter
+from collections.abc import Sequence
+
+from knobnet_service.features.contests.records import ContestRecord, Score, Scores
+from knobnet_shared.views import Scoring
+
+MOST_POINTS = 1000
+Key = tuple[float, ...]
+
+
+def rules(record: ContestRecord) -> list[str]:
+    first = "fewest moves first, then the earlier" if record.scoring == "moves" else "the earliest first"
+    lines = [
+        f"Teams that solve the challenge come first, {first}.",
+        "The others follow by the lowest loss they reached. A tie goes to the earlier team, or else is shared.",
+    ]
+    if any(each.hidden_split for each in record.rounds):
+        lines.append("A round with hidden test data ends ranked by each team's final loss on that data alone.")
+    if len(record.rounds) > 1:
+        lines.append(f"A round gives {MOST_POINTS} points for first place, falling evenly. Most points win.")
+    if record.freeze_seconds:
+        lines.append(f"The leaderboard freezes for the last {record.freeze_seconds / 60:g} min of a round.")
+    return lines
+
+
+def round_ranks(scores: Scores, scoring: Scoring) -> list[int]:
+    return _ranks([_key(score, scoring) for score in scores.teams])
+
+
+def points(ranks: Sequence[int]) -> list[int]:
+    """Teams that share a rank share the points of the places that they fill."""
+    teams, tied = len(ranks), Counter(ranks)
+    return [round(MOST_POINTS * (teams - rank + 1 - (tied[rank] - 1) / 2) / teams) for rank in ranks]
+
+
+def overall(rounds: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
+    """Ranks and points from each round's ranks. Equal points go to whoever did better in the later round."""
+    totals = [sum(each) for each in zip(*map(points, rounds), strict=True)]
+    by_team = zip(totals, zip(*rounds, strict=True), strict=True)
+    return _ranks([(-total, *reversed(ranks)) for total, ranks in by_team]), totals
+
+
+def _key(score: Score, scoring: Scoring) -> Key:
+    tally = score.tally
+    if score.hidden_loss is not None:
+        return 0, _rounded(score.hidden_loss), tally.best_seconds
+    if tally.solved_seconds is None:
+        return 1, _rounded(tally.best), tally.best_seconds
+    return 0, (tally.solved_moves or 0) if scoring == "moves" else 0, tally.solved_seconds
+
+
+def _rounded(loss: float) -> float:
+    """Losses that differ only by rounding errors are a tie."""
+    return float(f"{loss:.10g}")
+
+
+def _ranks(keys: Sequence[Key]) -> list[int]:
+    """Teams that nothing tells apart share a rank."""
+    ordered = sorted(keys)
+    return [bisect.bisect_left(ordered, key) + 1 for key in keys]

@@ -1,0 +1,98 @@
+"""What the coach knows about one run, and what it therefore tells each board."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from knobnet_service.features.teaching import wording
+from knobnet_service.features.teaching.diagnoses import Finding
+from knobnet_service.features.teaching.planner import Plan
+from knobnet_service.features.teaching.study import Request, Study
+from knobnet_service.features.teaching.wording import Hint
+from knobnet_service.network import Array, Param
+from knobnet_service.rooms.boards.board import Board
+from knobnet_service.rooms.room import Room
+
+_MOST_STRAYS = 3  # knobs turned against the plan; after more, the search starts anew
+
+
+class Advice:
+    """A plan is kept for as long as only its own knobs are turned, so that the hints hold still."""
+
+    def __init__(self, room: Room) -> None:
+        self.room = room
+        self.premises = premises(room)
+        self.revision = 0
+        self.studied_version: int | None = None
+        self.studied_at = -math.inf
+        self.surveyed: set[Param] = set()
+        self.findings: list[Finding] = []
+        self._best: dict[Param, float] = {}
+        self._plan: Plan | None = None
+        self._goal: Array = np.empty(0)  # all the weights, once the plan is carried out
+
+    def request(self, cursors: set[Param], plan_seconds: float) -> Request:
+        """What to find out next. Drops a plan that has been left, unless the new one will replace it."""
+        network, level, plan = self.room.run.network, self.room.hints, self._plan
+        earlier = None
+        if plan is not None:
+            off = np.flatnonzero(network.vector() != self._goal)
+            strays = len(off) - len(self._remaining())
+            if len(off) and not strays:
+                return Request(cursors)
+            if plan.solves and 0 < strays <= _MOST_STRAYS:
+                earlier = Plan({network.param_at(int(place)): float(self._goal[place]) for place in off}, True)
+            if level != "full":
+                self._plan = None
+        return Request(cursors, level == "full", level == "direction", plan_seconds, earlier)
+
+    def learn(self, study: Study, weights: Array) -> None:
+        """`weights` are those that were studied."""
+        self._best, self.findings = study.best, study.findings
+        if study.plan is not None:
+            self._plan, self._goal = study.plan, weights
+            for param, value in study.plan.moves.items():
+                self._goal[self.room.run.places.place(param)] = value
+        self.revision += 1
+
+    def hint(self, board: Board) -> Hint:
+        room, param = self.room, board.param
+        if room.hints == "warmer":
+            return wording.BY_TREND[room.run.trend] if board.turned else wording.TRY_IT
+        if room.hints == "full":
+            return self._which_knob(board)
+        value, escape = room.run.network.get(param), self._remaining()
+        target = escape.get(param, value) if escape else self._best.get(param)
+        if target is None:
+            return wording.OTHERS if room.barred(board.id, param) else wording.THINKING
+        return wording.which_way(param, value, target, bool(escape))
+
+    def _which_knob(self, board: Board) -> Hint:
+        if self._plan is None:
+            return wording.THINKING
+        remaining = self._remaining()
+        if not remaining:
+            return wording.THINKING if self._plan.moves else wording.NO_BETTER
+        param = next(self._open_to(board, remaining), None)
+        if param is None:
+            return wording.OTHERS
+        run, detail = self.room.run, wording.plan_detail(len(remaining), self._plan.solves)
+        if param == board.param:
+            return wording.turn_to(param, run.network.get(param), remaining[param], run.grid(param).step, detail)
+        return wording.go_to(param, remaining[param], run.grid(param).step, detail)
+
+    def _open_to(self, board: Board, remaining: dict[Param, float]) -> Iterator[Param]:
+        """In the plan's order, but a knob that the board is turning comes first, and those of teammates last."""
+        taken = {other.param for other in self.room.boards.values() if other.online} - {board.param}
+        order = sorted(remaining, key=lambda param: (param != board.turned, param in taken))
+        return (param for param in order if not self.room.barred(board.id, param))
+
+    def _remaining(self) -> dict[Param, float]:
+        network, moves = self.room.run.network, self._plan.moves if self._plan else {}
+        return {param: value for param, value in moves.items() if abs(network.get(param) - value) > 1e-9}
+
+
+def premises(room: Room) -> tuple[object, ...]:
+    """When one of these changes, all advice is void."""
+    return room.run.info.id, room.hints, room.record.frozen, room.record.frozen_layers

@@ -1,0 +1,182 @@
+"""Backpropagation for one parameter and one case, with the network's own numbers filled in.
+
+The page calls a neuron's δ its blame: the loss's slope in that neuron's sum.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knobnet_service.features.teaching.forward_pass import annotation
+from knobnet_service.features.teaching.steps import (
+    MOST_LINES,
+    MOST_TERMS,
+    Example,
+    Line,
+    Step,
+    Working,
+    factor,
+    is_plain_dense,
+    largest,
+    line,
+    neuron,
+    number,
+    source_names,
+    sum_of_products,
+    weight,
+)
+from knobnet_service.network import Array, Dataset, Network, Param, Tunable, gradients
+from knobnet_service.network.activations import ACROSS_UNITS
+from knobnet_service.network.backprop import backward
+from knobnet_service.network.forward import trace
+from knobnet_service.network.objective import Objective
+from knobnet_shared.names import label
+
+RATE = 0.1  # of the one step of gradient descent that is worked out
+
+_SLOPES = {
+    "relu": "A ReLU's slope is 1 where its sum is positive, and otherwise 0: no blame gets through a ReLU that is off.",
+    "tanh": "The slope of tanh is 1 − a².",
+    "sigmoid": "The slope of the sigmoid is a × (1 − a).",
+    "step": "A step is flat on both sides, so no blame gets through it.",
+    "softmax": "In softmax each sum moves every output, so all the outputs' slopes come into its blame.",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    label: str
+    steps: list[Step]
+    gradient: float  # for this one case
+
+
+def explain(network: Network, example: Example, param: Param) -> Explanation:
+    network.get(param)
+    case = Dataset(example.inputs[None], example.targets[None])
+    gradient = gradients(network, case, example.loss).get(param)
+    chain = _Chain(network, example, case, param)
+    steps = chain.blame_steps()
+    last, before = chain.gradient_step(gradient), steps[-1] if steps else Step("", "", [])
+    return Explanation(
+        label(param), [*steps, replace(last, lit=[*before.lit, param], numbers=before.numbers)], gradient
+    )
+
+
+def descent_step(network: Network, param: Param, gradient: float, over: str, lit: list[Param]) -> Step:
+    """What to do about a gradient, which was taken `over` some cases."""
+    name, value = label(param), network.get(param)
+    way = f"is {number(gradient)}, so turning {name} {'down' if gradient > 0 else 'up'} lowers the loss"
+    text = f"Over {over} the gradient {way if number(gradient) != '0' else 'is 0: a small turn changes nothing'}."
+    working: Working = [weight(network, param), f" − {RATE} × {factor(gradient)}"]
+    new = line(f"new {name}", f"{name} − {RATE} × gradient", working, value - RATE * gradient)
+    return Step("Step downhill", f"{text} Gradient descent takes a small step against it.", [new], lit=lit)
+
+
+class _Chain:
+    """Goes back from the loss to the parameter's layer."""
+
+    def __init__(self, network: Network, example: Example, case: Dataset, param: Param) -> None:
+        self.network, self.example, self.param = network, example, param
+        self.objective = Objective(network, case, example.loss)
+        self.stages = trace(self.objective.layers, self.objective.inputs.astype(np.float64))
+        self.loss_slopes = self.objective.slopes(self.stages[-1].activations)
+        self.deltas = [delta for _, delta in backward(self.stages, self.loss_slopes)][::-1]
+        self.places = [place for place, layer in enumerate(network.layers) if isinstance(layer, Tunable)]
+
+    def blame_steps(self) -> list[Step]:
+        steps: list[Step] = []
+        lit: list[Param] = []
+        numbers: list[list[float] | None] = [None] * (len(self.places) + 1)
+        for layer in reversed(range(self.param.layer, len(self.places))):
+            place = self.places[layer]
+            stage, deltas = self.stages[place], self.deltas[place]
+            if not is_plain_dense(stage):
+                continue
+            own = layer == self.param.layer
+            units = [self.param.index[0]] if own else largest(deltas[0], MOST_LINES)
+            lines = [found for unit in units for found in self._blame_lines(layer, unit)]
+            lit = lit + [part.param for found in lines for part in found.working if not isinstance(part, str)]
+            numbers = [*numbers[: layer + 1], annotation(deltas), *numbers[layer + 2 :]]
+            text = f"{self._source_of_blame(place)} {_SLOPES.get(stage.layer.activation, '')}".strip()
+            title = f"Blame of neuron {neuron(layer, units[0])}" if own else f"Blame in layer {layer + 1}"
+            steps.append(Step(title, text, lines, 0 if own else deltas.size - len(units), lit, numbers))
+        return steps
+
+    def gradient_step(self, gradient: float) -> Step:
+        param, place = self.param, self.places[self.param.layer]
+        name, stage = label(param), self.stages[place]
+        formula, working = "", ""
+        if not is_plain_dense(stage):
+            text = f"This layer uses {name} in many places. Its gradient adds up blame × input over all of them."
+        elif param.kind == "bias":
+            text = "A bias goes straight into its neuron's sum, so its gradient is that neuron's blame."
+            formula = f"δ{neuron(param.layer, param.index[0])}"
+        else:
+            text = "A weight's gradient is the blame of the neuron it feeds, times the number that comes in along it."
+            unit, source = param.index
+            incoming = source_names(self.network, self.stages, place, self.example)[source]
+            formula = f"δ{neuron(param.layer, unit)} × {incoming}"
+            working = f"{factor(self.deltas[place][0, unit])} × {factor(stage.inputs[0, source])}"
+        lines = [line(f"∂L/∂{name}", formula, [working] if working else [], gradient)]
+        return Step(f"Gradient of {name}", text, lines)
+
+    def _source_of_blame(self, place: int) -> str:
+        if place == len(self.stages) - 1:
+            return "Start at the loss. A neuron's blame δ is how fast the loss grows when that neuron's sum grows."
+        if is_plain_dense(self.stages[place + 1]):
+            return "Blame flows back along each wire that leaves a neuron, multiplied by that wire's weight."
+        return "Blame comes back through the layers that follow. δ is how fast the loss grows with a neuron's sum."
+
+    def _blame_lines(self, layer: int, unit: int) -> list[Line]:
+        """First the loss's slope in the activation; then, through the activation's own slope, in the sum."""
+        place, name = self.places[layer], neuron(layer, unit)
+        stage, delta = self.stages[place], self.deltas[place][0, unit]
+        formula, working, error = self._error(layer, unit)
+        if stage.layer.activation == "linear":
+            return [line(f"δ{name}", formula, working, delta)]
+        first = line(f"∂L/∂a{name}", formula, working, error)
+        if stage.layer.activation == "softmax":
+            share = stage.activations[0, unit]
+            mean = float(stage.activations[0] @ self._errors(place))
+            numbers = f"{factor(share)} × ({factor(error)} − {factor(mean)})"
+            return [first, line(f"δ{name}", f"a{name} × (∂L/∂a{name} − Σ a × ∂L/∂a)", [numbers], delta)]
+        if stage.layer.activation in ACROSS_UNITS:
+            return [first, line(f"δ{name}", "", [], delta)]
+        slope = stage.layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums))[0, unit]
+        formula = f"∂L/∂a{name} × slope of {stage.layer.activation} at z{name}"
+        return [first, line(f"δ{name}", formula, [f"{factor(error)} × {factor(slope)}"], delta)]
+
+    def _errors(self, place: int) -> Array:
+        """The loss's slope in each of a layer's activations."""
+        if place == len(self.stages) - 1:
+            return self.loss_slopes.ravel()
+        following = self.stages[place + 1]
+        return following.layer.backward(following.inputs, self.deltas[place + 1]).ravel()
+
+    def _error(self, layer: int, unit: int) -> tuple[str, Working, float]:
+        place = self.places[layer]
+        error = float(self._errors(place)[unit])
+        if place == len(self.stages) - 1:
+            formula, working = self._loss_slope(f"a{neuron(layer, unit)}", unit)
+            return formula, [working], error
+        following, deltas = self.stages[place + 1], self.deltas[place + 1]
+        if not is_plain_dense(following):
+            return "", [], error
+        shares: Array = self.network.tunable[layer + 1].weight[:, unit] * deltas[0]
+        terms = [
+            (Param(layer + 1, "weight", (later, unit)), f"δ{neuron(layer + 1, later)}", float(deltas[0, later]))
+            for later in largest(shares, MOST_TERMS)
+        ]
+        return *sum_of_products(self.network, terms, error, len(shares)), error
+
+    def _loss_slope(self, name: str, unit: int) -> tuple[str, str]:
+        count, loss = self.network.output_size, self.example.loss
+        scores, target = self.stages[-1].activations, self.example.targets[unit]
+        output = self.objective.outputs(scores)[0, unit]
+        if loss == "cross-entropy":  # its slope in a sum is the probability less the target
+            count = count if self.objective.loss.averaged else 1
+            output = self.loss_slopes[0, unit] * count + target
+            name = name if self.objective.left_off in ("softmax", "sigmoid") else "probability"
+        form = {"mse": "2 × ({} − {})", "mae": "sign({} − {})", "cross-entropy": "({} − {})"}[loss]
+        form += f" / {count}" if count > 1 else ""
+        return form.format(name, "target"), form.format(factor(output), factor(target))

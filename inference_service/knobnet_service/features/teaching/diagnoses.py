@@ -1,0 +1,68 @@
+"""Why a network is stuck."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from knobnet_service.features.teaching.loss_surface import LossSurface
+from knobnet_service.network import Conv2D, Dense, Param
+
+Trouble = Literal["dead", "saturated", "limit", "minimum"]
+
+FLAT = 0.02  # of the activation's steepest slope
+STEEPEST = {"tanh": 1.0, "sigmoid": 0.25}
+MOST_FINDINGS = 3  # of each kind
+
+
+@dataclass(frozen=True)
+class Finding:
+    trouble: Trouble
+    param: Param | None = None  # the knob at its limit, or the unit's bias (its first weight, if it has no bias)
+
+    def concerns(self, param: Param) -> bool:
+        if self.param is None:
+            return True
+        if self.trouble == "limit":
+            return param == self.param
+        return (param.layer, param.index[0]) == (self.param.layer, self.param.index[0])
+
+
+def idle_units(surface: LossSurface) -> Iterator[Finding]:
+    """Units through which no case's error can pass back."""
+    network = surface.network
+    found: dict[Trouble, list[Param]] = {"dead": [], "saturated": []}
+    for stage in network.trace(surface.dataset.inputs):
+        layer = stage.layer
+        if not isinstance(layer, Dense | Conv2D):
+            continue
+        slopes = layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums))
+        by_unit = np.moveaxis(slopes, 1 if isinstance(layer, Conv2D) else -1, 0)
+        steepest = by_unit.reshape(len(by_unit), -1).max(axis=1)
+        trouble: Trouble
+        if layer.activation in ("relu", "relu-20"):
+            trouble, idle = "dead", steepest == 0
+        elif layer.activation in STEEPEST:
+            trouble, idle = "saturated", steepest < FLAT * STEEPEST[layer.activation]
+        else:
+            continue
+        if layer is network.layers[-1] and len(idle) == network.output_size:  # an output that is right may rest
+            idle &= np.abs(stage.activations.reshape(-1, len(idle)) - surface.dataset.targets).max(axis=0) > 0.1
+        number = network.tunable.index(layer)
+        for unit in np.flatnonzero(idle).tolist():
+            first_weight = Param(number, "weight", (unit, *[0] * (layer.weight.ndim - 1)))
+            param = first_weight if layer.bias is None else Param(number, "bias", (unit,))
+            if surface.free[network.position(param)]:
+                found[trouble].append(param)
+    return (Finding(trouble, param) for trouble, params in found.items() for param in params[:MOST_FINDINGS])
+
+
+def knobs_at_limit(surface: LossSurface) -> Iterator[Finding]:
+    """Knobs at an end of their range, where a further tenth of that range would be worth having."""
+    low, high, step = surface.ranges()
+    values, gradient = surface.network.vector(), surface.gradient()
+    pressing = np.where(gradient > 0, values <= low + step / 2, values >= high - step / 2)
+    wanted = np.abs(gradient) * (high - low) / 10 > surface.loss() / 20
+    for position in np.flatnonzero(pressing & wanted & surface.free)[:MOST_FINDINGS].tolist():
+        yield Finding("limit", surface.network.param_at(position))

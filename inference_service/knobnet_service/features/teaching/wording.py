@@ -1,0 +1,116 @@
+"""What the coach says. On a 16-column LCD, nine characters fit beside the loss."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from knobnet_service.features.teaching.diagnoses import Finding, Trouble
+from knobnet_service.features.teaching.steps import neuron
+from knobnet_service.network import Param
+from knobnet_service.rooms.boards.numbers import value_text
+from knobnet_shared.names import label
+
+Sign = Literal["warmer", "colder", "up", "down", "go", "wait"]
+
+
+@dataclass(frozen=True)
+class Hint:
+    sign: Sign
+    headline: str
+    detail: str
+    lcd: tuple[str, ...]  # longest first
+    param: Param | None = None  # the knob to turn, and
+    target: float | None = None  # how far: at the top level only
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    trouble: Trouble
+    name: str
+    cause: str
+    cure: str
+    lcd_name: tuple[str, ...]
+    lcd_cure: tuple[str, ...]
+
+
+THINKING = Hint("wait", "Thinking…", "", ())
+TRY_IT = Hint("wait", "Turn a knob", "I will say whether you are getting warmer.", ())
+NO_BETTER = Hint("wait", "I see no better move", "This may be as good as this network gets.", ("no better",))
+SOLVED = Hint("warmer", "Solved", "Well done.", ())
+OTHERS = Hint("wait", "Over to your team", "The knobs that have to move are in other hands.", ("team's turn", "wait"))
+BY_TREND = {
+    -1: Hint("warmer", "Warmer", "The loss is falling. Keep going.", ("warmer",)),
+    0: Hint("wait", "No change", "That turn left the loss as it was.", ("no change",)),
+    1: Hint("colder", "Colder", "The loss is rising. Try the other way.", ("colder",)),
+}
+_ESCAPE = "This is the way out of a local minimum, so the loss may rise for now."
+
+
+def which_way(param: Param, value: float, target: float, escaping: bool) -> Hint:
+    if target == value:
+        detail = "The way out does not need it." if escaping else "By itself it can do no better."
+        return Hint("wait", f"Leave {label(param)}", f"{detail} Try another knob.", ("try another knob", "leave it"))
+    way: Sign = "up" if target > value else "down"
+    detail = _ESCAPE if escaping else "The lowest loss for this knob lies that way."
+    return Hint(way, f"Turn {label(param)} {way}", detail, (f"turn {way}",))
+
+
+def go_to(param: Param, target: float, step: float, detail: str) -> Hint:
+    name = label(param)
+    headline = f"Next: {name} to {_minus(value_text(target, step))}"
+    return Hint("go", headline, detail, (f"go to {name}", f"go {name}"), param, target)
+
+
+def turn_to(param: Param, value: float, target: float, step: float, detail: str) -> Hint:
+    way: Sign = "up" if target > value else "down"
+    text = value_text(target, step)
+    headline = f"Turn {label(param)} {way} to {_minus(text)}"
+    return Hint(way, headline, detail, (f"turn {way} to {text}", f"to {text}"), param, target)
+
+
+def plan_detail(moves: int, solves: bool) -> str:
+    if not solves:
+        return "This brings the loss down." if moves == 1 else f"Together, {moves} moves bring the loss down."
+    return "This one solves it." if moves == 1 else f"{moves} moves to go. The loss may rise first."
+
+
+def diagnose(finding: Finding) -> Diagnosis:
+    if finding.param is None:
+        return Diagnosis(
+            "minimum",
+            "Local minimum",
+            "No single knob can lower the loss.",
+            "Two or more have to move together: turn one a good way although the loss rises, then adjust the others.",
+            ("local minimum", "local min"),
+            ("go uphill first", "go uphill"),
+        )
+    knob, unit = label(finding.param), neuron(finding.param.layer, finding.param.index[0])
+    if finding.trouble == "dead":
+        return Diagnosis(
+            "dead",
+            f"Dead ReLU: neuron {unit}",
+            "Its sum is never above 0, so it always gives 0 and small turns of its knobs do nothing.",
+            f"Turn {knob} up until it wakes.",
+            (f"dead ReLU {unit}", "dead ReLU"),
+            (f"turn {knob} up", f"{knob} up"),
+        )
+    if finding.trouble == "saturated":
+        return Diagnosis(
+            "saturated",
+            f"Saturated: neuron {unit}",
+            "Its sum is far out on the flat part of its curve in every case, so its knobs hardly matter.",
+            f"Turn {knob} and the neuron's weights toward 0.",
+            (f"saturated {unit}", "saturated"),
+            (f"turn {knob} toward 0", f"{knob} to 0"),
+        )
+    return Diagnosis(
+        "limit",
+        f"At its limit: {knob}",
+        "The loss would go on falling, but the knob goes no further.",
+        "Let others do its work: enlarge a weight before or after it, or shrink those that pull against it.",
+        (f"{knob} at limit", "at limit"),
+        ("try another knob", "try other"),
+    )
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "−")

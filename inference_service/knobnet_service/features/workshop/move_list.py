@@ -1,0 +1,112 @@
+"""A room's moves as a list, with the breakthroughs marked: for the page, and as CSV."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from sqlite3 import Connection
+
+from knobnet_service.rooms import archive
+from knobnet_service.rooms.archive import RunInfo
+from knobnet_service.rooms.moves import Move
+from knobnet_service.runtime.spreadsheets import csv_file
+from knobnet_service.service.desk import Call
+from knobnet_service.service.hub import Hub
+from knobnet_service.store.schema import open_for_reading
+from knobnet_shared import limits
+from knobnet_shared.commands import rooms
+from knobnet_shared.control import Answer
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.names import label
+from knobnet_shared.views import MoveView
+
+MOST_LISTED = 2000
+_BREAKTHROUGH = 0.3  # of the loss, gone in one move
+_COLUMNS = ["run", "challenge", "move", "time", "name", "how", "parameter", "before", "after", "loss"]
+
+
+def install(hub: Hub) -> None:
+    hub.desk.handle(rooms.ListMoves, _list_moves)
+    hub.desk.handle(rooms.ExportMoves, _export_moves)
+
+
+def _names(hub: Hub) -> dict[str, str]:
+    return {board.id: board.name for board in hub.board_records.values()}
+
+
+async def _list_moves(call: Call, command: rooms.ListMoves) -> object:
+    hub, room = call.hub, call.hub.room(command.room)
+    if not 1 <= command.count <= MOST_LISTED or not 1 <= (1 if command.first is None else command.first) < 2**53:
+        raise KnobnetError(f"Ask for 1 to {MOST_LISTED} moves. They count from 1.")
+    run = room.run.info.id if command.run is None else command.run
+    await hub.committed()
+    return await hub.jobs.run("thread", _read_list, hub.store.path, room.record.key, run, command, _names(hub))
+
+
+def _read_list(path: Path, room: str, run: int, command: rooms.ListMoves, names: dict[str, str]) -> object:
+    with open_for_reading(path) as database:
+        info, total = archive.read_run(database, room, run), archive.count_moves(database, run)
+        first = command.first or max(1, total - command.count + 1)
+        return {
+            "run": run,
+            "runs": [
+                {"run": each.id, "challenge": each.challenge, "at": each.at}
+                for each in archive.read_runs(database, room)
+            ],
+            "total": total,
+            "start_loss": archive.read_checkpoint(database, run, 0)[0].tally.best,
+            "moves": list(_views(database, info, names, first, first + command.count - 1)),
+        }
+
+
+def _views(database: Connection, info: RunInfo, names: dict[str, str], first: int, last: int) -> Iterator[MoveView]:
+    start, weights = archive.read_checkpoint(database, info.id, 0)
+    places = info.network(weights).places
+    best, solved = start.tally.best, False
+    if first > 1:
+        tally = archive.read_state(database, info.id, first - 1)[0].tally
+        best, solved = tally.best, tally.solved_seconds is not None
+    for move in archive.read_moves(database, info.id, first, last):
+        param = None if move.place is None else places.param(move.place)
+        solves = move.solved_seconds is not None and not solved
+        yield MoveView(
+            number=move.number,
+            at=move.at,
+            board=move.board,
+            name=names.get(move.board or "", "Trainer" if move.how == "train" else "Host"),
+            how=move.how,
+            param=param,
+            label=label(param) if param else "all",
+            before=move.before,
+            after=move.after,
+            loss=move.loss,
+            breakthrough=solves or (not solved and _is_big_step(move, best)),
+        )
+        best, solved = min(best, move.loss), solved or solves
+
+
+def _is_big_step(move: Move, best: float) -> bool:
+    """Mending one's own slip is none: the loss must also be the lowest yet."""
+    return move.loss < best and move.gain >= _BREAKTHROUGH * (move.loss + move.gain)
+
+
+async def _export_moves(call: Call, command: rooms.ExportMoves) -> object:
+    hub, room = call.hub, call.hub.room(command.room)
+    await hub.committed()
+    return Answer({}, await hub.jobs.run("slow", _history_file, hub.store.path, room.record.key, _names(hub)))
+
+
+def _history_file(path: Path, room: str, names: dict[str, str]) -> bytes:
+    with open_for_reading(path) as database:
+        rows = (
+            [info.id, info.challenge, m.number, _date(m.at), m.name, m.how, m.label, m.before, m.after, m.loss]
+            for info in archive.read_runs(database, room)
+            for m in _views(database, info, names, 1, archive.NEWEST)
+        )
+        file = csv_file(_COLUMNS, rows)
+    if len(file) > limits.FILE_BYTES:
+        raise KnobnetError(f"This room's history is over {limits.FILE_BYTES >> 20} MB as CSV. Read it from a backup.")
+    return file
+
+
+def _date(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")

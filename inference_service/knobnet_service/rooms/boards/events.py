@@ -1,0 +1,113 @@
+"""What a board's announcements, knobs and buttons do."""
+
+from knobnet_service.rooms.boards import menu
+from knobnet_service.rooms.boards.board import Board
+from knobnet_service.rooms.boards.pages import page_count
+from knobnet_service.rooms.boards.undoing import undo_and_tell
+from knobnet_service.rooms.refusal import Refusal
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status
+
+
+def announce(board: Board, status: Status, retained: bool) -> None:
+    sequence = board.session.sequence
+    if not status.online:
+        if status.boot not in sequence.earlier_boots:  # a last will may come after the next boot's announcement
+            board.set_online(False)
+        return
+    if retained and status.boot in sequence.earlier_boots:
+        return
+    board.describe(status)
+    if status.boot and status.boot != sequence.boot:
+        _new_boot(board, status.boot)
+    board.set_online(True)
+    board.room.changed()
+    board.hub.urgent_lcds.add(board)
+
+
+def handle(board: Board, event: Event) -> None:
+    room, sequence = board.room, board.session.sequence
+    if isinstance(event, KnobEvent) and event.knob >= len(board.links.knobs):
+        raise KnobnetError(f"knob: this board announced {len(board.links.knobs)} knobs, which count from 0")
+    if isinstance(event, CursorEvent):
+        room.run.network.get(event.param)
+    board.hub.urgent_lcds.add(board)
+    if event.boot != sequence.boot:
+        if event.boot in sequence.earlier_boots:
+            return
+        _new_boot(board, event.boot)
+    board.set_online(True)
+    if not sequence.admit(event.seq):
+        return
+    board.save_session()
+    room.revision += 1
+    if isinstance(event, KnobEvent):
+        _knob(board, event)
+    elif isinstance(event, ButtonEvent):
+        _button(board, event)
+    elif isinstance(event, CursorEvent):
+        board.menu = board.page = None
+        board.jump(event.param)
+
+
+def _new_boot(board: Board, boot: str) -> None:
+    session = board.session
+    session.sequence.restart(boot)
+    session.cursor.mode_knob, session.fine = None, False
+    board.positions.clear()
+    board.go_to_start()
+
+
+def _knob(board: Board, event: KnobEvent) -> None:
+    room, cursor, knob = board.room, board.session.cursor, event.knob
+    before = board.positions.get(knob)
+    if event.position is not None:
+        if not board.session.sequence.admit_position(knob, event.seq):
+            return
+        board.positions[knob] = event.position
+    if board.links.is_mode_knob(knob):
+        mode = cursor.mode
+        cursor.follow_mode_knob(float((event.delta or 0) > 0) if event.position is None else event.position)
+        if cursor.mode != mode:
+            board.turned = board.page = None
+        return
+    param = board.links.target(knob, cursor, room.run.places)
+    if param is None or event.delta == 0 or (event.position is not None and before in (None, event.position)):
+        return
+    grip = board.grip(knob, param)
+    board.turned, board.menu, board.page, board.notice = param, None, None, ()
+    value = grip.click(event.delta) if event.delta else grip.turn(before or 0.0, event.position or 0.0)
+    try:
+        room.change(board.id, "knob", param, value)
+    except Refusal:
+        del board.grips[knob]
+        raise
+
+
+def _button(board: Board, event: ButtonEvent) -> None:
+    session, places = board.session, board.room.run.places
+    step = 1 if event.button.endswith("next") else -1
+    page, board.page, board.notice = board.page, None, ()
+    if board.menu is not None and menu.press(board, event):
+        return
+    match event.button, event.press:
+        case "action", "short":
+            following = 0 if page is None else page + 1
+            board.page = following if following < page_count(board.room.run) else None
+        case "action", "long":
+            undo_and_tell(board, redo=False)
+        case "layer_next", "long":
+            session.fine = not session.fine
+            board.grips.clear()
+            board.tell("fine on" if session.fine else "fine off")
+        case "layer_prev", "long":
+            board.menu = 0
+        case "layer_next" | "layer_prev", _:
+            board.links.step_layer(session.cursor, places, step)
+            board.turned = None
+        case _:
+            board.links.step_param(session.cursor, places, step)
+            board.turned = None
+            if board.links.layout == "bank":
+                number = places.place(board.param) // board.links.page_size + 1
+                board.tell(f"page {number}/{board.links.pages(places)}")

@@ -1,6 +1,0 @@
-"""The one reader of CSV and xlsx files, as people really save them."""
-
-from knobnet_service.tables.layout import read_table
-from knobnet_service.tables.table import Table
-
-__all__ = ["Table", "read_table"]

@@ -1,0 +1,70 @@
+"""Model files: reading other frameworks' and writing our own. docs/model-files.md lists what is understood.
+
+A reader reproduces the network or refuses it by name. Each format's library is imported only when it is needed.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from knobnet_service.network import Network
+from knobnet_service.network.arrays import require
+from knobnet_service.tasks.formats.containers import SIZE_LIMIT, ModelFile, read_file
+from knobnet_service.tasks.formats.state_dict import check_activation
+from knobnet_shared import limits
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.files import write_atomically
+
+__all__ = ["READABLE", "WRITABLE", "decode", "encode", "load", "save"]
+
+_READERS = {
+    ".safetensors": "safetensors_file",
+    ".onnx": "onnx_reader",
+    **dict.fromkeys((".keras", ".h5", ".hdf5"), "keras_process"),
+    **dict.fromkeys((".pt", ".pth", ".ckpt", ".bin"), "torch_file"),
+    ".dbl": "dbl",
+}
+_WRITERS = {".safetensors": "safetensors_file", ".onnx": "onnx_writer", ".dbl": "dbl", ".py": "script"}
+READABLE, WRITABLE = tuple(_READERS), tuple(_WRITERS)
+
+
+def load(path: Path | str, activation: str | None = None) -> Network:
+    """The network in a file. `activation` is for files that hold only weights: it goes between their layers."""
+    path = Path(path).expanduser()
+    return _read(ModelFile(path.name, read_file(path), activation, path.parent))
+
+
+def decode(content: bytes, filename: str, activation: str | None = None) -> Network:
+    """`load` for an upload, which has no folder and so can reach no other file."""
+    require(len(content) <= limits.FILE_BYTES, f"{filename} is larger than {SIZE_LIMIT}.")
+    return _read(ModelFile(filename, content, activation, None))
+
+
+def encode(network: Network, extension: str) -> bytes:
+    """The content of a file with one of the WRITABLE extensions."""
+    require(extension.lower() in _WRITERS, f"Knobnet writes {', '.join(WRITABLE)} files, not {extension!r}.")
+    content: bytes = import_module(f"{__name__}.{_WRITERS[extension.lower()]}").write(network)
+    require(len(content) <= limits.FILE_BYTES, f"As {extension}, this network would be larger than {SIZE_LIMIT}.")
+    return content
+
+
+def save(network: Network, path: Path | str) -> None:
+    """The extension picks the format."""
+    path = Path(path).expanduser()
+    write_atomically(path, encode(network, path.suffix))
+
+
+def _read(file: ModelFile) -> Network:
+    extension = Path(file.name.lower().removesuffix(".tar")).suffix  # checkpoints are often called x.pth.tar
+    require(extension in _READERS, f"Cannot read {file.name}: Knobnet reads {', '.join(READABLE)} files.")
+    reader = import_module(f"{__name__}.{_READERS[extension]}")
+    try:
+        with np.errstate(all="ignore"):  # the layers refuse what is not finite
+            network: Network = reader.read(file)
+        check_activation(network, file.activation)
+    except KnobnetError as error:
+        raise KnobnetError(f"Cannot read {file.name}: {error}") from error
+    except Exception as error:  # the container libraries have no one exception for a bad file
+        raise KnobnetError(f"Cannot read {file.name}: it is damaged, cut short, or no {extension} file.") from error
+    return network

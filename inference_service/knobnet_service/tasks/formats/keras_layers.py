@@ -1,0 +1,170 @@
+"""What each Keras layer does, as steps of a chain."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from knobnet_service.network import Dense, Embedding
+from knobnet_service.network.arrays import Array, require
+from knobnet_service.tasks.formats.chain import Chain, Pads
+from knobnet_service.tasks.formats.options import Options
+from knobnet_shared.errors import KnobnetError
+
+_ACTIVATIONS = {
+    name: name.replace("_", "-") for name in ("linear", "relu", "tanh", "sigmoid", "softmax", "log_softmax")
+}
+_IDLE = re.compile(  # once training is over
+    r"InputLayer|Identity|ActivityRegularization|(Alpha|Gaussian|Spatial)?Dropout(\dD)?|GaussianNoise"
+    r"|Random(Flip|Rotation|Zoom|Translation|Contrast|Brightness)"
+)
+_ONLY_FOR_TRAINING = re.compile(r"name|trainable|\w+_(initializer|regularizer|constraint)|batch_input_shape")
+
+Weights = Callable[[], list[Array]]
+
+
+def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weights) -> None:
+    options = Options({name: value for name, value in config.items() if not _ONLY_FOR_TRAINING.fullmatch(name)})
+    policy = options.take("dtype", "float32")
+    precision = policy["config"].get("name", policy["class_name"]) if isinstance(policy, dict) else policy
+    whole = kind in ("InputLayer", "Embedding") and "int" in precision
+    require(precision in ("float32", "float64") or whole, f"computing in {precision} is not supported.")
+    if _IDLE.fullmatch(kind):
+        return
+    match re.sub(r"[12]D$", "", kind):
+        case "Dense":
+            options.ignore("units")
+            kernel, bias = _kernel(options, weights)
+            chain.add(Dense(kernel.T, bias))
+            _activate(chain, options.take("activation", "linear"))
+        case "Conv":
+            options.ignore("filters", "kernel_size")
+            _convolve(chain, options, *_kernel(options, weights))
+            _activate(chain, options.take("activation", "linear"))
+        case "MaxPooling" | "AveragePooling":
+            size = options.take("pool_size")
+            with _channels_first(chain, options):
+                chain.pool(_pool(kind), size, options.take("strides", size), _pads(options, len(size)))
+        case "GlobalMaxPooling" | "GlobalAveragePooling":
+            first = 0 if _channels_last(options) else 1
+            chain.reduce(_pool(kind), range(first, first + len(chain.shape) - 1), keep=options.take("keepdims", False))
+        case "ZeroPadding":
+            options.ignore("data_format")  # the convolution that follows has its own
+            chain.pad(np.reshape(options.take("padding"), (-1, 2)).T.ravel().tolist())
+        case "Flatten":
+            if not _channels_last(options):
+                chain.move_axis(0, -1)
+            chain.reshape([prod(chain.shape)])
+        case "Reshape":
+            chain.reshape(np.broadcast_to(0, chain.shape).reshape(options.take("target_shape")).shape)
+        case "Permute":
+            chain.transpose([axis - 1 for axis in options.take("dims")])
+        case "Embedding":
+            options.ignore("input_dim", "output_dim", "input_length")
+            (table,) = weights()
+            chain.add(Embedding(table))
+        case "Activation":
+            _activate(chain, options.take("activation"))
+        case "ReLU":
+            require(options.take("max_value") is None, "max_value is not supported.")
+            slope = float(_array(options.take("negative_slope", 0)))
+            chain.activate(*(("leaky-relu", slope) if slope else ("relu",)))
+        case "LeakyReLU":
+            chain.activate("leaky-relu", float(_array(options.take("negative_slope", options.take("alpha", 0.3)))))
+        case "Softmax":
+            chain.activate("softmax", axis=_axis(chain, options.take("axis", -1)))
+        case "Rescaling":
+            chain.scale(_array(options.take("scale")), _array(options.take("offset", 0)))
+        case "Normalization":
+            _standardise(chain, options, weights)
+        case "BatchNormalization":
+            options.ignore("momentum", "synchronized", "renorm_momentum", "renorm_clipping")
+            stored = weights()
+            gamma = stored.pop(0) if options.take("scale", True) else 1
+            beta = stored.pop(0) if options.take("center", True) else 0
+            require(len(stored) == 2, "renorm is not supported.")
+            axis = _axis(chain, options.take("axis", -1))
+            chain.normalise(axis, gamma, beta, stored[0], stored[1], options.take("epsilon", 1e-3))
+        case _:
+            raise KnobnetError("Knobnet has no such layer.")
+    options.finish()
+
+
+def _kernel(options: Options, weights: Weights) -> tuple[Array, Array | None]:
+    stored, needed = weights(), 2 if options.take("use_bias", True) else 1
+    require(len(stored) == needed, f"it should have {needed} tensors, but the file holds {len(stored)}.")
+    if options.take("lora_rank"):  # already added into the saved kernel
+        options.ignore("lora_alpha")
+    return stored[0], stored[1] if needed == 2 else None
+
+
+def _activate(chain: Chain, activation: Any) -> None:
+    if isinstance(activation, dict) and activation["class_name"] in ("ReLU", "LeakyReLU", "Softmax"):
+        add_layer(chain, activation["class_name"], activation["config"], list)
+    elif activation == "leaky_relu":
+        chain.activate("leaky-relu", 0.2)
+    else:
+        name = str(activation["config"] if isinstance(activation, dict) else activation)[:60]
+        require(isinstance(activation, str) and name in _ACTIVATIONS, f"the activation {name!r} is not supported.")
+        chain.activate(_ACTIVATIONS[name])
+
+
+def _convolve(chain: Chain, options: Options, kernel: Array, bias: Array | None) -> None:
+    size = kernel.shape[:-2]
+    dilations = options.take("dilation_rate", [1] * len(size))
+    if options.unread.get("padding") == "causal":
+        options.ignore("padding")
+        pads: Pads = [(size[0] - 1) * dilations[0], 0]
+    else:
+        pads = _pads(options, len(size))
+    with _channels_first(chain, options):
+        filters = np.moveaxis(kernel, (-1, -2), (0, 1))
+        chain.convolve(filters, bias, options.take("strides"), pads, dilations, options.take("groups", 1))
+
+
+def _standardise(chain: Chain, options: Options, weights: Weights) -> None:
+    axes = [_axis(chain, axis) for axis in np.ravel(options.take("axis", [])).tolist()]
+    given = options.take("mean"), options.take("variance")
+    shape = [n if axis in axes else 1 for axis, n in enumerate(chain.shape)]
+    mean, variance = (
+        part.reshape(shape if part.size > 1 else ())
+        for part in (weights()[:2] if given[0] is None else map(_array, given))
+    )
+    deviation = np.maximum(np.sqrt(variance), 1e-7)
+    chain.scale(*((deviation, mean) if options.take("invert") else (1 / deviation, -mean / deviation)))
+
+
+def _pool(kind: str) -> str:
+    return "max" if "Max" in kind else "average"
+
+
+def _pads(options: Options, axes: int) -> Pads:
+    return "same" if options.expect("padding", "valid", "same") == "same" else [0] * 2 * axes
+
+
+def _channels_last(options: Options) -> bool:
+    return bool(options.expect("data_format", "channels_last", "channels_first") == "channels_last")
+
+
+@contextmanager
+def _channels_first(chain: Chain, options: Options) -> Iterator[None]:
+    """Between two image layers, the way back and the next way in cancel."""
+    channels = -1 if _channels_last(options) else 0
+    chain.move_axis(channels, 0)
+    yield
+    chain.move_axis(0, channels)
+
+
+def _axis(chain: Chain, axis: Any) -> int:
+    """Keras counts the batch as axis 0."""
+    axes = np.ravel(axis) % (len(chain.shape) + 1)
+    require(len(axes) == 1 and axes[0] > 0, f"axis={axis} is not supported.")
+    return int(axes[0]) - 1
+
+
+def _array(value: Any) -> Array:
+    """A number or list, or an array as Keras writes it into JSON."""
+    return np.array(value["config"]["value"] if isinstance(value, dict) else value, np.float64)

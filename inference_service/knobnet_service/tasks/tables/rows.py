@@ -1,0 +1,132 @@
+"""From a file's bytes to its rows of text, each with its line number."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from knobnet_service.tasks.tables.numerals import is_number, readings
+from knobnet_shared import limits
+from knobnet_shared.errors import KnobnetError
+
+MAX_LINES = 1_048_576  # as in Excel
+MAX_COLUMNS = 200_000
+MAX_CELLS = 8_000_000
+MAX_UNZIPPED_BYTES = 256 * 1024 * 1024
+SAMPLE = 60  # rows that decide the separator and the header
+SEPARATORS = "\t;|, "  # in a tie the earlier wins: 1,5;2,5 is two numbers
+
+_INVISIBLE = " \t\r\n\u00a0\u200b\ufeff"
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # trimmed, and without empty ones at the end
+
+
+def read_rows(content: bytes, filename: str) -> tuple[list[Row], str | None]:
+    """The rows that are not empty, and the separator if the file is text."""
+    if len(content) > limits.FILE_BYTES:
+        raise KnobnetError(f"{filename} is larger than {limits.FILE_BYTES // 2**20} MB.")
+    if content.startswith(b"PK\x03\x04"):
+        return _workbook(content, filename), None
+    text = _decode(content, filename)
+    separator = _separator(text)
+    if text.count(separator) > MAX_CELLS:
+        raise _too_big(filename)
+    return _tidy(_records(text, separator, filename), filename), separator
+
+
+def _decode(content: bytes, filename: str) -> str:
+    cure = 'Save it as "CSV UTF-8" or as .xlsx.'
+    if b"\0" in content:
+        raise KnobnetError(f"{filename} is not UTF-8 text; it may be UTF-16 or an old .xls file. {cure}")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise KnobnetError(f"{filename}, line {line}: a letter here is not in the UTF-8 encoding. {cure}") from error
+
+
+def _separator(text: str) -> str:
+    """The one that turns most of the cells into numbers. Titles and headers are kept out of the vote."""
+    lines = list(islice(filter(str.strip, text[: 2**18].splitlines()), SAMPLE))
+    lines = lines[len(lines) // 2 :]
+
+    def score(separator: str) -> float:
+        rows: list[list[str]] = []
+        with suppress(csv.Error):
+            rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        if 2 * sum(len(row) > 1 for row in rows) < max(len(rows), 1):
+            return -1
+        cells = [cell.strip() for row in rows for cell in row[:100] if cell.strip()]
+        return sum(map(is_number, cells)) / max(len(cells), 1)
+
+    best = max(SEPARATORS, key=score)
+    return best if score(best) > (0 if best == " " else -1) else ","
+
+
+def _records(text: str, separator: str, filename: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise KnobnetError(
+            f'{filename}, line {line}: a quotation mark (") is out of place or never closed, or a cell is too long.'
+        ) from error
+
+
+def _workbook(content: bytes, filename: str) -> list[Row]:
+    """The sheet that was open when the file was saved, as in a CSV export. If that is empty, the first with data."""
+    import openpyxl  # slow to import
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNZIPPED_BYTES:
+                raise KnobnetError(f"{filename} unpacks to more than {MAX_UNZIPPED_BYTES // 2**20} MB. Save it as CSV.")
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter here
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
+                sheet.reset_dimensions()  # some programs state them wrongly
+                values = enumerate(sheet.iter_rows(values_only=True), start=1)
+                if rows := _tidy((Row(line, [_text(value) for value in row]) for line, row in values), filename):
+                    return rows
+    except KnobnetError:
+        raise
+    except Exception as error:  # openpyxl lets every kind of error through
+        raise KnobnetError(f"{filename} is damaged, or is not an .xlsx file. Save it as .xlsx or CSV.") from error
+    return []
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and len(set(readings(repr(value)).values())) > 1:
+        return f"{value:.4f}"  # 1.234 could be taken for a thousand; 1.2340 cannot
+    return "" if value is None else str(value)
+
+
+def _tidy(records: Iterable[Row], filename: str) -> list[Row]:
+    rows, count = [], 0
+    for line, raw in records:
+        count += len(raw)
+        if count > MAX_CELLS or line > MAX_LINES or len(raw) > MAX_COLUMNS:
+            raise _too_big(filename)
+        cells = [cell.strip(_INVISIBLE) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(line, cells))
+    return rows
+
+
+def _too_big(filename: str) -> KnobnetError:
+    return KnobnetError(
+        f"{filename} is too big: a table has at most {MAX_LINES:,} lines, {MAX_COLUMNS:,} columns "
+        f"and {MAX_CELLS:,} cells."
+    )
