@@ -1,5 +1,30 @@
 """The one exception that is meant for people."""
 
+from typing import Literal
+
+ErrorKind = Literal[
+    "invalid",  # bad input, or anything else that its sender must mend
+    "unreachable",  # the service is away
+    "forbidden",
+    "busy",  # the same may work in a moment
+    "stale",  # it was meant for a run that is no longer the room's
+    "storage",  # the disk refuses
+    "damaged",  # a stored file
+    "newer",  # a stored file is from a newer Knobnet
+    "closed",  # nothing moves in this room just now
+    "over",  # nothing moves in this room any more
+    "frozen",
+    "held",
+    "owned",
+]
+
 
 class KnobnetError(Exception):
-    """Something the user can mend. The message names the cause, and is shown as it is, without a traceback."""
+    """Something the user can mend. The message names the cause, and is shown as it is, without a traceback.
+
+    Code decides by `kind`, never by the message.
+    """
+
+    def __init__(self, message: str = "", kind: ErrorKind = "invalid") -> None:
+        super().__init__(message)
+        self.kind = kind

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from knobnet_service.network import Dataset, Flatten, Network, Scale, Scorer
-from knobnet_service.tasks.challenges import grid, rule, sources
+from knobnet_service.tasks import grid
+from knobnet_service.tasks.challenges import rule, sources
 from knobnet_service.tasks.challenges.cases import Cases, deal
 from knobnet_service.tasks.challenges.design import assemble
-from knobnet_service.tasks.challenges.grid import Grid
 from knobnet_service.tasks.challenges.spec import Display, Solved, Spec
 from knobnet_service.tasks.challenges.spec_file import blame
 from knobnet_service.tasks.challenges.start import scatter, wake
+from knobnet_service.tasks.grid import Grid
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind
 

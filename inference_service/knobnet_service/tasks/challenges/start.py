@@ -3,7 +3,7 @@
 import numpy as np
 
 from knobnet_service.network import Array, Conv2D, Dense, Network
-from knobnet_service.tasks.challenges.grid import Grid
+from knobnet_service.tasks.grid import Grid
 
 CAN_DIE = ("relu", "relu-20")
 AWAKE = 1e-9  # a sum that is above 0 only by rounding does not count

@@ -1,0 +1,51 @@
+"""A task: all that scoring and replaying a run need, as a value that never changes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from knobnet_service.network import Network
+from knobnet_service.tasks.grid import Grid
+from knobnet_service.tasks.scoring import Changes, Score, Scoring
+from knobnet_service.training import Recipe
+from knobnet_shared.messages import Kind
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The challenge that a task was read from. The fingerprint changes whenever its files do."""
+
+    name: str
+    fingerprint: str
+
+
+class Task(ABC):
+    """Rooms on the same task share one of these."""
+
+    name: str
+    title: str
+    key = ""  # its name in the TaskStore, once it is kept there
+    origin: Origin | None = None  # None for a network that was built or imported in a room
+    problem: str | None = None  # why it cannot be played or scored, if so
+    goal = ""
+    rule = ""  # when it is solved, in words
+    credit = ""
+    par: int | None = None
+    recipe = Recipe()
+    rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
+
+    @abstractmethod
+    def start(self, seed: int | None = None) -> Network:
+        """A network of one's own to tune."""
+
+    @abstractmethod
+    def grid(self, network: Network, layer: int, kind: Kind) -> Grid:
+        """The values that a knob can reach in one tensor."""
+
+    @abstractmethod
+    def scoring(self, network: Network) -> Scoring:
+        """Raises a KnobnetError if the network does not fit the task."""
+
+    def score_together(self, batch: Sequence[tuple[Scoring, Changes]]) -> list[Score]:
+        """A task that scores several rooms faster than one after the other overrides this."""
+        return [scoring.score(changes) for scoring, changes in batch]
