@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.report import Row, show
-from knobnet_shared.commands.rooms import ListMoves, ReplayMove
+from knobnet_shared.commands.workshop import ListMoves, ReplayMove
 from tests.service.rig import XOR, Rig
 from tests.support.system import System
 

@@ -21,7 +21,8 @@ from playwright.sync_api import Page
 from benchmarks.report import Row, show
 from knobnet_service.network import Network
 from knobnet_service.tasks.formats import encode
-from knobnet_shared.commands.rooms import BuildNetwork, ImportModel, SwitchChallenge
+from knobnet_shared.commands.rooms import SwitchChallenge
+from knobnet_shared.commands.workshop import BuildNetwork, ImportModel
 from tests.support.browser import chromium
 from tests.support.system import System
 

@@ -18,7 +18,7 @@ from knobnet_service.tasks.challenges import Challenge, Library
 from knobnet_service.tasks.formats import decode
 from knobnet_service.training import Recipe, Trainer
 from knobnet_shared.commands.classroom import RemoveBoard
-from knobnet_shared.commands.rooms import ExportRoom
+from knobnet_shared.commands.workshop import ExportRoom
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 

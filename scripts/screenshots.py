@@ -18,7 +18,8 @@ from playwright.sync_api import Browser, Page, ViewportSize
 
 from knobnet_shared.commands.classroom import MoveBoard, RenameBoard
 from knobnet_shared.commands.contests import CreateContest, RunContest
-from knobnet_shared.commands.rooms import SetHints, SwitchChallenge, Train
+from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
+from knobnet_shared.commands.workshop import Train
 from tests.dashboard.host_page import click, go
 from tests.dashboard.test_contest import ENCODERS, XOR, dial
 from tests.support.board import Board

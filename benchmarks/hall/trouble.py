@@ -18,7 +18,8 @@ from benchmarks.report import Row
 from knobnet_service.network import Network
 from knobnet_service.tasks import formats
 from knobnet_shared.commands.classroom import MakeLink
-from knobnet_shared.commands.rooms import ImportModel, ListMoves, MakeRoom, Train
+from knobnet_shared.commands.rooms import MakeRoom
+from knobnet_shared.commands.workshop import ImportModel, ListMoves, Train
 from knobnet_shared.settings import Login
 from tests.dashboard.web_client import WebClient
 

@@ -10,7 +10,7 @@ from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import host_actor
 from knobnet_shared.commands import Command
 from knobnet_shared.commands.contests import ContestResults, ExportResults
-from knobnet_shared.commands.rooms import ExportRoom
+from knobnet_shared.commands.workshop import ExportRoom
 from knobnet_shared.control import Answer
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.ids import check_id

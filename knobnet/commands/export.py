@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from knobnet.control import call
-    from knobnet_shared.commands.rooms import ExportRoom
+    from knobnet_shared.commands.workshop import ExportRoom
     from knobnet_shared.files import write_atomically
 
     write_atomically(args.file, call(args.data, ExportRoom(args.room, args.file.suffix)).file)

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from knobnet.control import call
     from knobnet_service.tasks import formats
-    from knobnet_shared.commands.rooms import ImportModel
+    from knobnet_shared.commands.workshop import ImportModel
 
     # Read here, where the files beside it can be found, and send it in our own format.
     content = formats.encode(formats.load(args.file, args.activation), ".safetensors")

@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> None:
 
     if args.model.startswith(_ROOM):
         from knobnet.control import call
-        from knobnet_shared.commands.rooms import ExportRoom, PredictRoom
+        from knobnet_shared.commands.rooms import PredictRoom
+        from knobnet_shared.commands.workshop import ExportRoom
 
         room = args.model.removeprefix(_ROOM)
         network = formats.decode(call(args.data, ExportRoom(room)).file, f"{room}.safetensors", args.activation)

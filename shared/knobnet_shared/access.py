@@ -1,6 +1,9 @@
 """Who may see and do what. The dashboard asks on every action; the service asks again for every command."""
 
+from typing import Any
+
 from knobnet_shared.commands import Actor, Command
+from knobnet_shared.feeds import find_feed
 from knobnet_shared.views import Directory
 
 
@@ -8,7 +11,7 @@ def may_watch(actor: Actor, room: str, directory: Directory) -> bool:
     if actor.role == "host":
         return True
     entry = directory.rooms.get(room)
-    if entry is None:
+    if entry is None or actor.classroom != directory.classroom:
         return False
     seat = directory.boards.get(actor.board or "")
     home = directory.rooms.get(seat.room) if seat else None
@@ -17,25 +20,27 @@ def may_watch(actor: Actor, room: str, directory: Directory) -> bool:
     return room == actor.room or (actor.contest is not None and actor.contest == entry.contest)
 
 
-def may_read(actor: Actor, feed: str, directory: Directory) -> bool:
-    match feed.split("/"):
-        case ["rooms", room, _]:
-            return may_watch(actor, room, directory)
-        case ["contests", contest]:
-            own = directory.rooms.get(actor.room or "")
-            return actor.role == "host" or contest in (actor.contest, own and own.contest)
-        case ["directory"]:
-            return False
-    return actor.role == "host"
+def may_read(actor: Actor, name: str, directory: Directory) -> bool:
+    feed, subject = find_feed(name)
+    if feed is None or feed.audience == "dashboard":
+        return False
+    if feed.audience == "room":
+        return may_watch(actor, subject, directory)
+    if feed.audience == "contest" and actor.role != "host":
+        own = directory.rooms.get(actor.room or "")
+        return subject in (actor.contest, own and own.contest)
+    return actor.role == "host" or feed.audience == "anyone"
 
 
-def may_give(actor: Actor, command: type[Command], room: object, directory: Directory) -> bool:
+def may_give(actor: Actor, command: type[Command[Any]], room: object, directory: Directory) -> bool:
     """`room` is the command's own `room` field, if it has one."""
     if command.who == "system":
         return False
     if actor.role == "host":
         return True
-    if command.who == "host" or not isinstance(room, str) or not may_watch(actor, room, directory):
+    if not isinstance(room, str) or not may_watch(actor, room, directory):
         return False
-    seat = directory.boards.get(actor.board or "")
-    return command.who == "watcher" or (actor.role == "player" and seat is not None and seat.room == room)
+    board = directory.boards.get(actor.board or "")
+    is_member = actor.role == "player" and board is not None and board.room == room
+    for_members = command.who == "member" or command.permit in directory.rooms[room].permits
+    return command.who == "watcher" or (is_member and for_members)

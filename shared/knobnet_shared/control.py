@@ -15,7 +15,13 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import encode
 from knobnet_shared.settings import BrokerSettings
 
-UNREACHABLE = "The inference service is not reachable."
+
+def unreachable() -> KnobnetError:
+    return KnobnetError("The inference service is not reachable.", "unreachable")
+
+
+def request_for(command: Command[Any], actor: Actor | None = None) -> Request:
+    return Request(secrets.token_hex(8), type(command).__name__, vars(command), actor)
 
 
 class Answer(NamedTuple):
@@ -58,27 +64,28 @@ class Control:
         self.connection.close()
         self.bulk.connection.close()
 
-    def submit(self, op: str, args: dict[str, Any], actor: Actor | None = None, file: bytes = b"") -> Future[Answer]:
-        """Send a command by name. The future fails with a KnobnetError; cancel it to give up waiting."""
+    def submit(self, request: Request, file: bytes = b"") -> Future[Answer]:
+        """The future fails with a KnobnetError; cancel it to give up waiting. Sending a request again is safe."""
         if len(file) > limits.FILE_BYTES:
             raise KnobnetError(f"The file is larger than {limits.FILE_BYTES >> 20} MB.")
-        request = Request(secrets.token_hex(8), op, args, actor)
         topic = self.topics.request(self._part)
         try:
             payload = attach(encode(request), file)
         except ValueError:
             raise KnobnetError("A number must be finite.") from None
+        if waiting := self._waiting.get(request.id):
+            return waiting
         future = self._waiting[request.id] = Future[Answer]()
         future.add_done_callback(lambda _: self._waiting.pop(request.id, None))
         large = len(payload) > LARGE_BYTES
         if not self.online.is_set() or not (
             self.bulk.send("service", topic, payload) if large else self.connection.publish(topic, payload, qos=1)
         ):
-            self._finish(request.id, KnobnetError(UNREACHABLE))
+            self._finish(request.id, unreachable())
         return future
 
-    def call(self, command: Command, actor: Actor | None = None, file: bytes = b"", timeout: float = 60) -> Answer:
-        future = self.submit(type(command).__name__, vars(command), actor, file)
+    def call(self, command: Command[Any], actor: Actor | None = None, file: bytes = b"", timeout: float = 60) -> Answer:
+        future = self.submit(request_for(command, actor), file)
         try:
             return future.result(timeout)
         except TimeoutError:
@@ -93,7 +100,8 @@ class Control:
             document, file = detach(received.payload)
             answer = json.loads(document)
             self._finish(
-                answer["id"], Answer(answer["result"], file) if answer["ok"] else KnobnetError(answer["error"])
+                answer["id"],
+                Answer(answer["result"], file) if answer["ok"] else KnobnetError(answer["error"], answer["kind"]),
             )
         else:
             self._on_message(received)
@@ -108,7 +116,7 @@ class Control:
         self._boot = boot
         self.online.clear()
         for request in list(self._waiting):
-            self._finish(request, KnobnetError(UNREACHABLE))
+            self._finish(request, unreachable())
         if boot is not None:
             self.online.set()
         self._on_service(boot)

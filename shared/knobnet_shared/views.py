@@ -1,17 +1,4 @@
-"""What the service shows the dashboard.
-
-A feed is a named view. Each message on it is the whole view, so the newest is all that anyone needs. The service
-publishes a feed only while the dashboard watches it (see the Watch command).
-
-    directory               Directory    for the dashboard alone: it holds the secrets
-    overview                Overview     for the host
-    contests/<id>           ContestView
-    rooms/<id>/layout       RoomLayout   changes with the run
-    rooms/<id>/frame        Frame        changes with every turn of a knob
-    rooms/<id>/history      History
-    rooms/<id>/metrics      RoomMetrics
-    rooms/<id>/tensors      Tensors      all weights of a network too large for a frame
-"""
+"""What the service shows the dashboard. feeds.py says on which feed each view travels."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -19,10 +6,14 @@ from typing import Any, Literal
 from knobnet_shared.messages import Kind, Param
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
+Role = Literal["host", "player", "viewer"]
+Permit = Literal["build", "train"]
 Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
 Scoring = Literal["time", "moves"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
+How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay"]
+Display = Literal["table", "curve", "plane", "image", "car", "sequence"]
 Curve = list[tuple[float, float]]  # seconds, loss
 
 HOST_BOARD = "host"
@@ -32,7 +23,7 @@ MAIN_ROOM = "main"
 @dataclass(frozen=True)
 class Link:
     token: str
-    role: Literal["host", "player", "viewer"]
+    role: Role
     room: str | None = None
     contest: str | None = None
 
@@ -51,7 +42,11 @@ class BoardEntry:
 class RoomEntry:
     id: str
     name: str
-    challenge: str
+    run: int
+    title: str  # of its task
+    challenge: str | None  # that the task was read from; None for a network that was built or imported here
+    file: Literal["same", "changed", "gone"]  # what has become of that challenge since
+    permits: list[Permit]
     sharing: Sharing
     rotate_seconds: int
     hints: Hints
@@ -79,11 +74,13 @@ class ChallengeEntry:
     par: int | None
     by_hand: bool
     ready: bool
+    built_in: bool
 
 
 @dataclass(frozen=True)
 class Directory:
     instance: str  # names this database
+    classroom: str  # the present class. All that follows is of that class, but for the host link and past contests
     code: str
     locked: bool
     joining: Joining
@@ -143,7 +140,7 @@ class RoomLayout:
     rule: str
     credit: str  # for the data, where that is someone else's
     par: int | None
-    display: str  # "table", "curve", "plane", "image", "car" or "sequence"
+    display: Display
     loss_name: str
     input_names: list[str]
     output_names: list[str]
@@ -153,9 +150,8 @@ class RoomLayout:
     architecture: dict[str, Any]
     tensors: list[TensorInfo]
     size: int
-    train: Cases  # the first cases, as many as a page can show; never the hidden split
+    train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
-    recipe: dict[str, Any]  # the trainer's default settings
 
 
 @dataclass(frozen=True)
@@ -180,15 +176,24 @@ class ContestClock:
     seconds: float  # left of the countdown or the round, when this was sent
     rank: int
     teams: int
-    frozen: bool
+    standings_held: bool
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: Literal["trainer-paused", "trainer-failed", "frozen-kept"]
+    text: str
 
 
 @dataclass(frozen=True)
 class Training:
+    run: int
     playing: bool
     steps: int
-    method: str
-    problem: str | None
+    recipe: dict[str, Any]  # the settings with which it trains now, or would on Play
+    can_undo: bool
+    racing: bool  # gradient descent runs beside the people
+    notice: Notice | None  # why it has stopped, if not by itself or by Pause
 
 
 @dataclass(frozen=True)
@@ -208,7 +213,6 @@ class Frame:
     frozen_layers: list[int] = field(default_factory=list)
     hints: Hints = "off"
     clock: ContestClock | None = None
-    training: Training | None = None
     notice: str | None = None  # why nothing can be turned, if so
 
 
@@ -243,12 +247,45 @@ class Tensors:
 
 
 @dataclass(frozen=True)
+class PictureLayer:
+    units: int
+    scale: list[float]  # a value is its byte / 127 * its unit's scale
+    data: str  # base64 of signed bytes, [unit][y][x]; y runs upward
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """What every neuron makes of the input plane, or of the input line."""
+
+    run: int
+    version: int
+    side: int
+    bounds: list[tuple[float, float]]
+    layers: list[PictureLayer]  # what the first tunable layer receives, then each tunable layer
+    pieces: PictureLayer | None  # with one input: what each unit of the last hidden layer adds to the output's sum
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    id: int
+    name: str
+    challenge: str
+    loss: float
+    at: float  # Unix time
+
+
+@dataclass(frozen=True)
+class Snapshots:
+    snapshots: list[Snapshot]  # newest first
+
+
+@dataclass(frozen=True)
 class MoveView:
     number: int
     at: float  # Unix time
     board: str | None
     name: str
-    how: str  # "knob", "tune", "undo", "redo", "train", "snapshot" or "replay"
+    how: How
     param: Param | None  # None where all weights changed at once
     label: str
     before: float | None
@@ -298,7 +335,7 @@ class ContestView:
     round: int  # index into `rounds`
     seconds: float  # left of the countdown or the round, when this was sent
     scoring: Scoring
-    frozen: bool  # the standings are those from before the freeze
+    frozen: bool  # the standings are held as they were. Exported results have this name
     rules: list[str]
     rounds: list[RoundView]
     standings: list[Standing]

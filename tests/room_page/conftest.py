@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from knobnet_shared.commands.rooms import AddChallenge
+from knobnet_shared.commands.workshop import AddChallenge
 from tests.room_page.pages import Room
 from tests.support.system import System
 from tests.support.waiting import PATIENCE_SECONDS

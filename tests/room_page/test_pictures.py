@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from knobnet_service.network import Network
 from knobnet_service.tasks.formats import encode
-from knobnet_shared.commands.rooms import ImportModel
+from knobnet_shared.commands.workshop import ImportModel
 from tests.room_page.pages import colour_at, drag, expect_lcd, middle, pixels, tag
 from tests.support.waiting import wait_for
 

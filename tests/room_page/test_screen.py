@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from knobnet_shared.commands.rooms import FreezeParams, Race, SwitchChallenge
+from knobnet_shared.commands.rooms import FreezeParams, SwitchChallenge
+from knobnet_shared.commands.workshop import Race
 from knobnet_shared.messages import Param
 from tests.room_page.pages import Room, expect_lcd, expect_value, tag, wait_for_loss
 from tests.support.waiting import wait_for

@@ -15,7 +15,8 @@ from knobnet_shared.commands.classroom import (
     TakeSeat,
 )
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
-from knobnet_shared.commands.rooms import MakeRoom, RotateShares, SaveSnapshot, ShareRoom, SwitchChallenge
+from knobnet_shared.commands.rooms import MakeRoom, RotateShares, ShareRoom, SwitchChallenge
+from knobnet_shared.commands.workshop import SaveSnapshot
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 

@@ -9,16 +9,14 @@ from knobnet_service.network import gradients
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import AddBoard, MoveBoard, TakeSeat
 from knobnet_shared.commands.contests import ContestResults, CreateContest, ExportResults, RunContest
-from knobnet_shared.commands.rooms import (
+from knobnet_shared.commands.rooms import FreezeParams, ListSnapshots, SwitchChallenge
+from knobnet_shared.commands.workshop import (
     BuildNetwork,
     ContinueFrom,
     ExportRoom,
-    FreezeParams,
     ImportModel,
-    ListSnapshots,
     RestoreSnapshot,
     SaveSnapshot,
-    SwitchChallenge,
     Train,
 )
 from knobnet_shared.errors import KnobnetError

@@ -8,21 +8,19 @@ from knobnet_dashboard.host import building, files
 from knobnet_service.network import ACTIVATIONS, FEATURES, LOSSES, Network, measure
 from knobnet_service.network.activations import ACROSS_UNITS
 from knobnet_service.tasks import formats
-from knobnet_shared.commands.rooms import (
+from knobnet_shared.commands.rooms import FreezeParams, ListSnapshots, SwitchChallenge
+from knobnet_shared.commands.workshop import (
     AddChallenge,
     BuildNetwork,
     ContinueFrom,
     ExportMoves,
     ExportRoom,
-    FreezeParams,
     ImportModel,
     ListMoves,
-    ListSnapshots,
     Race,
     ReplayMove,
     RestoreSnapshot,
     SaveSnapshot,
-    SwitchChallenge,
     Train,
 )
 from knobnet_shared.errors import KnobnetError

@@ -4,7 +4,8 @@ import pytest
 from knobnet_service.network import Param
 from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.commands.contests import CreateContest, RunContest
-from knobnet_shared.commands.rooms import BuildNetwork, FreezeParams, SetHints, ShareRoom, SwitchChallenge
+from knobnet_shared.commands.rooms import FreezeParams, SetHints, ShareRoom, SwitchChallenge
+from knobnet_shared.commands.workshop import BuildNetwork
 from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet
 from knobnet_shared.errors import KnobnetError
 from tests.service.rig import XOR

@@ -7,7 +7,8 @@ import pytest
 
 from knobnet_service.features.teaching import pictures
 from knobnet_service.network import Dataset, Param, measure
-from knobnet_shared.commands.rooms import BuildNetwork, SetHints, SwitchChallenge
+from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
+from knobnet_shared.commands.workshop import BuildNetwork
 from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet, TraceCase
 from knobnet_shared.errors import KnobnetError
 

@@ -6,7 +6,8 @@ import re
 import streamlit as st
 
 from knobnet_dashboard.host.console import Console, pick
-from knobnet_shared.commands.rooms import BuildNetwork, FreezeParams
+from knobnet_shared.commands.rooms import FreezeParams
+from knobnet_shared.commands.workshop import BuildNetwork
 from knobnet_shared.messages import Param
 from knobnet_shared.names import label
 from knobnet_shared.views import HOST_BOARD, Frame, RoomLayout

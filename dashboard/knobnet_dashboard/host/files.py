@@ -6,7 +6,8 @@ import streamlit as st
 
 from knobnet_dashboard.host.building import ACTIVATIONS, UNITS_PROBLEM, read_units
 from knobnet_dashboard.host.console import Console, pick
-from knobnet_shared.commands.rooms import AddChallenge, ImportModel, SwitchChallenge
+from knobnet_shared.commands.rooms import SwitchChallenge
+from knobnet_shared.commands.workshop import AddChallenge, ImportModel
 from knobnet_shared.names import new_id
 from knobnet_shared.views import RoomLayout
 

@@ -7,7 +7,8 @@ import streamlit as st
 
 from knobnet_dashboard.host.console import Console, pick
 from knobnet_shared import limits
-from knobnet_shared.commands.rooms import ListSnapshots, Race, RestoreSnapshot, SaveSnapshot, Train
+from knobnet_shared.commands.rooms import ListSnapshots
+from knobnet_shared.commands.workshop import Race, RestoreSnapshot, SaveSnapshot, Train
 from knobnet_shared.views import Frame, History, RoomLayout
 
 _METHODS = {"sgd": "Gradient descent", "adam": "Adam", "swap": "Swap wires at random"}

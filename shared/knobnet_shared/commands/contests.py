@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from knobnet_shared.commands.base import Command
-from knobnet_shared.views import Hints, Scoring
+from knobnet_shared.views import ContestView, Hints, Scoring
 
 
 @dataclass(frozen=True)
-class CreateContest(Command):
-    """Open a lobby. Each challenge is a round; each team a room, found by id or name, or made. Answers {"contest"}."""
+class MadeContest:
+    contest: str
+
+
+@dataclass(frozen=True)
+class CreateContest(Command[MadeContest]):
+    """Open a lobby. Each challenge is a round; each team a room, found by id or name, or made."""
 
     name: str
     challenges: tuple[str, ...]
@@ -23,7 +28,7 @@ class CreateContest(Command):
 
 
 @dataclass(frozen=True)
-class RunContest(Command):
+class RunContest(Command[None]):
     """ "start" counts down to the next round; "end" ends this round early; "stop" makes the results final."""
 
     contest: str  # its id or its name
@@ -32,8 +37,8 @@ class RunContest(Command):
 
 
 @dataclass(frozen=True)
-class ContestResults(Command):
-    """Answers a ContestView. With `recompute`, it is worked out afresh from the stored moves."""
+class ContestResults(Command[ContestView]):
+    """With `recompute`, they are worked out afresh from the stored moves."""
 
     only_reads: ClassVar[bool] = True
     contest: str
@@ -41,8 +46,8 @@ class ContestResults(Command):
 
 
 @dataclass(frozen=True)
-class ExportResults(Command):
-    """Answers with the standings of every round as a file."""
+class ExportResults(Command[bytes]):
+    """The standings of every round."""
 
     only_reads: ClassVar[bool] = True
     contest: str

@@ -1,32 +1,51 @@
-"""Commands about one room and its network."""
+"""Commands that set a room up."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import ClassVar
 
-from knobnet_shared.commands.base import Command, Who
+from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery, Who
 from knobnet_shared.messages import Param
-from knobnet_shared.views import Hints, Sharing
+from knobnet_shared.views import Hints, Notice, Sharing
 
 
 @dataclass(frozen=True)
-class MakeRoom(Command):
-    """Answers {"room"}, the new id. With no challenge, it gets main's."""
+class MadeRoom:
+    room: str
+
+
+@dataclass(frozen=True)
+class Replaced:
+    """Where a room is after its weights or its run were replaced, and what else that did."""
+
+    run: int
+    challenge: str  # the name of the run's task
+    notices: list[Notice] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    inputs: list[list[float]]
+    outputs: list[list[float]]
+
+
+@dataclass(frozen=True)
+class MakeRoom(Command[MadeRoom]):
+    """With no challenge, it gets main's task."""
 
     name: str
     challenge: str | None = None
 
 
 @dataclass(frozen=True)
-class RenameRoom(Command):
+class RenameRoom(Command[None]):
     room: str
     name: str
 
 
 @dataclass(frozen=True)
-class SwitchChallenge(Command):
-    """Start a new run; the old one stays in the history. Switching to the same challenge starts it over."""
+class SwitchChallenge(ReplacesRun[Replaced]):
+    """Read the challenge's file, and begin a run on it. The old run stays in the history."""
 
-    room: str
     challenge: str
     keep_weights: bool = False
     seed: int | None = None  # None: the challenge's own start
@@ -34,19 +53,24 @@ class SwitchChallenge(Command):
 
 
 @dataclass(frozen=True)
-class ShareRoom(Command):
+class StartOver(ReplacesRun[Replaced]):
+    """Begin another run on the same task, whatever has become of its challenge's file."""
+
+
+@dataclass(frozen=True)
+class ShareRoom(Command[None]):
     room: str
     sharing: Sharing
     rotate_seconds: int = 0  # 0: only by RotateShares
 
 
 @dataclass(frozen=True)
-class RotateShares(Command):
+class RotateShares(Command[None]):
     room: str
 
 
 @dataclass(frozen=True)
-class SetHints(Command):
+class SetHints(Command[None]):
     """With no room, for every room outside a contest, and for rooms made later."""
 
     hints: Hints
@@ -54,7 +78,7 @@ class SetHints(Command):
 
 
 @dataclass(frozen=True)
-class FreezeParams(Command):
+class FreezeParams(Command[None]):
     """Replace the room's frozen parameters: single ones, and whole layers."""
 
     room: str
@@ -63,7 +87,7 @@ class FreezeParams(Command):
 
 
 @dataclass(frozen=True)
-class Undo(Command):
+class Undo(Command[None]):
     """Take back the last move of the actor's board, or with `redo` put it back."""
 
     who: ClassVar[Who] = "member"
@@ -72,130 +96,8 @@ class Undo(Command):
 
 
 @dataclass(frozen=True)
-class PredictRoom(Command):
-    """Answers {"outputs", "inputs"}. With an image attached, that is the one input. `show` is for the room's LCDs."""
+class PredictRoom(RoomQuery[Prediction]):
+    """With an image attached, that is the one input. `show` puts the answer on the room's LCDs."""
 
-    who: ClassVar[Who] = "watcher"
-    room: str
     inputs: list[list[float]] = field(default_factory=list)
     show: bool = False
-
-
-@dataclass(frozen=True)
-class ExportRoom(Command):
-    """Answers with the network as a file. The extension has its dot."""
-
-    who: ClassVar[Who] = "watcher"
-    room: str
-    extension: str = ".safetensors"
-
-
-@dataclass(frozen=True)
-class ImportModel(Command):
-    """Load the attached model file into a room, as a challenge of its own. Answers {"challenge"}."""
-
-    room: str
-    filename: str
-    activation: str | None = None
-
-
-@dataclass(frozen=True)
-class AddChallenge(Command):
-    """Make a challenge of the attached CSV, xlsx or TOML file. Answers {"challenge", "rows", "inputs", "targets"}."""
-
-    name: str
-    filename: str
-    targets: tuple[str, ...] = ()
-    hidden: tuple[int, ...] | None = None
-
-
-@dataclass(frozen=True)
-class BuildNetwork(Command):
-    """Switch a room to a variant of its challenge; None keeps a setting. Answers {"challenge"}."""
-
-    room: str
-    hidden: tuple[int, ...] | None = None
-    activation: str | None = None
-    output: str | None = None
-    features: tuple[str, ...] | None = None
-    noise: float | None = None
-    split: float | None = None
-    loss: str | None = None
-
-
-@dataclass(frozen=True)
-class Train(Command):
-    """Run a trainer in the room. `recipe` overrides fields of the challenge's own; "undo" takes the last spell back."""
-
-    room: str
-    action: Literal["play", "pause", "step", "undo"]
-    recipe: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Race(Command):
-    """Run gradient descent from the run's start, beside the people. Its curve appears in the history feed."""
-
-    room: str
-    on: bool = True
-
-
-@dataclass(frozen=True)
-class SaveSnapshot(Command):
-    room: str
-    name: str
-
-
-@dataclass(frozen=True)
-class ListSnapshots(Command):
-    """Answers {"snapshots": [{"id", "name", "challenge", "loss", "at"}]}, newest first."""
-
-    who: ClassVar[Who] = "watcher"
-    room: str
-
-
-@dataclass(frozen=True)
-class RestoreSnapshot(Command):
-    room: str
-    snapshot: int
-
-
-@dataclass(frozen=True)
-class ListMoves(Command):
-    """Answers {"run", "runs": [{"run", "challenge", "at"}], "total", "start_loss", "moves": [MoveView]}.
-
-    Up to `count` moves from number `first` (from 1; None: the newest ones), of `run` (None: the present one).
-    """
-
-    who: ClassVar[Who] = "watcher"
-    room: str
-    run: int | None = None
-    first: int | None = None
-    count: int = 2000
-
-
-@dataclass(frozen=True)
-class ReplayMove(Command):
-    """Answers {"layout", "frame", "tensors", "pictures"}: the room as it was after move `number` (0: the start)."""
-
-    who: ClassVar[Who] = "watcher"
-    room: str
-    run: int
-    number: int
-
-
-@dataclass(frozen=True)
-class ContinueFrom(Command):
-    """Set the weights to those after a move. This is a move too, so the later ones stay in the history."""
-
-    room: str
-    run: int
-    number: int
-
-
-@dataclass(frozen=True)
-class ExportMoves(Command):
-    """Answers with every move of the room as a CSV file."""
-
-    who: ClassVar[Who] = "watcher"
-    room: str

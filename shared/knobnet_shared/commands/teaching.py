@@ -2,100 +2,113 @@
 
 Gradients, loss curves and answer keys are hints. They are answered only while the room's hints are "direction" or
 "full", whoever asks: the host's screen is usually projected.
-
-The feeds that go with these commands:
-
-    rooms/<id>/pictures     what every neuron makes of the input plane
-    rooms/<id>/coach        each board's hint, and why the room is stuck
-    rooms/<id>/lesson       the room's lesson, and the path that it is on
-    lessons                 for the host: who has finished what
-    diagnoses               for the host: why each room is stuck
 """
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-from knobnet_shared.commands.base import Command, Who
+from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery, Who
+from knobnet_shared.commands.classroom import Grouping
 from knobnet_shared.messages import Param
+from knobnet_shared.working import Step, TracedStage, Worksheet
 
 
 @dataclass(frozen=True)
-class TraceCase(Command):
-    """The forward pass of one training case, or of `inputs` if they are given.
+class Trace:
+    run: int
+    version: int
+    inputs: list[float]
+    outputs: list[float]
+    stages: list[TracedStage]  # one for each layer
+    case: int | None = None  # this and the rest only for a training case
+    targets: list[float] | None = None
+    loss: float | None = None
 
-    Answers {"run", "version", "case", "inputs", "targets", "outputs", "loss", "stages"}; "case", "targets" and "loss"
-    are None for `inputs`. A stage is {"type", "layer", "activation", "shape", "sums", "activations", "attention"}:
-    one for each layer, in order. "layer" counts those that have parameters, and is None for the others. The numbers
-    are flat lists (the first 4,096), except "attention", which is [query][key], or None.
-    """
 
-    who: ClassVar[Who] = "watcher"
-    room: str
+@dataclass(frozen=True)
+class ForwardPass:
+    run: int
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class KnobCurve:
+    run: int
+    param: Param
+    label: str
+    value: float
+    values: list[float]
+    losses: list[float]
+    sample: int | None  # how many cases stood in for a large set; None if all were used
+
+
+@dataclass(frozen=True)
+class Backpropagation:
+    run: int
+    label: str
+    steps: list[Step]
+    gradient: float
+    mean_gradient: float
+
+
+@dataclass(frozen=True)
+class Marked:
+    right: bool
+
+
+@dataclass(frozen=True)
+class TraceCase(RoomQuery[Trace]):
+    """The forward pass of one training case, or of `inputs` if they are given."""
+
     case: int = 0
     inputs: list[float] | None = None
 
 
 @dataclass(frozen=True)
-class ExplainCase(Command):
-    """The forward pass of one training case as a worked calculation. Answers {"run", "steps"}."""
+class ExplainCase(RoomQuery[ForwardPass]):
+    """The forward pass of one training case as a worked calculation."""
 
-    who: ClassVar[Who] = "watcher"
-    room: str
     case: int = 0
 
 
 @dataclass(frozen=True)
-class LossCurve(Command):
-    """A hint: the loss over one knob's whole range.
+class LossCurve(RoomQuery[KnobCurve]):
+    """A hint: the loss over one knob's whole range."""
 
-    Answers {"run", "param", "label", "value", "values", "losses", "sample"}. "sample" is how many cases stood in for
-    a large set, or None if all were used.
-    """
-
-    who: ClassVar[Who] = "watcher"
-    room: str
     param: Param
 
 
 @dataclass(frozen=True)
-class ExplainGradient(Command):
-    """A hint: the chain rule for one parameter and one training case, with the network's own numbers.
+class ExplainGradient(RoomQuery[Backpropagation]):
+    """A hint: the chain rule for one parameter and one training case, with the network's own numbers."""
 
-    Answers {"run", "label", "steps", "gradient", "mean_gradient"}.
-    """
-
-    who: ClassVar[Who] = "watcher"
-    room: str
     param: Param
     case: int = 0
 
 
 @dataclass(frozen=True)
-class MakeWorksheet(Command):
+class MakeWorksheet(RoomQuery[Worksheet]):
     """Exercises on the room's present weights. With `key`, which is a hint, the answers come too."""
 
-    who: ClassVar[Who] = "watcher"
-    room: str
     case: int = 0
     param: Param | None = None  # the weight to take the gradient of; None: the first
     key: bool = False
 
 
 @dataclass(frozen=True)
-class StartLesson(Command):
+class StartLesson(ReplacesRun[None]):
     """Put a room on a lesson, or with None take it off the path.
 
     A player who shares the room may only go on to the next lesson, once this one is finished.
     """
 
     who: ClassVar[Who] = "member"
-    room: str
     lesson: str | None
 
 
 @dataclass(frozen=True)
-class AnswerLesson(Command):
-    """Answer the question of the room's lesson. Answers {"right"}."""
+class AnswerLesson(Command[Marked]):
+    """Answer the question of the room's lesson."""
 
     who: ClassVar[Who] = "member"
     room: str
@@ -103,9 +116,9 @@ class AnswerLesson(Command):
 
 
 @dataclass(frozen=True)
-class SendLesson(Command):
-    """Send every board to a lesson. The groupings are those of SendClass."""
+class SendLesson(Command[None]):
+    """Send every board to a lesson."""
 
     lesson: str
-    grouping: Literal["keep", "alone", "together", "teams"] = "keep"
+    grouping: Grouping = "keep"
     team_size: int = 4

@@ -1,0 +1,167 @@
+"""Commands of the workshop: files, challenges, building, training, snapshots and replay."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
+from knobnet_shared.commands.rooms import Replaced
+from knobnet_shared.views import Frame, MoveView, Permit, Pictures, RoomLayout, Tensors
+
+
+@dataclass(frozen=True)
+class AddedChallenge:
+    challenge: str  # the name that it got
+    rows: int
+    inputs: list[str]
+    targets: list[str]
+
+
+@dataclass(frozen=True)
+class RunEntry:
+    run: int
+    challenge: str
+    at: float  # Unix time
+    parent: int | None
+
+
+@dataclass(frozen=True)
+class MoveList:
+    run: int
+    runs: list[RunEntry]
+    total: int
+    start_loss: float
+    moves: list[MoveView]
+
+
+@dataclass(frozen=True)
+class Moment:
+    layout: RoomLayout
+    frame: Frame
+    tensors: Tensors | None
+    pictures: Pictures | None
+
+
+@dataclass(frozen=True)
+class ExportRoom(RoomQuery[bytes]):
+    extension: str = ".safetensors"
+
+
+@dataclass(frozen=True)
+class ImportModel(ReplacesRun[Replaced]):
+    """Begin a run with the attached model file."""
+
+    filename: str
+    activation: str | None = None
+
+
+@dataclass(frozen=True)
+class BuildNetwork(ReplacesRun[Replaced]):
+    """Begin a run on a variant of the room's task, with the weights that still fit. None keeps a setting."""
+
+    permit: ClassVar[Permit | None] = "build"
+    hidden: tuple[int, ...] | None = None
+    activation: str | None = None
+    output: str | None = None
+    features: tuple[str, ...] | None = None
+    noise: float | None = None
+    split: float | None = None
+    loss: str | None = None
+
+
+@dataclass(frozen=True)
+class AddChallenge(Command[AddedChallenge]):
+    """Make a challenge of the attached CSV, xlsx or TOML file. With no title, it has the file's own, or its name."""
+
+    title: str
+    filename: str
+    targets: tuple[str, ...] = ()
+    hidden: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class KeepChallenge(Command[AddedChallenge]):
+    """Make a challenge of the room's task."""
+
+    room: str
+    title: str
+
+
+@dataclass(frozen=True)
+class RetitleChallenge(Command[None]):
+    challenge: str
+    title: str
+
+
+@dataclass(frozen=True)
+class RemoveChallenge(Command[None]):
+    """Rooms that are on it go on unchanged."""
+
+    challenge: str
+
+
+@dataclass(frozen=True)
+class Train(Command[None]):
+    """Run the room's trainer. `recipe` changes those of its settings that it names; "set" does only that."""
+
+    permit: ClassVar[Permit | None] = "train"
+    room: str
+    action: Literal["play", "pause", "step", "undo", "set"]
+    recipe: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Race(Command[None]):
+    """Run gradient descent from the run's start, beside the people. Its curve appears in the history feed."""
+
+    room: str
+    on: bool = True
+
+
+@dataclass(frozen=True)
+class SaveSnapshot(Command[None]):
+    room: str
+    name: str
+
+
+@dataclass(frozen=True)
+class RestoreSnapshot(ReplacesRun[Replaced]):
+    """Like ContinueFrom."""
+
+    snapshot: int
+
+
+@dataclass(frozen=True)
+class ListMoves(RoomQuery[MoveList]):
+    """Up to `count` moves from number `first` (from 1; None: the newest ones), of `run` (None: the present one)."""
+
+    run: int | None = None
+    first: int | None = None
+    count: int = 2000
+
+
+@dataclass(frozen=True)
+class ReplayMove(RoomQuery[Moment]):
+    """The room as it was after move `number` (0: the start)."""
+
+    run: int
+    number: int
+
+
+@dataclass(frozen=True)
+class ContinueFrom(ReplacesRun[Replaced]):
+    """Take up the weights after a move: as one more move if they are of the present task, else as a new run."""
+
+    run: int
+    number: int
+
+
+@dataclass(frozen=True)
+class ResumeRun(ReplacesRun[Replaced]):
+    """Go on with one of the room's earlier runs, where it was left."""
+
+    run: int
+
+
+@dataclass(frozen=True)
+class ExportMoves(RoomQuery[bytes]):
+    """Every move of the room, as CSV."""
