@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: run test lint lint-python lint-web bench chaos board lock runtime development tools
+.PHONY: run test lint lint-python lint-web types bench chaos board lock runtime development tools
 
 # For instance: make run ARGS="--lan --challenge nand"
 run: runtime
@@ -30,6 +30,10 @@ lint-python: development
 
 lint-web: node_modules/.package-lock.json
 	npm run --silent lint
+
+# Rewrites the browser's types from the Python ones.
+types: runtime
+	$(BIN)/python -m scripts.browser_types
 
 # On a Raspberry Pi: install the edge agent.
 board:

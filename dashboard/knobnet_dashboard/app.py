@@ -1,5 +1,6 @@
 """Every route of the dashboard, in one place."""
 
+import asyncio
 import contextlib
 import mimetypes
 from collections.abc import AsyncIterator
@@ -21,8 +22,9 @@ from knobnet_dashboard.join import JoinRoutes
 from knobnet_dashboard.links import LinkRoutes, Seating
 from knobnet_dashboard.live import LiveRoutes
 from knobnet_dashboard.pages import notice, redirect
+from knobnet_dashboard.relay import Relay
 from knobnet_dashboard.site import Site
-from knobnet_shared.control import UNREACHABLE
+from knobnet_dashboard.site_feeds import view_makers
 from knobnet_shared.errors import KnobnetError
 
 
@@ -37,7 +39,8 @@ def build(site: Site) -> Starlette:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which no browser runs
     mimetypes.add_type("text/css", ".css")
     uplink = site.uplink
-    seating, live = Seating(uplink), LiveRoutes(uplink)
+    relay = Relay(uplink, view_makers(site))
+    seating, live = Seating(uplink), LiveRoutes(site, relay)
     links = LinkRoutes(uplink, seating)
     streamlit = host_app(site)
     streamlit_lifespan = streamlit.lifespan()
@@ -55,8 +58,10 @@ def build(site: Site) -> Starlette:
 
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with uplink.running(), streamlit_lifespan(app):
+        async with uplink.running(relay), streamlit_lifespan(app):
+            refreshing = asyncio.create_task(relay.keep_refreshing())
             yield
+            refreshing.cancel()
 
     for_host = Router([*links.for_host, *Handouts(uplink).for_host, Mount("", streamlit)])
     routes: list[BaseRoute] = [
@@ -83,6 +88,6 @@ def build(site: Site) -> Starlette:
 
 
 async def _explain(request: Request, error: Exception) -> Response:
-    if str(error) == UNREACHABLE:
-        return notice(request, 503, "One moment", f"{UNREACHABLE} This page tries again by itself.")
+    if isinstance(error, KnobnetError) and error.kind == "unreachable":
+        return notice(request, 503, "One moment", f"{error} This page tries again by itself.")
     return notice(request, 409, "That did not work", str(error))

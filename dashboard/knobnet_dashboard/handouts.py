@@ -1,6 +1,8 @@
-"""What the host prints or saves: reports, knob labels, results and networks."""
+"""What the host prints or saves: reports, knob labels, QR codes, results and networks."""
 
-from pydantic import TypeAdapter
+import io
+
+import segno
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -8,13 +10,14 @@ from starlette.routing import Route
 from knobnet_dashboard.pages import page
 from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import host_actor
-from knobnet_shared.commands import Command
+from knobnet_shared.commands import Actor, Command
 from knobnet_shared.commands.contests import ContestResults, ExportResults
 from knobnet_shared.commands.workshop import ExportRoom
-from knobnet_shared.control import Answer
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.ids import check_id
-from knobnet_shared.views import ContestView, Curve, Frame
+from knobnet_shared.views import Curve
+
+_LONGEST_URL = 1000
 
 
 class Handouts:
@@ -23,22 +26,20 @@ class Handouts:
         self.for_host = [
             Route("/reports/{contest}", self._reports),
             Route("/labels/{board}", self._labels),
+            Route("/qr", _qr_code),
             Route("/results/{contest}.{format}", self._results),
             Route("/networks/{room}.{format}", self._network),
         ]
 
     async def _reports(self, request: Request) -> Response:
-        answer = await self._ask(ContestResults(request.path_params["contest"]))
-        contest = TypeAdapter(ContestView).validate_python(answer.result)
+        contest = await self._uplink.ask(ContestResults(request.path_params["contest"]), self._host())
         return page(request, "reports.html", contest=contest, steps=_steps)
 
     async def _labels(self, request: Request) -> Response:
         board = self._uplink.known().boards.get(request.path_params["board"])
         if board is None:
             raise KnobnetError("There is no such board.")
-        frame = await self._uplink.peek(f"rooms/{board.room}/frame", Frame)
-        knobs = next((member.knobs for member in frame.members if member.id == board.id), [])
-        return page(request, "labels.html", board=board, knobs=knobs)
+        return page(request, "labels.html", board=board, knobs=request.query_params.getlist("knob"))
 
     async def _results(self, request: Request) -> Response:
         contest, extension = check_id(request.path_params["contest"], "contest"), request.path_params["format"]
@@ -48,14 +49,21 @@ class Handouts:
         room, extension = check_id(request.path_params["room"], "room"), request.path_params["format"]
         return await self._download(ExportRoom(room, f".{extension}"), f"{room}.{extension}")
 
-    async def _download(self, command: Command, filename: str) -> Response:
+    async def _download(self, command: Command[bytes], filename: str) -> Response:
         """The service refuses an extension that it does not write, so only a plain name reaches the header."""
-        file = (await self._ask(command)).file
+        file = await self._uplink.ask(command, self._host())
         headers = {"content-disposition": f'attachment; filename="{filename}"'}
         return Response(file, headers=headers, media_type="application/octet-stream")
 
-    async def _ask(self, command: Command) -> Answer:
-        return await self._uplink.submit(type(command).__name__, vars(command), host_actor(self._uplink.known()))
+    def _host(self) -> Actor:
+        return host_actor(self._uplink.known())
+
+
+async def _qr_code(request: Request) -> Response:
+    code = segno.make_qr(request.query_params.get("url", "")[:_LONGEST_URL])
+    picture = io.BytesIO()
+    code.save(picture, "svg", scale=8, border=2, light="white")
+    return Response(picture.getvalue(), media_type="image/svg+xml")
 
 
 def _steps(curve: Curve, seconds: float, highest: float) -> str:

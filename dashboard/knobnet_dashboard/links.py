@@ -23,8 +23,8 @@ class Seating:
     async def take(self, request: Request, command: TakeSeat, response: Response) -> Response:
         """Take a seat, and have `response` hand it to the browser."""
         if not self._limit.allow(address_of(request)):
-            raise KnobnetError("Too many people have joined from this address. Try again in a moment.")
-        token = (await self._uplink.give(command)).result["token"]
+            raise KnobnetError("Too many people have joined from this address. Try again in a moment.", "busy")
+        token = (await self._uplink.give(command)).token
         return remember(request, response, seat_cookie(self._uplink.known(), command.link), token)
 
 
@@ -48,8 +48,8 @@ class LinkRoutes:
         """Replace the host link. Every other browser loses it; this one gets the new cookie."""
         directory = self._uplink.known()
         revoke = RevokeLink(request.cookies[host_cookie(directory)])
-        answer = await self._uplink.give(revoke, Visitor.of(request, "host").actor(directory))
-        return self._admit_host(request, answer.result["token"])
+        renewed = await self._uplink.give(revoke, Visitor.of(request, "host").actor(directory))
+        return self._admit_host(request, renewed.token or "")
 
     def _admit_host(self, request: Request, token: str) -> Response:
         return remember(request, redirect(request, "/host/"), host_cookie(self._uplink.known()), token, "/host")

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 import json
 from collections.abc import Hashable
 from functools import partial
@@ -14,15 +15,20 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knobnet_dashboard.guard import address_of, body_bytes
 from knobnet_dashboard.relay import Client, Relay
-from knobnet_dashboard.uplink import COMMAND_SECONDS, Uplink
+from knobnet_dashboard.site import Site
+from knobnet_dashboard.site_commands import SITE_COMMANDS, carry_out
+from knobnet_dashboard.uplink import COMMAND_SECONDS
 from knobnet_dashboard.visitors import Visitor
 from knobnet_shared import limits
 from knobnet_shared.access import may_give
 from knobnet_shared.commands import COMMANDS, Actor
-from knobnet_shared.commands.base import Role, attach, detach
-from knobnet_shared.errors import KnobnetError
+from knobnet_shared.commands import Request as CommandRequest
+from knobnet_shared.commands.base import attach, detach
+from knobnet_shared.control import Answer
+from knobnet_shared.errors import ErrorKind, KnobnetError
 from knobnet_shared.messages import encode
 from knobnet_shared.rates import RateLimit
+from knobnet_shared.views import Role
 
 MOST_SOCKETS = 1000  # the host's are never turned away
 MOST_SOCKETS_PER_SEAT = 8
@@ -35,9 +41,10 @@ _POLICY_VIOLATION, _TRY_LATER = 1008, 1013
 
 
 class LiveRoutes:
-    def __init__(self, uplink: Uplink) -> None:
-        self._uplink = uplink
-        self._relay = Relay(uplink)
+    def __init__(self, site: Site, relay: Relay) -> None:
+        self._site = site
+        self._uplink = site.uplink
+        self._relay = relay
         self._messages = RateLimit(MESSAGES_PER_SECOND, 2 * MESSAGES_PER_SECOND)
         self._commands = RateLimit(COMMANDS_PER_SECOND, 4 * COMMANDS_PER_SECOND)
         self._arrivals = RateLimit(2, 4 * MOST_SOCKETS_PER_SEAT)  # each one announces the seat anew
@@ -108,30 +115,40 @@ class LiveRoutes:
                 raise _RefusalError(413, f"A file can have at most {most >> 20} MB, and its length must be given.")
             share = 0 if role == "host" else max(int(size), _LEAST_BYTES)
             if self._guest_bytes + share > _GUEST_BYTES_AT_ONCE or not self._commands.allow(_caller(request, actor)):
-                raise _RefusalError(429, "Too many requests at once. Try again in a moment.")
+                raise _RefusalError(429, "Too many requests at once. Try again in a moment.", "busy")
             self._guest_bytes += share
             try:
-                op, args, file = await _read_command(request)
-                actor = self._actor(visitor)
-                if op not in COMMANDS or not may_give(actor, COMMANDS[op], args.get("room"), self._uplink.known()):
-                    raise _RefusalError(403, "You are not allowed to do that here.")
-                answer = await self._uplink.submit(op, args, actor, file)
+                answer = await self._carry_out(request, visitor)
             finally:
                 self._guest_bytes -= share
         except KnobnetError as error:
-            return _answer({"error": str(error)}, b"", error.status if isinstance(error, _RefusalError) else 400)
+            status = error.status if isinstance(error, _RefusalError) else 400
+            return _answer({"error": str(error), "kind": error.kind}, b"", status)
         return _answer({"result": answer.result}, answer.file, 200)
+
+    async def _carry_out(self, request: Request, visitor: Visitor) -> Answer:
+        page_id, op, args, file = await _read_command(request)
+        actor = self._actor(visitor)  # again, as the link may have been revoked during an upload
+        if op in SITE_COMMANDS and actor.role == "host":
+            await carry_out(self._site, op, args)
+            self._relay.refresh()
+            return Answer({}, b"")
+        if op not in COMMANDS or not may_give(actor, COMMANDS[op], args.get("room"), self._uplink.known()):
+            raise _RefusalError(403, "You are not allowed to do that here.", "forbidden")
+        # The service repeats its answer to an id that it knows, so no two visitors may arrive at the same one.
+        own_id = hashlib.sha256(encode([actor.role, actor.classroom, _caller(request, actor), page_id])).hexdigest()
+        return await self._uplink.submit(CommandRequest(own_id, op, args, actor), file)
 
     def _actor(self, visitor: Visitor) -> Actor:
         actor = visitor.actor(self._uplink.known())
         if actor is None:
-            raise _RefusalError(403, "This link is no longer valid.")
+            raise _RefusalError(403, "This link is no longer valid.", "forbidden")
         return actor
 
 
 class _RefusalError(KnobnetError):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, status: int, message: str, kind: ErrorKind = "invalid") -> None:
+        super().__init__(message, kind)
         self.status = status
 
 
@@ -139,15 +156,15 @@ def _caller(connection: HTTPConnection, actor: Actor) -> Hashable:
     return actor.board or (actor, address_of(connection))
 
 
-async def _read_command(request: Request) -> tuple[str, dict[str, Any], bytes]:
+async def _read_command(request: Request) -> tuple[str, str, dict[str, Any], bytes]:
     with contextlib.suppress(ValueError, RecursionError, TimeoutError, ClientDisconnect):
         document, file = detach(await asyncio.wait_for(request.body(), COMMAND_SECONDS))
         if len(document) > limits.MESSAGE_BYTES:
             raise _RefusalError(413, f"A command is at most {limits.MESSAGE_BYTES >> 10} kB.")
         match json.loads(document):
-            case {"op": str(op), "args": dict(args)}:
-                return op, args, file
-    raise KnobnetError('A command is one line of JSON, with "op" and "args".')
+            case {"id": str(page_id), "op": str(op), "args": dict(args)}:
+                return page_id, op, args, file
+    raise KnobnetError('A command is one line of JSON, with "id", "op" and "args".')
 
 
 def _answer(document: dict[str, Any], file: bytes, status: int) -> Response:

@@ -16,7 +16,6 @@ from knobnet_dashboard.guard import FORM_BYTES, address_of, body_bytes
 from knobnet_dashboard.uplink import Uplink
 from knobnet_shared import limits
 from knobnet_shared.commands.classroom import AddBoard
-from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import new_id
 from knobnet_shared.rates import RateLimit
 from knobnet_shared.views import HOST_BOARD
@@ -57,38 +56,37 @@ class Pairing:
     def close(self) -> None:
         self._closes = 0
         for applicant in self.waiting():
-            self.deny(applicant)
+            applicant.answer = {"state": "denied"}
 
     def waiting(self) -> list[Applicant]:
         everyone = list(self._applicants.values())
         return [one for one in everyone if one.answer["state"] == "waiting" and one.expires > self._clock()]
 
-    def deny(self, applicant: Applicant) -> None:
-        applicant.answer = {"state": "denied"}
-
-    async def approve(self, applicant: Applicant, room: str) -> str:
-        """Returns the board's id. It is a new one, so no board can ask its way into another's account."""
+    async def answer(self, code: str, room: str | None) -> None:
+        """Approve the board that shows this code, or with no room deny it. Does nothing if none is waiting."""
         async with self._approving:
-            return await self._add_board(applicant, room)
+            applicant = next((one for one in self.waiting() if one.code == code), None)
+            if applicant and room:
+                await self._add_board(applicant, room)
+            elif applicant:
+                applicant.answer = {"state": "denied"}
 
-    async def _add_board(self, applicant: Applicant, room: str) -> str:
-        if applicant not in self.waiting():
-            raise KnobnetError("That board is no longer waiting.")
+    async def _add_board(self, applicant: Applicant, room: str) -> None:
+        """Its id is a new one, so no board can ask its way into another's account."""
         directory, settings = self._uplink.known(), self._uplink.settings
         taken = {HOST_BOARD, *directory.boards, *(account.username for account in settings.accounts.values())}
         board = new_id(applicant.name, taken, "board")
-        account = (await self._uplink.give(AddBoard(board, room))).result
+        account = await self._uplink.give(AddBoard(board, room))
         applicant.expires = self._clock() + OPEN_SECONDS
         applicant.answer = {
             "state": "approved",
             "board": board,
             "port": settings.port,
-            "username": account["username"],
-            "password": account["password"],
+            "username": account.username,
+            "password": account.password,
             "prefix": settings.prefix,
             "instance": directory.instance,
         }
-        return board
 
     async def _apply(self, request: Request) -> Response:
         if "origin" in request.headers:  # a page can pass for one of ours by DNS rebinding, but never for a board

@@ -1,9 +1,12 @@
 """Carries feeds from the service to the sockets that may read them, and the seats' events the other way."""
 
-import re
+import asyncio
+import itertools
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Literal
 
 from knobnet_dashboard.outbox import Outbox
 from knobnet_dashboard.seat import Seat
@@ -12,16 +15,16 @@ from knobnet_dashboard.visitors import Visitor
 from knobnet_shared import limits
 from knobnet_shared.access import may_read
 from knobnet_shared.commands import Actor
-from knobnet_shared.control import UNREACHABLE
+from knobnet_shared.control import unreachable
+from knobnet_shared.dashboard_views import PageStatus
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.feeds import find_feed
 from knobnet_shared.messages import encode
 from knobnet_shared.views import HOST_BOARD
 
-MOST_FEEDS = 64  # on one socket
+MOST_FEEDS = 64  # on a guest's socket
 EMBEDDED_TURNS_PER_SECOND = 15
-CLASS_FEED = "class"  # made here, for the host: the directory without its tokens
-# Only feeds that exist, so that nobody can fill the service's Watch list with made-up ones.
-ROOM_FEEDS = ("layout", "frame", "history", "metrics", "tensors", "pictures", "coach", "lesson")
-_FEED = re.compile(rf"[a-z]{{1,20}}|contests/[a-z0-9-]{{1,40}}|rooms/[a-z0-9-]{{1,40}}/({'|'.join(ROOM_FEEDS)})")
+_REFRESH_SECONDS = 1
 
 
 @dataclass(eq=False)
@@ -38,14 +41,18 @@ class Client:
 
 
 class Relay:
-    def __init__(self, uplink: Uplink) -> None:
+    """`makers` has a function for each feed that the dashboard makes itself."""
+
+    def __init__(self, uplink: Uplink, makers: dict[str, Callable[[], object]]) -> None:
         self.clients: set[Client] = set()
         self._uplink = uplink
+        self._makers = makers
+        self._made: dict[str, bytes] = {}
+        self._versions = itertools.count(1)
         self._readers: defaultdict[str, set[Client]] = defaultdict(set)
         self._seated: defaultdict[str, set[Client]] = defaultdict(set)
         self._seats: dict[str, Seat] = {}
         self._was_ready = False
-        uplink.on_change, uplink.on_feed, uplink.on_board = self._review_all, self._deliver, self._deliver_to_seat
 
     def join(self, client: Client) -> None:
         self.clients.add(client)
@@ -58,7 +65,8 @@ class Relay:
             self.unwatch(client, feed)
 
     def watch(self, client: Client, feed: str) -> None:
-        if not _FEED.fullmatch(feed) or len(client.feeds) >= MOST_FEEDS:
+        is_host = client.actor is not None and client.actor.role == "host"
+        if find_feed(feed)[0] is None or (len(client.feeds) >= MOST_FEEDS and not is_host):
             raise ValueError("not a feed's name, or too many feeds")
         client.feeds[feed] = None
         self._review_feed(client, feed)
@@ -73,18 +81,33 @@ class Relay:
         if client.board and self._uplink.ready:
             self._seats[client.board].send(leaf, payload)
         elif "id" in payload:
-            error = UNREACHABLE if client.board else "This page can only watch."
-            client.outbox.reply(encode({"reply": {"id": payload["id"], "ok": False, "error": error}}).decode())
+            error = unreachable() if client.board else KnobnetError("This page can only watch.", "forbidden")
+            reply = {"id": payload["id"], "ok": False, "error": str(error), "kind": error.kind}
+            client.outbox.reply(encode({"reply": reply}).decode())
 
-    def _deliver(self, feed: str, view: bytes) -> None:
+    def refresh(self) -> None:
+        """Send those of the dashboard's own feeds that have changed."""
+        for feed in self._makers.keys() & self._readers.keys():
+            view = encode(self._makers[feed]())
+            if view != self._made.get(feed):
+                self._made[feed] = view
+                self.feed_came(feed, next(self._versions), view)
+
+    async def keep_refreshing(self) -> None:
+        """Networks come and go, and pairing runs out, without any event."""
+        while True:
+            await asyncio.sleep(_REFRESH_SECONDS)
+            self.refresh()
+
+    def feed_came(self, feed: str, version: int, view: bytes) -> None:
         readers, directory = self._readers.get(feed), self._uplink.directory
         if readers and directory:
-            text = _envelope(feed, view)
+            text = _envelope(feed, version, view)
             for client in readers:
                 if client.actor and may_read(client.actor, feed, directory):
                     client.outbox.put("feed " + feed, text)
 
-    def _deliver_to_seat(self, board: str, leaf: str, payload: bytes) -> None:
+    def board_output_came(self, board: str, leaf: str, payload: bytes) -> None:
         if board not in self._seats:
             return
         text = f'{{"{leaf}":{payload.decode()}}}'
@@ -96,7 +119,7 @@ class Relay:
             else:
                 client.outbox.reply(text)
 
-    def _review_all(self) -> None:
+    def directory_changed(self) -> None:
         returned, self._was_ready = self._uplink.ready and not self._was_ready, self._uplink.ready
         directory = self._uplink.directory
         if returned and directory:
@@ -111,12 +134,13 @@ class Relay:
             for board in self._seats.keys() - {HOST_BOARD, *directory.boards, *self._seated}:
                 del self._seats[board]
                 self._uplink.listen_to(board, False)
-            self._deliver_class()
+            self.refresh()
 
     def _review(self, client: Client) -> None:
         """Work out afresh who this socket is, where it sits and what it may read."""
         directory, board = self._uplink.directory, None
-        status: dict[str, object] = {"link": "ready" if self._uplink.ready else "no-service"}
+        link: Literal["ready", "no-service"] = "ready" if self._uplink.ready else "no-service"
+        status: object = {"link": link}  # the page keeps the rest as it was
         if directory:
             actor = client.actor = client.visitor.actor(directory)
             if actor is None:
@@ -125,14 +149,9 @@ class Relay:
                 return
             board = actor.board if client.tunes else None
             entry, room = directory.boards.get(board or ""), directory.rooms.get(actor.room or "")
-            status |= {
-                "role": actor.role,
-                "board": board,
-                "name": entry and entry.name,
-                "room": actor.room,
-                "contest": actor.contest or (room and room.contest),
-                "problem": directory.problem or (entry and entry.problem),
-            }
+            name, contest = entry.name if entry else None, actor.contest or (room.contest if room else None)
+            problem = directory.problem or (entry.problem if entry else None)
+            status = PageStatus(link, actor.role, board, name, actor.room, contest, problem)
         text = encode({"status": status}).decode()
         if text != client.status:
             client.status = text
@@ -144,30 +163,26 @@ class Relay:
     def _review_feed(self, client: Client, feed: str) -> None:
         if client.actor is None:
             return
-        allowed = feed != "directory" and may_read(client.actor, feed, self._uplink.known())
+        allowed = may_read(client.actor, feed, self._uplink.known())
         if allowed == client.feeds[feed]:
             return
         client.feeds[feed] = allowed
         if not allowed:
             self._stop_reading(client, feed)
-            client.outbox.put("feed " + feed, _envelope(feed, b"null"))
+            client.outbox.put("feed " + feed, _envelope(feed, 0, b"null"))
             return
         self._readers[feed].add(client)
-        if feed == CLASS_FEED:
-            self._deliver_class()
+        if feed in self._makers:
+            self._made.pop(feed, None)
+            self.refresh()
         else:
-            self._uplink.watch(self._readers.keys() - {CLASS_FEED}, [feed])
+            self._uplink.watch(self._readers.keys() - self._makers.keys(), [feed])
 
     def _stop_reading(self, client: Client, feed: str) -> None:
         self._readers[feed].discard(client)
         if not self._readers[feed]:
             del self._readers[feed]
-            self._uplink.watch(self._readers.keys() - {CLASS_FEED})
-
-    def _deliver_class(self) -> None:
-        if CLASS_FEED in self._readers:
-            shown = ("code", "locked", "joining", "boards", "rooms", "contests")
-            self._deliver(CLASS_FEED, encode({name: getattr(self._uplink.known(), name) for name in shown}))
+            self._uplink.watch(self._readers.keys() - self._makers.keys())
 
     def _seat(self, client: Client, board: str | None) -> None:
         if board == client.board:
@@ -196,5 +211,5 @@ class Relay:
         return self._seats[board]
 
 
-def _envelope(feed: str, view: bytes) -> str:
-    return f'{{"feed":"{feed}","view":{view.decode()}}}'
+def _envelope(feed: str, version: int, view: bytes) -> str:
+    return f'{{"feed":"{feed}","version":{version},"view":{view.decode()}}}'

@@ -14,7 +14,7 @@ class Site:
         self.pairing = Pairing(self.uplink)
         self.public_url = public_url.rstrip("/") if public_url else None
         self.base = urlsplit(self.public_url or "").path
-        self.picked: str | None = None  # the host's choice among `addresses`
+        self._picked: str | None = None
         self._host = host
         self._port = port
 
@@ -32,4 +32,8 @@ class Site:
 
     def address(self) -> str:
         addresses = self.addresses()
-        return self.picked if self.picked and self.picked in addresses else next(iter(addresses))
+        return self._picked if self._picked and self._picked in addresses else next(iter(addresses))
+
+    def pick_address(self, address: str) -> None:
+        """It counts for as long as it is one of `addresses`."""
+        self._picked = address

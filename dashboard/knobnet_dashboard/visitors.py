@@ -16,8 +16,7 @@ from typing import Self
 from starlette.requests import HTTPConnection
 
 from knobnet_shared.commands import Actor
-from knobnet_shared.commands.base import Role
-from knobnet_shared.views import HOST_BOARD, MAIN_ROOM, Directory, Link
+from knobnet_shared.views import HOST_BOARD, MAIN_ROOM, Directory, Link, Role
 
 
 def host_cookie(directory: Directory) -> str:
@@ -64,11 +63,13 @@ class Visitor:
             return host_actor(directory) if is_host else None
         link = find_link(directory, self.role, self.token)
         if self.role == "viewer":
-            return Actor("viewer", link.room, link.contest, self._seat(directory)) if link else None
+            return (
+                Actor("viewer", link.room, link.contest, self._seat(directory), directory.classroom) if link else None
+            )
         board = self._seat(directory)
         if board is None or (self.token and not link):
             return None
-        return Actor("player", directory.boards[board].room, board=board)
+        return Actor("player", directory.boards[board].room, board=board, classroom=directory.classroom)
 
     def _seat(self, directory: Directory) -> str | None:
         """The seat that belongs to this address; but a contestant is a contestant in every tab."""

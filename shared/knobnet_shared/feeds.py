@@ -8,7 +8,7 @@ reader drops one that was overtaken.
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from knobnet_shared import teaching_views, views
+from knobnet_shared import dashboard_views, teaching_views, views
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.ids import is_id
 
@@ -24,6 +24,7 @@ class Feed(Generic[V]):
     pattern: str  # a star stands for the id of a room or a contest
     view: type[V]
     audience: Audience
+    made_by: Literal["service", "dashboard"] = "service"
 
     def __post_init__(self) -> None:
         FEEDS[self.pattern] = self
@@ -45,6 +46,9 @@ CATALOG = Feed("catalog", Catalog, "anyone")
 OVERVIEW = Feed("overview", views.Overview, "host")
 LESSONS = Feed("lessons", teaching_views.ClassProgress, "host")
 DIAGNOSES = Feed("diagnoses", teaching_views.StuckRooms, "host")
+CLASS = Feed("class", dashboard_views.ClassView, "host", made_by="dashboard")
+INVITATION = Feed("invitation", dashboard_views.Invitation, "host", made_by="dashboard")
+PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboard")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
 FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of a knob

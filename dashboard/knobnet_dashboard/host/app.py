@@ -1,16 +1,17 @@
-"""The Streamlit app: its settings, and the frame around its pages."""
+"""The Streamlit app: its settings and its pages. All that is live on them is a module of web/host."""
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from streamlit.web.bootstrap import load_config_options
 
-from knobnet_dashboard.host import boards, classroom, contests, links, room, workshop
-from knobnet_dashboard.host.console import Console
+from knobnet_dashboard.host.contest_form import contest_form
+from knobnet_dashboard.host.file_forms import file_forms
+from knobnet_dashboard.host.forms import show_text
 from knobnet_dashboard.site import Site
 from knobnet_shared import limits
-from knobnet_shared.control import UNREACHABLE
 from knobnet_shared.errors import KnobnetError
 
 _SETTINGS = {
@@ -25,6 +26,7 @@ _SETTINGS = {
     "server.maxUploadSize": limits.FILE_BYTES >> 20,
     "global.developmentMode": False,
     "runner.postScriptGC": False,  # a full collection after each run would stall the relay
+    "runner.fastReruns": False,  # a form's command is answered before the page runs again
     "client.toolbarMode": "viewer",
     "client.showErrorLinks": False,
     "logger.level": "error",
@@ -35,6 +37,8 @@ _SETTINGS = {
     "theme.dark.primaryColor": "#8068f0",
 }
 _HERE = Path(__file__).parent
+_BRIDGE = (_HERE / "bridge.js").read_text(encoding="utf-8")
+_TITLES = ("Room", "Class", "Lessons", "Contests", "Workshop", "Boards", "Links")
 
 
 def host_app(site: Site) -> st.App:
@@ -46,26 +50,35 @@ def host_app(site: Site) -> st.App:
 def _show(site: Site) -> None:
     st.set_page_config("Knobnet", _HERE.parent / "web" / "classroom" / "icon.svg", layout="wide")
     st.html(_HERE / "page.css")
-    console = Console(site)
-    shown = {
-        "Room": room.show,
-        "Class": classroom.show,
-        "Lessons": classroom.show_lessons,
-        "Contests": contests.show,
-        "Workshop": workshop.show,
-        "Boards": boards.show,
-        "Links": links.show,
-    }
-    pages = [st.Page(partial(show, console), title=title, url_path=title.lower()) for title, show in shown.items()]
+    pages = [st.Page(partial(_page, site, title.lower()), title=title, url_path=title.lower()) for title in _TITLES]
     page = st.navigation(pages, position="top")
     if st.session_state.pop("open room", False):
         st.switch_page(pages[0])
     try:
         page.run()
     except KnobnetError as error:
-        console.note(str(error), problem=True)
-    problem = console.directory.problem if site.uplink.ready else f"{UNREACHABLE} This page comes back by itself."
-    if problem and not console.has_banner:
-        console.note(problem, problem=True)
-    console.show_note()
-    console.keep_fresh()
+        show_text(str(error), problem=True)
+
+
+def _page(site: Site, name: str) -> None:
+    if name == "workshop":
+        tools, room = st.columns([3, 13])  # on a small projector, the room is just wide enough to fit on one screen
+        with room:
+            _embed(site, "workshop-room")
+        with tools:
+            if shown := _embed(site, "workshop"):
+                file_forms(site, shown["room"], shown["run"])
+    elif _embed(site, name):
+        contest_form(site)
+
+
+def _embed(site: Site, view: str) -> dict[str, Any] | None:
+    """Show a view of web/host/embed.js. While it asks for the page's forms, gives what it has told them."""
+    bridge = st.components.v2.component("knobnet_view", js=_BRIDGE, isolate_styles=False)
+    data = {"base": site.base, "view": view}
+    state = bridge(key=f"view-{view}", data=data, on_opened_change=lambda: None, on_forms_change=lambda: None)
+    if state.opened:
+        st.session_state["open room"] = True
+        st.rerun()
+    forms: dict[str, Any] | None = state.forms
+    return forms

@@ -47,6 +47,56 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/**
+ * Keep a list's children in line with a list of items. An item that stays keeps its element, with its focus.
+ * @template T
+ * @param {Element} list
+ * @param {(key: string, item: T) => {element: Element, update?: (item: T) => void, stop?: () => void}} make
+ * @returns {(items: [key: string, item: T][]) => void}
+ */
+export function keyedList(list, make) {
+  /** @type {Map<string, ReturnType<typeof make>>} */ const children = new Map();
+  return (items) => {
+    const keys = new Set(items.map(([key]) => key));
+    for (const [key, child] of children) {
+      if (keys.has(key)) continue;
+      children.delete(key);
+      child.stop?.();
+      child.element.remove();
+    }
+    for (const [at, [key, item]] of items.entries()) {
+      const child = children.get(key) ?? make(key, item);
+      if (!children.has(key)) list.insertBefore(child.element, list.children[at] ?? null);
+      children.set(key, child);
+      child.update?.(item);
+    }
+  };
+}
+
+/** Shows one thing at a time in `parent`, and takes it down when another key is asked for. @param {Element} parent */
+export function slot(parent) {
+  /** @type {string | null} */ let shown = null;
+  /** @type {(() => void) | void} */ let unmount;
+  return {
+    /** @param {string} key @param {(element: HTMLElement) => (() => void) | void} mount */
+    show(key, mount) {
+      if (key === shown) return;
+      shown = key;
+      unmount?.();
+      parent.replaceChildren();
+      unmount = mount(parent.appendChild(el("div")));
+    },
+    close: () => unmount?.(),
+  };
+}
+
+/** @param {(() => void)[]} stops @returns {() => void} calls them all */
+export function together(...stops) {
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
 /** @type {Map<string, Promise<unknown>>} */
 const sheets = new Map();
 

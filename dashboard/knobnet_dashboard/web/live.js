@@ -1,29 +1,31 @@
 /** The page's line to the dashboard: feeds and the on-screen board over a WebSocket, commands over POST. */
 
-/** @import {Lcd, Status} from "./types.js" */
+/** @import {Commands, ErrorKind, Feeds, Lcd, PageStatus} from "./types.js" */
 
 const RETRY_MS = [200, 1000];
 const QUIET_MS = 1000; // after this much silence the link is pinged
 const PATIENCE = [3, 24]; // silences until it is given up: at first, and at most
 const ASK_MS = 10000;
-/** @type {Status} */
+const RESEND_MS = [500, 1500]; // the waits before a command that got no answer is sent again
+/** @type {PageStatus} */
 const NO_STATUS = { link: "connecting", role: null, board: null, name: null, room: null, contest: null, problem: null };
 const LOST = "The dashboard is not reachable.";
+const UNANSWERED = { ok: false, error: LOST, kind: "unreachable" };
 
-/**
- * @param {string | URL} url the address that gives this page its role, such as ".../v/<token>"
- * @param {{watching?: boolean}} options `watching` leaves the on-screen board out
- * @returns {Live}
- */
-export function connect(url, { watching = false } = {}) {
-  return new Live(new URL(url, location.href).href, watching);
+/** Why a command was not carried out. Code decides by `kind`; the message is for people. */
+export class Refusal extends Error {
+  /** @param {string} message @param {ErrorKind} kind */
+  constructor(message, kind) {
+    super(message);
+    this.kind = kind;
+  }
 }
 
 /**
  * A value whose listeners hear the present one at once, and then each new one.
  * @template T
  */
-class Latest {
+export class Latest {
   /** @type {Set<(value: T) => void>} */ listeners = new Set();
   /** @type {T | undefined} */ value;
 
@@ -50,13 +52,13 @@ class Latest {
   }
 }
 
-class Live {
+export class Live {
   #door;
   #address;
   /** @type {WebSocket | null} */ #socket = null;
   /** @type {Map<string, Latest<any>>} */ #feeds = new Map();
   /** @type {Map<string, (reply: object) => void>} */ #asked = new Map();
-  /** @type {Latest<Status>} */ #status = new Latest();
+  /** @type {Latest<PageStatus>} */ #status = new Latest();
   /** @type {Latest<Lcd>} */ #lcd = new Latest();
   #retry = RETRY_MS[0];
   #reopening = 0;
@@ -65,16 +67,24 @@ class Live {
   #patience = PATIENCE[0];
   #answered = false; // whether this socket has answered a ping
 
-  /** @param {string} door @param {boolean} watching */
-  constructor(door, watching) {
+  /**
+   * @param {string | URL} url the address that gives this page its role, such as ".../v/<token>"
+   * @param {{watching?: boolean}} options `watching` leaves the on-screen board out
+   */
+  constructor(url, { watching = false } = {}) {
     this.#status.set(NO_STATUS);
-    this.#door = door;
-    this.#address = `${door.replace(/^http/, "ws")}/live${watching ? "?watching" : ""}`;
+    this.#door = new URL(url, location.href).href;
+    this.#address = `${this.#door.replace(/^http/, "ws")}/live${watching ? "?watching" : ""}`;
     this.#pulse = setInterval(() => this.#checkPulse(), QUIET_MS);
     this.#open();
   }
 
-  /** @param {string} feed @param {(view: any) => void} callback null: not allowed, for now @returns {() => void} */
+  /**
+   * @template {keyof Feeds} F
+   * @param {F} feed
+   * @param {(view: Feeds[F] | null) => void} callback null: not allowed, for now
+   * @returns {() => void}
+   */
   watch(feed, callback) {
     if (!this.#feeds.has(feed)) this.#write({ watch: feed });
     const latest = this.#feeds.get(feed) ?? new Latest();
@@ -87,7 +97,12 @@ class Live {
     };
   }
 
-  /** @param {(status: Status) => void} callback @returns {() => void} */
+  /** The last view of a feed that is being watched. @template {keyof Feeds} F @param {F} feed @returns {Feeds[F] | null} */
+  newest(feed) {
+    return this.#feeds.get(feed)?.value ?? null;
+  }
+
+  /** @param {(status: PageStatus) => void} callback @returns {() => void} */
   onStatus(callback) {
     return this.#status.listen(callback);
   }
@@ -104,25 +119,38 @@ class Live {
 
   /** @param {"tune" | "predict"} leaf @param {object} payload @returns {Promise<any>} the reply, `ok` or not */
   ask(leaf, payload) {
-    const id = Math.random().toString(36).slice(2);
+    const id = newId();
     return new Promise((resolve) => {
       const finish = (/** @type {object} */ reply) => {
         clearTimeout(timer);
         this.#asked.delete(id);
         resolve(reply);
       };
-      const timer = setTimeout(() => finish({ id, ok: false, error: "No answer came." }), ASK_MS);
+      const timer = setTimeout(() => finish({ ...UNANSWERED, error: "No answer came." }), ASK_MS);
       this.#asked.set(id, finish);
-      if (!this.#write({ send: leaf, payload: { ...payload, id } })) finish({ id, ok: false, error: LOST });
+      if (!this.#write({ send: leaf, payload: { ...payload, id } })) finish(UNANSWERED);
     });
   }
 
-  /** @param {string} op a command's class name @param {object} args @param {Blob} [file] @returns {Promise<any>} */
-  async call(op, args = {}, file = undefined) {
-    return (await this.#post(op, args, file)).result;
+  /**
+   * Fails with a Refusal.
+   * @template {keyof Commands} Op
+   * @param {Op} op
+   * @param {Commands[Op]["args"]} args
+   * @param {Blob} [file]
+   * @returns {Promise<Commands[Op]["result"]>}
+   */
+  async call(op, args, file = undefined) {
+    return (await this.#post(op, args, file)).result ?? {};
   }
 
-  /** Save the file that a command answers with. @param {string} op @param {object} args @param {string} filename */
+  /**
+   * Save the file that a command answers with.
+   * @template {keyof Commands} Op
+   * @param {Op} op
+   * @param {Commands[Op]["args"]} args
+   * @param {string} filename
+   */
   async download(op, args, filename) {
     const href = URL.createObjectURL((await this.#post(op, args)).file);
     Object.assign(document.createElement("a"), { href, download: filename }).click();
@@ -134,17 +162,30 @@ class Live {
     this.#drop();
   }
 
-  /** @param {string} op @param {object} args @param {Blob | string} file */
-  async #post(op, args, file = "") {
-    const body = new Blob([JSON.stringify({ op, args }), "\n", file]);
+  /** The service applies an id once, so sending it again is safe. @param {string} op @param {object} args */
+  async #post(op, args, file = new Blob()) {
+    const body = new Blob([JSON.stringify({ id: newId(), op, args }), "\n", file]);
+    for (const wait of RESEND_MS) {
+      try {
+        return await this.#postOnce(body);
+      } catch (error) {
+        if (error instanceof Refusal && error.kind !== "unreachable") throw error;
+      }
+      await new Promise((waited) => setTimeout(waited, wait));
+    }
+    return this.#postOnce(body);
+  }
+
+  /** @param {Blob} body */
+  async #postOnce(body) {
     const response = await fetch(`${this.#door}/call`, { method: "POST", body }).catch(() => null);
     if (response?.headers.get("content-type") !== "application/octet-stream") {
-      throw new Error(response?.status === 413 ? "The file is too large." : LOST);
+      throw response?.status === 413 ? new Refusal("The file is too large.", "invalid") : new Refusal(LOST, "unreachable");
     }
     const bytes = new Uint8Array(await response.arrayBuffer());
     const end = bytes.indexOf(10);
-    const { result, error } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-    if (error) throw new Error(error);
+    const { result, error, kind } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+    if (!response.ok) throw new Refusal(error, kind);
     return { result, file: new Blob([bytes.subarray(end + 1)]) };
   }
 
@@ -208,6 +249,10 @@ class Live {
     clearTimeout(this.#reopening);
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = null;
-    for (const [id, finish] of this.#asked) finish({ id, ok: false, error: LOST });
+    for (const finish of this.#asked.values()) finish(UNANSWERED);
   }
+}
+
+function newId() {
+  return crypto.getRandomValues(new Uint32Array(3)).join("-");
 }

@@ -1,15 +1,14 @@
-/** A contest on the projector: lobby, countdown, leaderboard and podium, and the host's controls. */
+/** A contest on the projector: lobby, countdown, leaderboard and podium. */
 
-import { el, fill, loadStyle, setText } from "../dom.js";
-import { ordinal } from "../room/format.js";
-import { contestControls } from "./controls.js";
-import { clockText } from "./figures.js";
+import { el, fill, loadStyle, setText, together } from "../dom.js";
+import { formatClock, ordinal } from "../room/format.js";
 import { leaderboard } from "./leaderboard.js";
 import { countdown, lobby, podium } from "./scenes.js";
-import { mountStage, together } from "./stage.js";
+import { mountStage } from "./stage.js";
 
-/** @import {ContestView, Live, Phase} from "../types.js" */
-/** @import {Invitation, MakeScene, Scene} from "./types.js" */
+/** @import {Live} from "../live.js" */
+/** @import {ContestView, Phase} from "../types.js" */
+/** @import {MakeScene, Scene} from "./scenes.js" */
 
 /** @type {Record<Phase, MakeScene>} */
 const SCENES = { lobby, countdown, running: leaderboard, paused: leaderboard, ended: leaderboard, final: podium };
@@ -26,23 +25,26 @@ const HURRY_SECONDS = 10;
 /**
  * @param {HTMLElement} element
  * @param {Live} live
- * @param {{contest: string, invitation?: Invitation, room?: string | null}} options only the host has an invitation,
- *   and only a player a room
+ * @param {object} options
+ * @param {string} options.contest
+ * @param {string | null} [options.room] a player's team
+ * @param {(tools: HTMLElement) => (view: ContestView) => void} [options.controls] makes the host's buttons
+ * @param {(names: HTMLElement) => () => void} [options.invite] shows the host's join code in the lobby
  * @returns {() => void}
  */
-export function mountContest(element, live, { contest, invitation, room }) {
+export function mountContest(element, live, { contest, room, controls, invite }) {
   loadStyle(new URL("./contest.css", import.meta.url));
-  const stage = mountStage(element, live);
+  const stage = mountStage(element);
   const [name, round] = [el("h1", {}), el("p", {})];
-  const frozen = el("span", { class: "contest-frozen", hidden: true }, "Leaderboard frozen");
+  const held = el("span", { class: "contest-held", hidden: true }, "Leaderboard frozen");
   const phase = el("span", { class: "contest-phase", "data-testid": "contest-phase", "aria-live": "polite" });
   const clock = el("span", { class: "contest-clock", role: "timer" });
-  const place = el("div", { class: "contest-scene" });
+  const sceneBox = el("div", { class: "contest-scene" });
   const rules = el("ul", { class: "contest-rules", "aria-label": "Rules" });
-  const header = el("header", { class: "contest-header" }, el("div", {}, name, round), frozen, phase, clock);
+  const header = el("header", { class: "contest-header" }, el("div", {}, name, round), held, phase, clock);
   const own = el("p", { class: "contest-own", "data-testid": "own-team" });
-  stage.body.append(header, own, place, rules);
-  const controls = invitation && contestControls(stage.tools, live, contest);
+  stage.body.append(header, own, sceneBox, rules);
+  const showControls = controls?.(stage.tools);
   /** @type {ContestView | undefined} */ let view;
   /** @type {Scene | undefined} */ let scene;
   let [received, ticking] = [0, false];
@@ -52,7 +54,7 @@ export function mountContest(element, live, { contest, invitation, room }) {
     if (!view || !ticking) return;
     const runs = view.phase === "running" || view.phase === "countdown";
     const left = Math.max(0, view.seconds - (runs ? (performance.now() - received) / 1000 : 0));
-    setText(clock, view.phase === "running" || view.phase === "paused" ? clockText(Math.ceil(left)) : "");
+    setText(clock, view.phase === "running" || view.phase === "paused" ? formatClock(Math.ceil(left)) : "");
     clock.classList.toggle("hurry", view.phase === "running" && left <= HURRY_SECONDS);
     scene?.tick?.(view, left);
   }
@@ -62,8 +64,8 @@ export function mountContest(element, live, { contest, invitation, room }) {
     if (!newest) return;
     if (!view || SCENES[view.phase] !== SCENES[newest.phase]) {
       scene?.stop?.();
-      scene = SCENES[newest.phase]({ live, invitation });
-      fill(place, scene.element);
+      scene = SCENES[newest.phase](invite);
+      fill(sceneBox, scene.element);
     }
     view = newest;
     [received, ticking] = [performance.now(), true];
@@ -80,10 +82,10 @@ export function mountContest(element, live, { contest, invitation, room }) {
         rules,
         view.rules.map((rule) => el("li", {}, rule)),
       );
-    frozen.hidden = !view.frozen;
-    place.classList.toggle("frozen", view.frozen);
+    held.hidden = !view.frozen;
+    sceneBox.classList.toggle("is-held", view.frozen);
     scene?.update?.(view);
-    controls?.update(view);
+    showControls?.(view);
     tick();
   }
 

@@ -1,19 +1,8 @@
 /** Numbers and curves as the class's views show them. */
 
-/** @param {number} seconds @returns {string} such as "4:05" */
-export function clockText(seconds) {
-  const whole = Math.max(0, Math.floor(seconds));
-  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
-}
-
 /** @param {number} loss @returns {string} */
 export function lossText(loss) {
   return loss >= 1e4 ? loss.toExponential(1) : loss.toFixed(loss >= 10 ? 1 : 4);
-}
-
-/** @param {number} count @param {string} noun @returns {string} such as "1 move" */
-export function counted(count, noun) {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**

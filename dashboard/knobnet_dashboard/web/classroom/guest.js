@@ -1,41 +1,31 @@
 /** The page behind a play or view link: the room where the seat or link now is, or a contest's leaderboard. */
 
-import { el, fill } from "../dom.js";
-import { connect } from "../live.js";
+import { el, fill, slot } from "../dom.js";
+import { Live } from "../live.js";
+import { showTroubles } from "../notices.js";
 import { mountRoom } from "../room/room.js";
 
-/** @import {Phase, Status} from "../types.js" */
+/** @import {PageStatus, Phase} from "../types.js" */
 
 const page = /** @type {HTMLElement} */ (document.getElementById("page"));
-const live = connect(page.dataset.door ?? "");
+const live = new Live(page.dataset.door ?? "");
 const tabs = el("nav", { class: "guest-tabs", hidden: true });
-/** @type {Status} */
+/** @type {PageStatus} */
 let status;
 /** @type {{id: string | null, phase: Phase | null, stop: () => void}} */
 let contest = { id: null, phase: null, stop() {} };
 let onLeaderboard = false;
-let shown = { key: "", unmount() {} };
-
-/** @param {string} key names what is shown @param {(element: HTMLElement) => Promise<(() => void) | undefined>} mount */
-function show(key, mount) {
-  if (key === shown.key) return;
-  shown.unmount();
-  const element = el("div", {});
-  fill(page, tabs, element);
-  const mounting = mount(element);
-  shown = { key, unmount: () => mounting.then((unmount) => unmount?.()) };
-}
+const body = el("div");
+const { show } = slot(body);
+fill(page, tabs, body);
 
 /** @param {string} title @param {(Node | false)[]} rest */
 function say(title, ...rest) {
-  show(
-    title,
-    async (element) => void fill(element, el("div", { class: "door", role: "status" }, el("h1", {}, title), rest)),
-  );
+  show(title, (element) => fill(element, el("div", { class: "door", role: "status" }, el("h1", {}, title), rest)));
 }
 
 /**
- * Between rounds, and after the last, a player can turn to the leaderboard. In a round the knobs have the screen.
+ * Between rounds, and after the last, a player can switch to the leaderboard. In a round the knobs have the screen.
  * @param {string | null} id
  */
 function followContest(id) {
@@ -54,25 +44,27 @@ function followContest(id) {
 
 function draw() {
   const { link, role, room } = status;
-  const turn = () => {
+  const flip = () => {
     onLeaderboard = !onLeaderboard;
     draw();
   };
   tabs.hidden = link === "revoked" || !room || (contest.phase !== "ended" && contest.phase !== "final");
-  fill(tabs, el("button", { onclick: turn }, onLeaderboard ? "Back to the room" : "See the results"));
+  fill(tabs, el("button", { onclick: flip }, onLeaderboard ? "Back to the room" : "See the results"));
   if (link === "revoked") {
     const again = role !== "viewer" && el("a", { href: new URL("../../join", import.meta.url) }, "Join with the code");
     say("This link has ended", el("p", {}, "The host has closed it."), again);
   } else if (status.contest && (!room || onLeaderboard)) {
     const options = { contest: status.contest, room: role === "player" ? room : null };
-    show(`contest ${status.contest}`, async (element) =>
-      (await import("./contest.js")).mountContest(element, live, options),
-    );
+    show(`contest ${status.contest}`, (element) => {
+      const mounting = import("./contest.js").then(({ mountContest }) => mountContest(element, live, options));
+      return () => void mounting.then((unmount) => unmount());
+    });
   } else if (room) {
-    show(`room ${room}`, async (element) => mountRoom(element, live, { room }));
+    show(`room ${room}`, (element) => mountRoom(element, live, { room }));
   } else say(link === "connecting" ? "Connecting…" : "Waiting for the service…");
 }
 
+showTroubles(live);
 live.onStatus((newest) => {
   status = newest;
   followContest(status.room ? status.contest : null);

@@ -1,12 +1,12 @@
 /** A round as it happens: the teams slide past each other, beside their loss curves. */
 
-import { el, fill, setText, svg } from "../dom.js";
-import { clockText, counted, lossText, stepPath } from "./figures.js";
-import { parts, reconcile } from "./stage.js";
+import { el, fill, keyedList, setText, svg } from "../dom.js";
+import { counted, formatClock } from "../room/format.js";
+import { lossText, stepPath } from "./figures.js";
 import { teamLook } from "./teams.js";
 
 /** @import {ContestView, RoundView, Standing} from "../types.js" */
-/** @import {MakeScene} from "./types.js" */
+/** @import {MakeScene} from "./scenes.js" */
 
 const HEADROOM = 1.15; // above the starting loss; a team that makes things far worse does not flatten the others
 const MOST_ROWS = 12; // more teams than this stand in two columns
@@ -15,16 +15,14 @@ const LEAST_SECONDS = 30;
 /** @type {MakeScene} */
 export function leaderboard() {
   const list = el("ol", { class: "ranking", "aria-label": "Leaderboard" });
-  const chart = curves();
+  const [chart, showRows] = [curves(), keyedList(list, makeRow)];
   return {
     element: el("div", { class: "race" }, list, chart.element),
     update(view) {
       const { standings } = view.rounds[view.round];
       list.classList.toggle("many", standings.length > MOST_ROWS);
       list.style.setProperty("--rows", String(Math.max(rowsFor(standings), 5)));
-      reconcile(list, new Map(standings.map((team) => [team.room, team])), makeRow, (row, team) =>
-        fillRow(row, team, view),
-      );
+      showRows(standings.map((team) => [team.room, [team, view]]));
     },
     tick: chart.draw,
   };
@@ -42,25 +40,26 @@ function startingLoss(round) {
 
 function makeRow() {
   const cells = ["bar", "rank", "sign", "team", "result", "detail"].map((cell) => el("span", { class: `row-${cell}` }));
-  return el("li", { "data-testid": "standing" }, cells);
+  const element = el("li", { "data-testid": "standing" }, cells);
+  return { element, update: (/** @type {[Standing, ContestView]} */ [team, view]) => fillRow(element, team, view) };
 }
 
 /** @param {HTMLElement} row @param {Standing} standing @param {ContestView} view */
 function fillRow(row, standing, view) {
   const { rank, team, room, loss, solved, seconds, moves } = standing;
   const round = view.rounds[view.round];
-  const place = round.standings.indexOf(standing);
+  const position = round.standings.indexOf(standing);
   const rows = rowsFor(round.standings);
   const { colour, sign } = teamLook(view, room);
   const progress = solved ? 1 : Math.max(0, 1 - loss / (startingLoss(round) || 1));
-  const result = solved && seconds !== null ? `✓ ${clockText(seconds)}` : lossText(loss);
+  const result = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : lossText(loss);
   const total = view.rounds.length > 1 && view.phase === "ended" && view.standings.find((one) => one.room === room);
   const detail = total ? `${counted(total.points, "point")} so far` : counted(moves, "move");
   const texts = ["", String(rank), sign, team, result, detail];
-  row.style.cssText = `--row: ${place % rows}; --column: ${Math.floor(place / rows)}; --team: ${colour}; --progress: ${progress}`;
+  row.style.cssText = `--row: ${position % rows}; --column: ${Math.floor(position / rows)}; --team: ${colour}; --progress: ${progress}`;
   row.classList.toggle("solved", solved);
-  row.setAttribute("aria-posinset", String(place + 1));
-  for (const [i, cell] of parts(row).entries()) setText(cell, texts[i]);
+  row.setAttribute("aria-posinset", String(position + 1));
+  for (const [i, cell] of [...row.children].entries()) setText(cell, texts[i]);
 }
 
 function curves() {
@@ -99,7 +98,7 @@ function curves() {
     });
     fill(heads, signs);
     setText(top, `Loss ${frame.highest.toPrecision(2)}`);
-    setText(end, clockText(seconds));
+    setText(end, formatClock(seconds));
     setText(note, round.rival ? "Dashed: gradient descent, not ranked" : "");
   }
 

@@ -1,41 +1,42 @@
 /** A contest before and after its rounds: the lobby, the countdown and the podium. */
 
-import { el, fill, setText } from "../dom.js";
-import { clockText, counted, lossText } from "./figures.js";
-import { invitationCard, parts, reconcile, showNames } from "./stage.js";
+import { el, fill, keyedList, setText } from "../dom.js";
+import { counted, formatClock } from "../room/format.js";
+import { lossText } from "./figures.js";
+import { nameChips } from "./stage.js";
 import { teamLook } from "./teams.js";
-import { joinAdvice } from "./welcome.js";
 
 /** @import {ContestView, Standing} from "../types.js" */
-/** @import {MakeScene} from "./types.js" */
+
+/**
+ * @typedef {object} Scene One phase of a contest, on the stage.
+ * @property {HTMLElement} element
+ * @property {(view: ContestView) => void} [update] the service has sent a new view
+ * @property {(view: ContestView, left: number) => void} [tick] ten times a second, with the seconds left
+ * @property {() => void} [stop]
+ * @typedef {(invite?: (names: HTMLElement) => () => void) => Scene} MakeScene
+ */
 
 const PODIUM_RANKS = [1, 2, 3];
 
 /** @type {MakeScene} */
-export function lobby({ live, invitation }) {
+export function lobby(invite) {
   const teams = el("div", { class: "lobby-teams" });
-  const advice = invitation && joinAdvice(invitation);
-  const stop = invitation && live.watch("class", (view) => view && advice?.update(view));
-  const crowd = el("section", { class: "crowd" }, advice?.element, teams);
+  const showTeams = keyedList(teams, (room) => {
+    const [title, names] = [el("h2", {}), el("ul", { class: "names" })];
+    const [element, showNames] = [el("section", {}, title, names), nameChips(names)];
+    const update = (/** @type {[Standing, ContestView]} */ [{ team, members }, view]) => {
+      const { colour, sign } = teamLook(view, room);
+      element.style.setProperty("--team", colour);
+      setText(title, `${sign} ${team}`);
+      showNames(members.map(({ name }, at) => [`${at} ${name}`, name]));
+    };
+    return { element, update };
+  });
   return {
-    element: el("div", { class: "lobby" }, invitation && invitationCard(invitation), crowd),
-    update(view) {
-      reconcile(
-        teams,
-        new Map(view.standings.map((team) => [team.room, team])),
-        () => el("section", {}, el("h2", {}), el("ul", { class: "names" })),
-        (card, { room, team, members }) => {
-          const [{ colour, sign }, [title, names]] = [teamLook(view, room), parts(card)];
-          card.style.setProperty("--team", colour);
-          setText(title, `${sign} ${team}`);
-          showNames(names, new Map(members.map(({ name }, i) => [`${i} ${name}`, name])));
-        },
-      );
-    },
-    stop() {
-      stop?.();
-      advice?.stop();
-    },
+    element: el("div", { class: "lobby" }, el("section", { class: "crowd" }, teams)),
+    update: (view) => showTeams(view.standings.map((team) => [team.room, [team, view]])),
+    stop: invite?.(teams),
   };
 }
 
@@ -109,5 +110,5 @@ function memberNames({ room }, { rounds }) {
 function resultText({ points, solved, seconds, moves, loss }, { rounds, scoring }) {
   if (rounds.length > 1) return counted(points, "point");
   if (!solved || seconds === null) return `loss ${lossText(loss)}`;
-  return `solved in ${scoring === "moves" ? counted(moves, "move") : clockText(seconds)}`;
+  return `solved in ${scoring === "moves" ? counted(moves, "move") : formatClock(seconds)}`;
 }

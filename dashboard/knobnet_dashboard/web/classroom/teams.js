@@ -12,6 +12,6 @@ const SIGNS = ["●", "▲", "■", "◆", "★", "▼", "✚"];
  * @returns {{colour: string, sign: string}}
  */
 export function teamLook(view, room) {
-  const place = view.standings.filter((team) => team.room < room).length;
-  return { colour: COLOURS[place % COLOURS.length], sign: SIGNS[place % SIGNS.length] };
+  const order = view.standings.filter((team) => team.room < room).length;
+  return { colour: COLOURS[order % COLOURS.length], sign: SIGNS[order % SIGNS.length] };
 }

@@ -29,8 +29,8 @@ export function mountClock(scope, element) {
     const words = {
       lobby: "Waiting for the start",
       countdown: "Get ready",
-      running: formatClock(left),
-      paused: `Paused at ${formatClock(left)}`,
+      running: formatClock(Math.ceil(left)),
+      paused: `Paused at ${formatClock(Math.ceil(left))}`,
       ended: "Round over",
       final: "Final result",
     };
@@ -51,9 +51,9 @@ export function mountClock(scope, element) {
 }
 
 /** @param {ContestClock} clock */
-function standing({ phase, rank, teams, frozen }) {
+function standing({ phase, rank, teams, standings_held: held }) {
   if (phase === "lobby" || phase === "countdown" || rank < 1) return "";
-  const place = `${ordinal(rank)} of ${teams}`;
-  if (frozen) return `${place} (frozen)`;
-  return phase === "ended" || phase === "final" ? `${MEDALS[rank - 1] ?? ""} ${place}`.trim() : place;
+  const position = `${ordinal(rank)} of ${teams}`;
+  if (held) return `${position} (frozen)`;
+  return phase === "ended" || phase === "final" ? `${MEDALS[rank - 1] ?? ""} ${position}`.trim() : position;
 }

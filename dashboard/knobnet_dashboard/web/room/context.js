@@ -2,19 +2,20 @@
 
 import { Painter } from "./painter.js";
 
-/** @import {Frame, Lcd, Live, Param, RoomLayout, Status} from "../types.js" */
+/** @import {Live} from "../live.js" */
+/** @import {Frame, Lcd, PageStatus, Param, RoomLayout} from "../types.js" */
 /** @import {Palette} from "./palette.js" */
 
 /**
  * @typedef {"layout" | "frame" | "status" | "lcd" | "selected" | "caseIndex" | "highlighted" | "annotations"
- *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact" | "complaint"} Field
+ *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact"} Field
  * @typedef {{inputs: number[], outputs: number[]}} Trial Inputs of the person's own, and the network's answer.
  */
 
 export class RoomContext {
   /** @type {RoomLayout | null} */ layout = null;
   /** @type {Frame | null} Always of the same run as `layout`. */ frame = null;
-  /** @type {Status | null} */ status = null;
+  /** @type {PageStatus | null} */ status = null;
   /** @type {Lcd | null} */ lcd = null;
   /** @type {Param | null} The cursor of this browser's board; without a board, what was last clicked. */ selected =
     null;
@@ -22,7 +23,7 @@ export class RoomContext {
   /** @type {Param[]} */ highlighted = [];
   /** @type {(number[] | null)[] | null} */ annotations = null;
   /** Whether `layout` and `frame` are a replayed state. */ previewing = false;
-  /** @type {Record<string, unknown> | null} The views of a replayed state, by the names of their feeds. */ replayed =
+  /** @type {Record<string, any> | null} The views of a replayed state, by the names of their feeds. */ replayed =
     null;
   /** @type {string[] | null} */ controls = null;
   /** Whether this browser may not see the room at present. */ sealed = false;
@@ -30,7 +31,7 @@ export class RoomContext {
   /** @type {Trial | null} */ trial = null;
   /** @type {Palette | null} */ palette = null;
   /** Whether the page is as narrow as a phone. */ compact = false;
-  /** @type {Error | null} Why the last thing that the person asked for was refused. */ complaint = null;
+  /** The live run that was last shown, also during a replay. A command that replaces it gives this as `seen`. */ run = 0;
   painter = new Painter();
 
   /** @type {Map<Field, Set<(value: any) => void>>} */ #listeners = new Map();
@@ -55,6 +56,11 @@ export class RoomContext {
   /** Whether this browser has a board in this room. */
   get seated() {
     return Boolean(this.status?.board) && this.status?.room === this.room;
+  }
+
+  /** A run whose challenge was lost has no cases, and so nothing to score or explain. */
+  get hasCases() {
+    return Boolean(this.layout?.train.inputs.length);
   }
 
   /** Whether this browser's board can be used right now. */
@@ -121,21 +127,6 @@ export class RoomContext {
     this.set({ panel });
   }
 
-  /**
-   * Wait for a request that the person made, and tell them if it is refused.
-   * @template T
-   * @param {Promise<T>} request
-   * @returns {Promise<T | null>}
-   */
-  async attempt(request) {
-    try {
-      return await request;
-    } catch (error) {
-      this.set({ complaint: /** @type {Error} */ (error) });
-      return null;
-    }
-  }
-
   /** @param {string} control */
   shows(control) {
     return this.controls === null || this.controls.includes(control);
@@ -166,6 +157,7 @@ export class RoomContext {
   /** @param {{layout: RoomLayout | null, frame: Frame | null}} state */
   #show({ layout, frame }) {
     if (!layout || !frame || layout.run !== frame.run) return;
+    if (!this.previewing) this.run = layout.run;
     if (this.previewing && layout.run === this.layout?.run) layout = this.layout;
     const fresh = this.layout !== null && layout.run !== this.layout.run;
     if (fresh) {

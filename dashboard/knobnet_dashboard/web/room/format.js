@@ -39,8 +39,18 @@ export function formatPercent(share) {
 
 /** @param {number} seconds */
 export function formatClock(seconds) {
-  const whole = Math.max(0, Math.ceil(seconds));
+  const whole = Math.max(0, Math.floor(seconds));
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+/** @param {number} seconds Unix time */
+export function formatDate(seconds) {
+  return new Date(seconds * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+}
+
+/** For sorting: "Player 2" comes before "Player 10". @param {{name: string}} one @param {{name: string}} other */
+export function byName(one, other) {
+  return one.name.localeCompare(other.name, undefined, { numeric: true });
 }
 
 /** @param {number} rank */

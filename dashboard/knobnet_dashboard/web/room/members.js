@@ -1,6 +1,7 @@
 /** Who is here, where each cursor is, what each owns and what each has contributed. */
 
 import { el, fill, setText } from "../dom.js";
+import { give } from "../notices.js";
 import { counted, formatLoss, formatNumber } from "./format.js";
 import { memberColour } from "./palette.js";
 import { shown } from "./scope.js";
@@ -74,12 +75,8 @@ function renaming(context) {
   });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    const request = context.live.call("RenameBoard", {
-      room: context.room,
-      board: context.status?.board,
-      name: name.value,
-    });
-    if (!(await context.attempt(request))) return;
+    const board = context.status?.board ?? "";
+    if (!(await give(context.live, "RenameBoard", { room: context.room, board, name: name.value }))) return;
     form.hidden = true;
     button.focus();
   });

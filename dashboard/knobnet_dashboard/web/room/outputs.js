@@ -16,6 +16,11 @@ const OUTPUTS_LISTED = 4;
 /** @param {Scope} scope @param {HTMLElement} card */
 export function mountOutputs(scope, card) {
   const { layout } = shown(scope.context);
+  if (!scope.context.hasCases) {
+    const notice = el("p", { role: "status", "data-testid": "no-cases" });
+    scope.show(card, notice);
+    return scope.on(["frame"], () => setText(notice, scope.context.frame?.notice ?? ""));
+  }
   const body = el("div", { class: "room-card-body" });
   const cases = (/** @type {Scope} */ inner) => mountCases(inner, body);
   const confusion =
@@ -111,9 +116,9 @@ function mountCases(scope, body) {
  * @returns {Answer}
  */
 function numberAnswer(target, output, [low, high]) {
-  const place = (/** @type {number} */ value) => `${clamp(25 + (50 * (value - low)) / (high - low || 1), 0, 100)}%`;
+  const across = (/** @type {number} */ value) => `${clamp(25 + (50 * (value - low)) / (high - low || 1), 0, 100)}%`;
   const [value, dot, gap] = [el("b"), el("i", { class: "room-dot" }), el("i", { class: "room-gap" })];
-  const ring = el("i", { class: "room-ring", style: `left: ${place(target)}` });
+  const ring = el("i", { class: "room-ring", style: `left: ${across(target)}` });
   const element = el(
     "span",
     { class: "room-answer" },
@@ -128,9 +133,9 @@ function numberAnswer(target, output, [low, high]) {
       if (value.textContent === formatNumber(got)) return;
       setText(value, formatNumber(got));
       element.style.setProperty("--miss", String(clamp(Math.abs(got - target) / (high - low || 1), 0, 1)));
-      dot.style.left = place(got);
-      gap.style.left = place(Math.min(got, target));
-      gap.style.right = `calc(100% - ${place(Math.max(got, target))})`;
+      dot.style.left = across(got);
+      gap.style.left = across(Math.min(got, target));
+      gap.style.right = `calc(100% - ${across(Math.max(got, target))})`;
     },
   };
 }

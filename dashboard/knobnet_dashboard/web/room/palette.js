@@ -68,46 +68,24 @@ export function memberColour({ frame, status }, member) {
  * @returns {HTMLElement | null} the switch, where there is a choice
  */
 export function followTheme(scope, root) {
-  const page = document.body;
+  const page = /** @type {HTMLElement} */ (root.closest(".knobnet"));
   const recolour = () => scope.context.set({ palette: new Palette(root) });
-  if (!page.classList.contains("knobnet")) {
-    const behind = backdrop(root);
-    const match = () => {
-      root.dataset.theme = isDark(behind) ? "dark" : "light";
-      recolour();
-    };
-    const observer = new MutationObserver(match);
-    observer.observe(behind, { attributeFilter: ["class", "style"] });
-    scope.add(() => observer.disconnect());
-    root.classList.add("knobnet");
-    match();
-    return null;
-  }
+  const observer = new MutationObserver(recolour);
+  observer.observe(page, { attributeFilter: ["data-theme"] });
+  scope.add(() => observer.disconnect());
+  recolour();
+  if (page !== document.body) return null;
   const system = matchMedia("(prefers-color-scheme: dark)");
   system.addEventListener("change", recolour);
   scope.add(() => system.removeEventListener("change", recolour));
   page.dataset.theme = localStorage.getItem(THEME_KEY) ?? "system";
-  recolour();
   const flip = () => {
-    page.dataset.theme = isDark(backdrop(root)) ? "light" : "dark";
+    page.dataset.theme = getComputedStyle(page).colorScheme === "dark" ? "light" : "dark";
     localStorage.setItem(THEME_KEY, page.dataset.theme);
-    recolour();
   };
   return el(
     "button",
     { class: "quiet", "aria-label": "Switch between light and dark", title: "Light or dark", onclick: flip },
     "◐",
   );
-}
-
-/** @param {HTMLElement} element @returns {HTMLElement} The nearest element around it that has a background. */
-function backdrop(element) {
-  const clear = getComputedStyle(element).backgroundColor === "rgba(0, 0, 0, 0)";
-  return clear && element.parentElement ? backdrop(element.parentElement) : element;
-}
-
-/** @param {HTMLElement} element */
-function isDark(element) {
-  const [red, green, blue, alpha = 1] = (getComputedStyle(element).backgroundColor.match(/[\d.]+/g) ?? []).map(Number);
-  return alpha > 0 && red + green + blue < 384;
 }

@@ -48,10 +48,14 @@ export function tunableLayers(layout) {
   return layout.architecture.layers.filter((/** @type {{weight?: number[]}} */ layer) => layer.weight);
 }
 
-/** @param {RoomLayout} layout @returns {string[]} What the first layer receives: the inputs, or features made of them. */
+/** @param {RoomLayout} layout @returns {string[] | undefined} The features that are made of the inputs, if any. */
+export function featureNames(layout) {
+  return layout.architecture.layers.find((/** @type {{kind: string}} */ layer) => layer.kind === "features")?.names;
+}
+
+/** @param {RoomLayout} layout @returns {string[]} What the first layer receives. */
 export function sourceNames(layout) {
-  const features = layout.architecture.layers.find((/** @type {{kind: string}} */ layer) => layer.kind === "features");
-  return features?.names.map((/** @type {string} */ name) => name.replace("^2", "²")) ?? layout.input_names;
+  return featureNames(layout)?.map((name) => name.replace("^2", "²")) ?? layout.input_names;
 }
 
 /** @param {RoomLayout} layout @param {Param} param Where it sits, in words. */

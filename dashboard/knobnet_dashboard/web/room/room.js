@@ -5,17 +5,17 @@ import { mountGuide } from "../teaching/index.js";
 import { mountBoard } from "./board/board.js";
 import { mountCelebration } from "./celebration.js";
 import { RoomContext } from "./context.js";
+import { mountCurtain } from "./curtain.js";
 import { mountHeader } from "./header.js";
 import { mountMembers } from "./members.js";
 import { fitsDiagram, mountNetwork } from "./network/network.js";
-import { mountNotices } from "./notices.js";
 import { mountOutputs } from "./outputs.js";
 import { followTheme } from "./palette.js";
 import { pictureOf } from "./pictures/choice.js";
 import { Scope, shown } from "./scope.js";
 import { mountTabs } from "./tabs.js";
 
-/** @import {Live} from "../types.js" */
+/** @import {Live} from "../live.js" */
 
 const STYLES = ["../theme.css", "room.css", "cards.css", "board/board.css", "network/network.css"];
 const PHONE_WIDTH = 700;
@@ -58,11 +58,10 @@ function mountPage(scope, element, workshop) {
   scope.on(["status", "previewing", "frame"], () => {
     root.classList.toggle("is-offline", context.status?.link !== "ready");
     root.classList.toggle("is-previewing", context.previewing);
-
     root.classList.toggle("is-solved", Boolean(context.frame?.solved));
     root.classList.toggle("is-seated", context.seated);
   });
-  mountNotices(scope, root);
+  mountCurtain(scope, root);
   const open = () => context.frame !== null && !context.sealed && context.status?.link !== "revoked";
   scope.rebuild(["frame", "sealed", "status"], open, (page) => mountParts(page, root, themeSwitch, workshop));
 }
@@ -118,7 +117,7 @@ function mountParts(scope, root, themeSwitch, workshop) {
       if (!seen.closed) module?.mount(seen, element);
     });
   const run = () => `${context.layout?.challenge} ${context.layout?.run} ${context.compact}`;
-  const picture = () => pictureOf(shown(context).layout);
+  const picture = () => context.hasCases && pictureOf(shown(context).layout);
 
   scope.on(["layout", "panel"], () => {
     const { layout } = shown(context);
@@ -142,7 +141,7 @@ function mountParts(scope, root, themeSwitch, workshop) {
   part(
     "picture",
     () => picture() && run(),
-    onSight(() => picture()?.()),
+    onSight(() => pictureOf(shown(context).layout)?.()),
   );
   part("predict", run, async (inner, element) => {
     const module = await import("./predict/predict.js");

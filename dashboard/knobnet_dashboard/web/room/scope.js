@@ -1,5 +1,6 @@
 /** The lifetime of one part of the page: whatever the part listens to stops when its scope closes. */
 
+/** @import {Catalog, RoomFeeds} from "../types.js" */
 /** @import {Field, RoomContext} from "./context.js" */
 
 const REFRESH_PAUSE_MS = 150;
@@ -39,8 +40,9 @@ export class Scope {
 
   /**
    * Follow one of the room's feeds, leaving out other runs than the one shown. A replay's own view comes first.
-   * @param {string} feed
-   * @param {(view: any) => void} callback
+   * @template {Exclude<keyof RoomFeeds, "snapshots" | "coach" | "lesson">} F
+   * @param {F} feed
+   * @param {(view: RoomFeeds[F]) => void} callback
    */
   watch(feed, callback) {
     const { context } = this;
@@ -56,8 +58,18 @@ export class Scope {
       newest = view;
       tell();
     };
-    this.add(context.live.watch(`rooms/${context.room}/${feed}`, arrived));
+    this.add(context.live.watch(/** @type {"rooms/main/frame"} */ (`rooms/${context.room}/${feed}`), arrived));
     this.on(["replayed", "layout"], tell);
+  }
+
+  /** @param {(catalog: Catalog) => void} callback called once: the catalog never changes */
+  withCatalog(callback) {
+    let told = false;
+    const arrived = (/** @type {Catalog | null} */ catalog) => {
+      if (catalog && !told) callback(catalog);
+      told ||= catalog !== null;
+    };
+    this.add(this.context.live.watch("catalog", arrived));
   }
 
   /**

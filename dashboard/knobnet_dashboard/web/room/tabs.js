@@ -1,6 +1,7 @@
 /** Depth on demand: the teaching panels, closed until someone opens one. */
 
 import { el } from "../dom.js";
+import { attempt } from "../notices.js";
 import { teachingPanels } from "../teaching/index.js";
 
 /** @import {Field} from "./context.js" */
@@ -32,7 +33,7 @@ export function mountTabs(scope, element) {
     if (!panel) return;
     const body = el("div", { class: "card room-panel", role: "region", "aria-label": panel.title });
     inner.show(element, body);
-    const module = await context.attempt(panel.load());
+    const module = await attempt(panel.load);
     if (module && !inner.closed) inner.add(module.mount(body, context));
   });
 }

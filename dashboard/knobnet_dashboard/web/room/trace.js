@@ -1,14 +1,12 @@
 /** The forward pass of the picked case, or of the person's own inputs, kept fresh as the weights change. */
 
 /** @import {Scope} from "./scope.js" */
-/**
- * @typedef {{layer: number | null, activations: number[], attention: number[][] | null}} Stage
- * @typedef {{inputs: number[], outputs: number[], targets: number[] | null, stages: Stage[]}} Trace
- */
+/** @import {Trace} from "../types.js" */
 
 /** @param {Scope} scope @param {(trace: Trace) => void} arrived */
 export function followTrace(scope, arrived) {
   const { context } = scope;
+  if (!context.hasCases) return;
   const key = () => `${context.frame?.version} ${context.caseIndex} ${context.trial?.inputs}`;
   scope.refresh(["frame", "caseIndex", "trial"], key, async () => {
     const trace = await context.live.call("TraceCase", {

@@ -4,13 +4,7 @@ import { el, fill, setText } from "../dom.js";
 import { sameParam } from "../room/params.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {Param} from "../types.js" */
-
-/**
- * @typedef {{sign: keyof typeof SIGNS, headline: string, detail: string, param: Param | null}} Hint
- * @typedef {{trouble: string, name: string, cause: string, cure: string}} Diagnosis
- * @typedef {{hints: Record<string, Hint>, diagnoses: Diagnosis[]}} CoachView
- */
+/** @import {CoachView, DiagnosisView} from "../types.js" */
 
 const SIGNS = { warmer: "✓", colder: "✕", up: "↻", down: "↺", go: "→", wait: "·" };
 
@@ -69,7 +63,7 @@ export function showCoach(scope, card) {
   );
 }
 
-/** @param {Diagnosis} diagnosis */
+/** @param {DiagnosisView} diagnosis */
 function explain({ name, cause, cure }) {
   return el("p", null, el("strong", null, name), `${cause} `, el("b", null, cure));
 }

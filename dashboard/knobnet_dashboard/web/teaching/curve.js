@@ -8,8 +8,7 @@ import { shown } from "../room/scope.js";
 import { chosenParam, part } from "./part.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {Param} from "../types.js" */
-/** @typedef {{run: number, param: Param, label: string, value: number, values: number[], losses: number[], sample: number | null}} LossCurve */
+/** @import {KnobCurve} from "../types.js" */
 
 const HEADROOM = 5; // the chart's top, in present losses: else a steep wall would flatten the valley
 
@@ -24,7 +23,7 @@ export function showCurve(scope, card) {
   const { context } = scope;
   const [title, note, canvas] = [el("h2"), el("small"), el("canvas", { role: "img", "aria-label": "Loss curve" })];
   scope.show(card, el("header", null, title, note), el("div", null, canvas));
-  /** @type {LossCurve | undefined} */ let curve;
+  /** @type {KnobCurve | undefined} */ let curve;
   let top = 0;
 
   const paint = () => {
@@ -81,7 +80,7 @@ export function showCurve(scope, card) {
   });
 }
 
-/** @param {LossCurve} curve @param {number} value On a point, the slope is taken across both its neighbours. */
+/** @param {KnobCurve} curve @param {number} value On a point, the slope is taken across both its neighbours. */
 function pointOn({ values, losses }, value) {
   const near = (values[values.length - 1] - values[0]) * 1e-9;
   const last = values.length - 1;

@@ -3,14 +3,11 @@
 import { part } from "./part.js";
 import { mountStepper } from "./stepper.js";
 
-/** @import {Step} from "./working.js" */
-
 export const mount = part("panels.css", (scope, element) => {
   const { context } = scope;
   const show = mountStepper(scope, element);
   const key = () => `${context.layout?.run} ${context.frame?.version} ${context.caseIndex}`;
   scope.refresh(["frame", "caseIndex"], key, async () => {
-    /** @type {{steps: Step[]}} */
     const { steps } = await context.live.call("ExplainCase", { room: context.room, case: context.caseIndex });
     // The neurons of a layer all follow one formula, so once is enough.
     for (const { lines } of steps) for (const line of lines.slice(1)) line.formula = "";

@@ -23,7 +23,7 @@ export const teachingPanels = [
     available: (context) => (context.seated || context.status?.role === "host") && !inContest(context),
     load: () => import("./path.js"),
   },
-  { id: "forward", title: "Forward pass", available: () => true, load: () => import("./forward.js") },
+  { id: "forward", title: "Forward pass", available: (context) => context.hasCases, load: () => import("./forward.js") },
   {
     id: "curve",
     title: "Loss curve",
@@ -34,23 +34,28 @@ export const teachingPanels = [
   {
     id: "locked",
     title: "Gradients",
-    available: (context) => context.status?.role === "host" && !context.frame?.clock && !givesGradients(context),
+    available: (context) => hostMayExplain(context) && !givesGradients(context),
     load: () => import("./locked.js"),
   },
   {
     id: "worksheet",
     title: "Worksheet",
-    available: ({ layout, compact }) => !compact && layout !== null && fitsOnPaper(layout),
+    available: ({ layout, compact, hasCases }) => hasCases && !compact && layout !== null && fitsOnPaper(layout),
     load: () => import("./worksheet.js"),
   },
   {
     id: "race",
     title: "Race",
-    available: (context) => context.status?.role === "host" && !context.frame?.clock,
+    available: (context) => hostMayExplain(context),
     load: () => import("./race.js"),
   },
   { id: "replay", title: "Replay", available: () => true, load: () => import("./replay.js") },
 ];
+
+/** @param {RoomContext} context */
+function hostMayExplain({ status, frame, hasCases }) {
+  return status?.role === "host" && !frame?.clock && hasCases;
+}
 
 /** @param {RoomContext} context */
 function inContest({ frame }) {

@@ -1,23 +1,17 @@
 /** The room's lesson: its text, its goal, and the way on. */
 
 import { el, fill } from "../dom.js";
+import { attempt, give } from "../notices.js";
 import { parseNumber } from "../room/format.js";
-import { give } from "./part.js";
 
 /** @import {RoomContext} from "../room/context.js" */
 /** @import {Scope} from "../room/scope.js" */
-
-/**
- * @typedef {{id: string, run: number, title: string, text: string, goal: string, question: string | null,
- *   controls: string[] | null, panel: string | null, done: boolean, afterwards: string, next: string | null}} Lesson
- * @typedef {{id: string, title: string}[]} Path
- * @typedef {{lesson: Lesson | null, path: Path, finished: Record<string, string[]>}} LessonView
- */
+/** @import {LessonView, PathStop, RoomLesson} from "../types.js" */
 
 /** @param {Scope} scope @param {HTMLElement} card */
 export function showLesson(scope, card) {
   const { context } = scope;
-  /** @type {LessonView | null} */ let view = null;
+  /** @type {RoomLesson | null} */ let view = null;
   /** @type {number | undefined} */ let begun;
   const acts = () => context.seated || context.status?.role === "host";
 
@@ -33,7 +27,7 @@ export function showLesson(scope, card) {
       card.hidden = true;
     });
   });
-  const arrived = (/** @type {LessonView | null} */ newest) => {
+  const arrived = (/** @type {RoomLesson | null} */ newest) => {
     view = newest;
     const lesson = view?.lesson;
     context.showOnly(lesson?.controls ? [...lesson.controls, "lessons"] : null);
@@ -44,12 +38,12 @@ export function showLesson(scope, card) {
   scope.add(context.live.watch(`rooms/${context.room}/lesson`, arrived));
 }
 
-/** @param {RoomContext} context @param {Lesson} lesson @param {Path} path @param {boolean} acts */
+/** @param {RoomContext} context @param {LessonView} lesson @param {PathStop[]} path @param {boolean} acts */
 function describe(context, lesson, path, acts) {
   const number = path.findIndex(({ id }) => id === lesson.id) + 1;
   const next = path.find(({ id }) => id === lesson.next);
   const text = (lesson.done && lesson.afterwards) || lesson.text;
-  const goOn = () => give(context, "StartLesson", { lesson: lesson.next });
+  const goOn = () => give(context.live, "StartLesson", { room: context.room, seen: context.run, lesson: lesson.next });
   return [
     el(
       "details",
@@ -77,7 +71,7 @@ function answerForm(context, question) {
     context.live.call("AnswerLesson", { room: context.room, answer: parseNumber(input.value, "The answer") });
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
-    const answer = await context.attempt(check());
+    const answer = await attempt(check);
     fill(verdict, answer?.right === false && `Not ${input.value}. Try again.`);
   };
   return el(

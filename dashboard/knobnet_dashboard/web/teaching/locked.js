@@ -1,12 +1,13 @@
 /** Tells the host where the loss curve and backpropagation are while the hints keep them back. */
 
 import { el } from "../dom.js";
-import { give, part } from "./part.js";
+import { give } from "../notices.js";
+import { part } from "./part.js";
 
 export const mount = part("panels.css", (scope, element) => {
   const { context } = scope;
   const unlock = async () => {
-    await give(context, "SetHints", { hints: "direction" });
+    await give(context.live, "SetHints", { room: context.room, hints: "direction" });
     context.openPanel("backprop");
   };
   const about = el(

@@ -24,13 +24,3 @@ export function chosenParam(context) {
   const { layout } = shown(context);
   return paramAt(layout, Math.max(0, positionOf(layout, context.selected)));
 }
-
-/**
- * Give a command about the room, because the person asked for it. A refusal is shown, and answers null.
- * @param {RoomContext} context
- * @param {string} command
- * @param {object} [fields]
- */
-export function give(context, command, fields = {}) {
-  return context.attempt(context.live.call(command, { room: context.room, ...fields }));
-}

@@ -1,20 +1,22 @@
 /** The panel with the path of lessons. */
 
 import { el, fill } from "../dom.js";
-import { give, part } from "./part.js";
+import { give } from "../notices.js";
+import { part } from "./part.js";
 
-/** @import {LessonView} from "./lesson.js" */
+/** @import {RoomLesson} from "../types.js" */
 
 export const mount = part("panels.css", (scope, element) => {
   const { context } = scope;
-  const start = (/** @type {string | null} */ lesson) => () => give(context, "StartLesson", { lesson });
+  const start = (/** @type {string | null} */ lesson) => () =>
+    give(context.live, "StartLesson", { room: context.room, seen: context.run, lesson });
   const list = el("ol", { class: "teach-path" });
   const leave = el("button", { onclick: start(null) }, "Leave the lessons");
   const about = el("p", { class: "muted" }, "Each lesson gives this room a new network.");
   scope.show(element, el("div", { class: "teach-bar" }, about, leave), list);
 
   let drawn = "";
-  const arrived = (/** @type {LessonView | null} */ view) => {
+  const arrived = (/** @type {RoomLesson | null} */ view) => {
     if (!view) return;
     const finished = view.finished[context.status?.board ?? ""] ?? [];
     const key = JSON.stringify([view.path, view.lesson?.id, finished]);

@@ -1,11 +1,12 @@
 /** The host's panel for racing gradient descent. The loss chart draws its curve. */
 
 import { el, setText } from "../dom.js";
+import { give } from "../notices.js";
 import { formatLoss } from "../room/format.js";
 import { shown } from "../room/scope.js";
-import { give, part } from "./part.js";
+import { part } from "./part.js";
 
-/** @import {Curve, History} from "../types.js" */
+/** @import {Curve} from "../types.js" */
 
 export const mount = part("panels.css", (scope, element) => {
   const { context } = scope;
@@ -15,7 +16,7 @@ export const mount = part("panels.css", (scope, element) => {
     if (starting) return;
     starting = true;
     repaint();
-    await give(context, "Race", { on: rival === null });
+    await give(context.live, "Race", { room: context.room, on: rival === null });
     starting = false;
     repaint();
   };
@@ -50,7 +51,7 @@ export const mount = part("panels.css", (scope, element) => {
     ["layout"],
     () => context.layout?.run,
     (inner) =>
-      inner.watch("history", (/** @type {History} */ history) => {
+      inner.watch("history", (history) => {
         rival = history.rival;
         repaint();
       }),

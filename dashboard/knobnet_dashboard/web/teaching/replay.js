@@ -1,13 +1,13 @@
 /** The panel that goes back through a room's moves. The whole page shows the network as it was. */
 
 import { el, fill, setText } from "../dom.js";
-import { counted, formatLoss, formatNumber } from "../room/format.js";
-import { give, part } from "./part.js";
+import { attempt, give } from "../notices.js";
+import { counted, formatDate, formatLoss, formatNumber } from "../room/format.js";
+import { part } from "./part.js";
 import { Timeline } from "./timeline.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {MoveView} from "../types.js" */
-/** @typedef {{run: number, runs: {run: number, challenge: string, at: number}[], total: number, start_loss: number, moves: MoveView[]}} Listing */
+/** @import {MoveList, MoveView} from "../types.js" */
 
 const LISTED = 2000; // moves at a time
 const PLAY_MS = 700;
@@ -25,7 +25,7 @@ const DEEDS = {
 export const mount = part("panels.css", (scope, element) => void new Replay(scope, element));
 
 class Replay {
-  /** @type {Listing | null} */ #listing = null;
+  /** @type {MoveList | null} */ #listing = null;
   /** @type {number | null} The move that is shown; null for the live room. */ #number = null;
   /** @type {number | undefined} */ #player;
   #fetching = false;
@@ -42,7 +42,7 @@ class Replay {
     this.scope = scope;
     this.context = context;
     const save = () =>
-      context.attempt(context.live.download("ExportMoves", { room: context.room }, `${context.room}-moves.csv`));
+      attempt(() => context.live.download("ExportMoves", { room: context.room }, `${context.room}-moves.csv`));
     const buttons = el(
       "div",
       { class: "teach-buttons" },
@@ -70,14 +70,12 @@ class Replay {
     });
   }
 
-  /** @param {Listing} listing */
+  /** @param {MoveList} listing */
   #list(listing) {
     if (String(listing.runs.map(({ run }) => run)) !== String(this.#listing?.runs.map(({ run }) => run))) {
-      const began = (/** @type {number} */ at) =>
-        new Date(at * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
       fill(
         this.#runs,
-        listing.runs.map(({ run, challenge, at }) => el("option", { value: run }, `${challenge}, ${began(at)}`)),
+        listing.runs.map(({ run, challenge, at }) => el("option", { value: run }, `${challenge}, ${formatDate(at)}`)),
       );
     }
     this.#listing = listing;
@@ -86,10 +84,15 @@ class Replay {
     this.#draw();
   }
 
+  /** @param {number} run @param {number | null} first */
+  #listMoves(run, first) {
+    return give(this.context.live, "ListMoves", { room: this.context.room, run, first, count: LISTED });
+  }
+
   /** @param {number} run */
   async #openRun(run) {
     this.#pause();
-    const listing = await give(this.context, "ListMoves", { run, count: LISTED });
+    const listing = await this.#listMoves(run, null);
     if (!listing) return;
     this.#list(listing);
     this.#show(listing.total);
@@ -109,14 +112,10 @@ class Replay {
     const { run } = this.#listing;
     this.#fetching = true;
     if (number > 0 && !this.#move(number)) {
-      const around = await give(this.context, "ListMoves", {
-        run,
-        first: Math.max(1, number - LISTED / 2),
-        count: LISTED,
-      });
+      const around = await this.#listMoves(run, Math.max(1, number - LISTED / 2));
       if (around && run === this.#listing.run) this.#list(around);
     }
-    const state = await give(this.context, "ReplayMove", { run, number });
+    const state = await give(this.context.live, "ReplayMove", { room: this.context.room, run, number });
     this.#fetching = false;
     if (this.scope.closed || this.#number === null) return;
     if (!state) return this.#goLive();
@@ -136,7 +135,10 @@ class Replay {
   }
 
   async #continue() {
-    if (await give(this.context, "ContinueFrom", { run: this.#listing?.run, number: this.#number })) this.#goLive();
+    const { live, room, run: seen } = this.context;
+    if (!this.#listing || this.#number === null) return;
+    await give(live, "ContinueFrom", { room, seen, run: this.#listing.run, number: this.#number });
+    this.#goLive(); // also if it was refused: then the room has something else to show
   }
 
   #start() {

@@ -6,7 +6,7 @@ import { casePicker } from "./case-picker.js";
 import { workedLines } from "./working.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {Step} from "./working.js" */
+/** @import {Step} from "../types.js" */
 
 /**
  * @param {Scope} scope
@@ -16,20 +16,20 @@ import { workedLines } from "./working.js";
 export function mountStepper(scope, element) {
   const { context } = scope;
   /** @type {Step[]} */ let steps = [];
-  let place = 0;
+  let current = 0;
   const go = (/** @type {number} */ to) => {
-    place = clamp(to, 0, steps.length - 1);
+    current = clamp(to, 0, steps.length - 1);
     draw();
   };
-  const back = el("button", { onclick: () => go(place - 1) }, "Back");
-  const next = el("button", { class: "primary", onclick: () => go((place + 1) % steps.length) }, "Next");
+  const back = el("button", { onclick: () => go(current - 1) }, "Back");
+  const next = el("button", { class: "primary", onclick: () => go((current + 1) % steps.length) }, "Next");
   const [title, count] = [el("h3", { "aria-live": "polite" }), el("span", { class: "muted" })];
   const body = el("div", { class: "teach-step" });
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!by) return;
     event.stopPropagation();
-    go(place + by);
+    go(current + by);
   };
   const buttons = el("div", { class: "teach-buttons", onkeydown }, count, back, next);
   scope.show(element, el("div", { class: "teach-bar" }, title, casePicker(scope), buttons), body);
@@ -39,12 +39,12 @@ export function mountStepper(scope, element) {
   });
 
   function draw() {
-    const step = steps[place];
+    const step = steps[current];
     if (!step || scope.closed) return;
     setText(title, step.title);
-    setText(count, `${place + 1} of ${steps.length}`);
-    setText(next, place === steps.length - 1 ? "Again" : "Next");
-    back.ariaDisabled = String(place === 0);
+    setText(count, `${current + 1} of ${steps.length}`);
+    setText(next, current === steps.length - 1 ? "Again" : "Next");
+    back.ariaDisabled = String(current === 0);
     const rest = step.omitted > 0 && el("p", { class: "muted" }, `… and ${counted(step.omitted, "other")}.`);
     fill(body, el("p", null, step.text), workedLines(step.lines), rest);
     context.highlight(step.lit);
@@ -52,6 +52,6 @@ export function mountStepper(scope, element) {
   }
   return (newest) => {
     steps = newest;
-    go(place);
+    go(current);
   };
 }

@@ -1,16 +1,9 @@
-/** Lines of a worked calculation. The service does the maths; teaching/steps.py says what each field means. */
+/** Lines of a worked calculation. The service does the maths. */
 
 import { el } from "../dom.js";
 import { paramLabel } from "../room/params.js";
 
-/** @import {Param} from "../types.js" */
-
-/**
- * @typedef {{text: string, param: Param, value: number}} Weight
- * @typedef {{name: string, formula: string, working: (string | Weight)[], result: string}} Line
- * @typedef {{title: string, text: string, lines: Line[], omitted: number, lit: Param[],
- *   numbers: (number[] | null)[]}} Step
- */
+/** @import {Line} from "../types.js" */
 
 /** @param {Line[]} lines */
 export function workedLines(lines) {

@@ -1,19 +1,14 @@
 /** The panel with a worksheet on the room's present weights, ready to print. */
 
 import { el, fill } from "../dom.js";
+import { give } from "../notices.js";
 import { shown } from "../room/scope.js";
 import { casePicker } from "./case-picker.js";
 import { givesGradients } from "./hints.js";
-import { chosenParam, give, part } from "./part.js";
+import { chosenParam, part } from "./part.js";
 import { workedLines } from "./working.js";
 
-/** @import {Line} from "./working.js" */
-
-/**
- * @typedef {[name: string, text: string][]} Pairs
- * @typedef {{title: string, text: string, questions: Pairs}} Exercise
- * @typedef {{weights: Pairs, case: Pairs, exercises: Exercise[], key: Line[][] | null}} Worksheet
- */
+/** @import {Exercise, Worksheet} from "../types.js" */
 
 export const mount = part("panels.css", (scope, element) => {
   const { context } = scope;
@@ -34,7 +29,8 @@ export const mount = part("panels.css", (scope, element) => {
     const { layout } = shown(context);
     const param = chosenParam(context);
     const mine = ++asked;
-    const sheet = await give(context, "MakeWorksheet", { case: context.caseIndex, param, key: withKey.checked });
+    const { live, room, caseIndex } = context;
+    const sheet = await give(live, "MakeWorksheet", { room, case: caseIndex, param, key: withKey.checked });
     if (sheet && mine === asked) fill(preview, pages(layout.title, sheet));
   }
   const key = () => `${context.layout?.run} ${context.caseIndex} ${givesGradients(context)}`;
@@ -86,7 +82,7 @@ function pages(title, { weights, case: given, exercises, key }) {
   return [questions, answers];
 }
 
-/** @param {Pairs} pairs */
+/** @param {[name: string, value: string][]} pairs */
 function table(pairs) {
   return el(
     "ul",

@@ -1,6 +1,7 @@
 /** What a screen can do that a wired board cannot: type a value, and redo. */
 
 import { el } from "../../dom.js";
+import { attempt, give } from "../../notices.js";
 import { parseNumber } from "../format.js";
 import { paramLabel } from "../params.js";
 
@@ -19,12 +20,12 @@ export function mountEditor(scope, parent) {
     field.value = "";
   };
   const back = (/** @type {string} */ name, /** @type {string} */ sign, /** @type {boolean} */ redo) => {
-    const onclick = () => context.attempt(context.live.call("Undo", { room: context.room, redo }));
+    const onclick = () => give(context.live, "Undo", { room: context.room, redo });
     return el("button", { type: "button", "aria-label": name, title: `${name} your last move`, onclick }, sign);
   };
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    context.attempt(tune());
+    attempt(tune);
   };
   scope.show(
     parent,

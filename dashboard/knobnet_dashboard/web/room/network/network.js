@@ -8,7 +8,7 @@ import { shown } from "../scope.js";
 import { switcher } from "../switcher.js";
 import { mountDiagram } from "./diagram.js";
 
-/** @import {RoomLayout} from "../../types.js" */
+/** @import {RoomLayout, Training} from "../../types.js" */
 /** @import {RoomContext} from "../context.js" */
 /** @import {Scope} from "../scope.js" */
 
@@ -50,15 +50,20 @@ export function mountNetwork(scope, card) {
     stage,
   );
 
-  scope.paint(["frame", "previewing", "controls"], () => {
-    const { training, members } = shown(context).frame;
+  /** @type {Training | undefined} */ let training;
+  const repaint = scope.paint(["frame", "previewing", "controls"], () => {
+    const { members } = shown(context).frame;
     const knobs = context.seated && context.shows("board");
     const newcomer = knobs && members.some(({ id, moves }) => id === context.status?.board && moves === 0);
-    const trainer = training?.playing ? `Training: step ${training.steps.toLocaleString("en")}` : training?.problem;
+    const trainer = training?.playing ? `Training: step ${training.steps.toLocaleString("en")}` : training?.notice?.text;
     setText(
       state,
       context.previewing ? "Replay" : (trainer ?? (newcomer && layout.par ? "Click a value, then turn its knob" : "")),
     );
+  });
+  scope.watch("training", (view) => {
+    training = view;
+    repaint();
   });
 }
 

@@ -1,6 +1,7 @@
 /** The card for trying inputs: a form, or for images a pad and a photo; and the network's answer. */
 
 import { el, fill } from "../../dom.js";
+import { attempt } from "../../notices.js";
 import { pickedClass, thumbnail } from "../cases.js";
 import { formatNumber, formatPercent, parseNumber } from "../format.js";
 import { shown } from "../scope.js";
@@ -57,7 +58,7 @@ function form(scope) {
   };
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    context.attempt((async () => tryInputs(context, read()))());
+    attempt(async () => tryInputs(context, read()));
   };
   let written = "";
   scope.on(["trial", "caseIndex"], () => {

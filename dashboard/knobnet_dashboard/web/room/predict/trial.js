@@ -1,5 +1,7 @@
 /** Trying inputs of one's own. The answer follows the knobs until another case is picked. */
 
+import { attempt } from "../../notices.js";
+
 /** @import {RoomContext} from "../context.js" */
 /** @import {Scope} from "../scope.js" */
 
@@ -13,7 +15,7 @@ const asking = new WeakMap();
 export async function tryInputs(context, given) {
   const { room, layout } = context;
   asking.set(context, given);
-  const answer = await context.attempt(
+  const answer = await attempt(() =>
     given instanceof Blob
       ? context.live.call("PredictRoom", { room }, given)
       : context.live.call("PredictRoom", { room, inputs: [given] }),

@@ -1,0 +1,44 @@
+"""What the Streamlit forms share. They act only on submit, and show no live state.
+
+Streamlit reads labels, captions and alerts as Markdown. So whatever a person named goes only into a select box's
+options, or escaped into `st.html`.
+"""
+
+import asyncio
+import html
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from knobnet_dashboard.site import Site
+from knobnet_dashboard.visitors import host_actor
+from knobnet_shared.commands import Command
+from knobnet_shared.errors import KnobnetError
+
+R = TypeVar("R")
+
+
+def give(site: Site, command: Command[R], file: bytes = b"", key: str = "") -> R:
+    """Pages run on threads of their own; the uplink lives on the server's loop."""
+    asking = site.uplink.ask(command, host_actor(site.uplink.known()), file, key)
+    return asyncio.run_coroutine_threadsafe(asking, site.uplink.loop).result()
+
+
+def submit_button(label: str, act: Callable[[], str]) -> None:
+    """`act` says what it has done. That, or why it was refused, stays under the button while the form is shown."""
+    if label not in st.session_state:
+        st.session_state[f"outcome of {label}"] = {"text": ""}
+    # Changed in place: any call to Streamlit after `act` may end this run, because the command has changed the page.
+    outcome: dict[str, Any] = st.session_state[f"outcome of {label}"]
+    if st.form_submit_button(label, key=label, type="primary"):
+        try:
+            outcome.update(text=act(), problem=False)
+        except KnobnetError as error:
+            outcome.update(text=str(error), problem=True)
+    show_text(**outcome)
+
+
+def show_text(text: str, problem: bool = False) -> None:
+    if text:
+        st.html(f'<div class="form-outcome" role="{"alert" if problem else "status"}">{html.escape(text)}</div>')

@@ -1,0 +1,38 @@
+"""The feeds that the dashboard makes itself."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from knobnet_dashboard.join import join_key
+from knobnet_dashboard.site import Site
+from knobnet_shared.dashboard_views import ClassView, Invitation, PairingView
+from knobnet_shared.feeds import CLASS, INVITATION, PAIRING
+
+
+def view_makers(site: Site) -> dict[str, Callable[[], object]]:
+    makers = ((CLASS, _class), (INVITATION, _invitation), (PAIRING, _pairing))
+    return {feed.pattern: partial(make, site) for feed, make in makers}
+
+
+def _class(site: Site) -> ClassView:
+    known = site.uplink.known()
+    return ClassView(known.locked, known.joining, known.boards, known.rooms, known.contests, known.challenges)
+
+
+def _invitation(site: Site) -> Invitation:
+    directory, address = site.uplink.known(), site.address()
+    paths = {"player": "p", "viewer": "v"}
+    links = {f"{address}/{paths[link.role]}/{link.token}": link for link in directory.links if link.role != "host"}
+    join_url = f"{address}/j/{directory.code}?k={join_key(directory)}"
+    return Invitation(address, site.addresses(), site.local_only, directory.code, join_url, links)
+
+
+def _pairing(site: Site) -> PairingView:
+    waiting = {one.code: (one.name, one.address) for one in site.pairing.waiting()}
+    view = partial(PairingView, minutes_left=math.ceil(site.pairing.seconds_left / 60), waiting=waiting)
+    if site.uplink.settings.kind == "external":
+        return view("external-broker")
+    if site.local_only:
+        return view("local-only")
+    return view("embedded-broker" if site.uplink.settings.kind == "embedded" else None)

@@ -1,0 +1,44 @@
+/** What several of the host's pages say or link to. */
+
+import { el } from "../dom.js";
+
+/** @import {Options} from "../forms.js" */
+/** @import {BoardEntry, ClassView} from "../types.js" */
+
+export const HINTS = Object.entries({
+  off: "No hints",
+  warmer: "Hints: warmer or colder",
+  direction: "Hints: which way",
+  full: "Hints: which knob, how far",
+});
+
+/** @param {ClassView | null} view @returns {Options} */
+export function roomOptions(view) {
+  return Object.values(view?.rooms ?? {}).map(({ id, name }) => [id, name]);
+}
+
+/** @param {ClassView} view @returns {Options} */
+export function challengeOptions(view) {
+  return view.challenges.map(({ name, title, ready }) => [name, ready ? title : `${title} (not ready)`]);
+}
+
+/** @param {ClassView | null} view @returns {BoardEntry[]} all but the host's own */
+export function studentBoards(view) {
+  return Object.values(view?.boards ?? {}).filter(({ id }) => id !== "host");
+}
+
+/** @param {string} path one of the dashboard's routes for the host */
+export function hostUrl(path) {
+  return new URL(`../../host/${path}`, import.meta.url).href;
+}
+
+/** @param {string} url @returns {string} the address of its QR code's picture */
+export function qrCodeOf(url) {
+  return hostUrl(`qr?${new URLSearchParams({ url })}`);
+}
+
+/** @param {string} trouble what comes of a dashboard that listens only on this computer */
+export function lanWarning(trouble) {
+  const [make, command] = [el("code", null, "make run ARGS=--lan"), el("code", null, "knobnet up --lan")];
+  return el("p", { class: "warning", hidden: true }, `${trouble} Start again with `, make, " or ", command);
+}

@@ -1,0 +1,72 @@
+/** Picking a contest, to project it and to take its results. For a new one, the shell shows its form. */
+
+import { mountContest } from "../classroom/contest.js";
+import { el, fill, setText, slot, together } from "../dom.js";
+import { button, menu, row, Select } from "../forms.js";
+import { give } from "../notices.js";
+import { formatDate } from "../room/format.js";
+import { hostUrl } from "./common.js";
+import { contestControls } from "./contest-controls.js";
+import { invite } from "./welcome.js";
+
+/** @import {Live} from "../live.js" */
+/** @import {ContestEntry} from "../types.js" */
+
+// These outlast a visit to another page. No contest has the empty id, which stands for a new one.
+let picked = "";
+let newestOpened = 0;
+
+/** @type {import("./embed.js").View} */
+export function mountContests(element, live, shell) {
+  const picker = new Select("Contest", [], (contest) => {
+    picked = contest;
+    draw();
+  });
+  const [extras, body] = [el("div", { class: "row end" }), el("div")];
+  const page = slot(body);
+  element.append(row(picker.control, extras), body);
+
+  function draw() {
+    const contests = Object.values(live.newest("class")?.contests ?? {}).reverse();
+    const open = contests.find(({ phase }) => phase !== "final");
+    if (open && open.created > newestOpened) [picked, newestOpened] = [open.id, open.created];
+    const contest = contests.some(({ id }) => id === picked) ? picked : "";
+    picker.offer([["", "New contest…"], ...contests.map(describe)], contest);
+    page.show(`contest ${contest}`, (inner) => {
+      shell.showForms(contest ? null : { contest: "new" });
+      extras.hidden = !contest;
+      if (!contest) return () => {};
+      const viewers = viewLinkMenu(live, contest);
+      fill(extras, viewers.element, resultLinks(contest));
+      const controls = (/** @type {HTMLElement} */ tools) => contestControls(tools, live, contest);
+      return together(viewers.stop, mountContest(inner, live, { contest, controls, invite: (names) => invite(live, names) }));
+    });
+  }
+  live.watch("class", draw);
+  return page.close;
+}
+
+/** @param {ContestEntry} contest @returns {[string, string]} */
+function describe({ id, name, created, phase, archived }) {
+  return [id, `${name} (${formatDate(created)}${phase === "final" || archived ? ", over" : ""})`];
+}
+
+/** @param {string} contest */
+function resultLinks(contest) {
+  const paths = { "Team reports": `reports/${contest}`, CSV: `results/${contest}.csv`, JSON: `results/${contest}.json` };
+  return Object.entries(paths).map(([label, path]) =>
+    el("a", { class: "button", href: hostUrl(path), target: "_blank" }, label),
+  );
+}
+
+/** @param {Live} live @param {string} contest */
+function viewLinkMenu(live, contest) {
+  const url = el("code", { class: "url" });
+  const make = button("Make a read-only link", () => give(live, "MakeLink", { role: "viewer", contest }));
+  const stop = live.watch("invitation", (view) => {
+    setText(url, Object.entries(view?.links ?? {}).findLast(([, link]) => link.contest === contest)?.[0] ?? "");
+    url.hidden = !url.textContent;
+    make.hidden = !url.hidden;
+  });
+  return { element: menu("Link for viewers", [url, make]), stop };
+}

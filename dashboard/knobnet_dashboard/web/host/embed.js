@@ -1,0 +1,61 @@
+/** Puts one of the host's views into the Streamlit page. */
+
+import { el, loadStyle } from "../dom.js";
+import { formStyle } from "../forms.js";
+import { Live } from "../live.js";
+import { showTroubles } from "../notices.js";
+
+/**
+ * @typedef {object} Shell What a view can ask of the application around it.
+ * @property {() => void} showRoomPage
+ * @property {(given: object | null) => void} showForms asks for the page's own forms; null takes them away
+ * @typedef {(element: HTMLElement, live: Live, shell: Shell) => (() => void) | void} View
+ *   What it watches ends with `live`, so it returns only what else there is to stop.
+ */
+
+/** @type {Record<string, () => Promise<View>>} */
+const VIEWS = {
+  room: async () => (await import("./room-page.js")).mountRoomPage,
+  class: async () => (await import("./class-page.js")).mountClassPage,
+  lessons: async () => (await import("./lessons.js")).mountLessons,
+  contests: async () => (await import("./contests.js")).mountContests,
+  workshop: async () => (await import("./workshop.js")).mountWorkshop,
+  "workshop-room": async () => (await import("./workshop.js")).mountWorkshopRoom,
+  boards: async () => (await import("./boards.js")).mountBoards,
+  links: async () => (await import("./links.js")).mountLinks,
+};
+const WITH_BOARD = ["room", "workshop", "workshop-room"];
+const STYLES = ["../theme.css", "host.css"];
+
+/** @type {WeakMap<HTMLElement, () => void>} */
+const mounted = new WeakMap();
+
+/**
+ * Streamlit calls again whenever its page is rebuilt; the view lives on.
+ * @param {HTMLElement} parent
+ * @param {string} view
+ * @param {Shell} shell
+ * @returns {Promise<(() => void) | undefined>} takes the view down
+ */
+export async function embed(parent, view, shell) {
+  const styles = STYLES.map((name) => loadStyle(new URL(name, import.meta.url)));
+  const [mount] = await Promise.all([VIEWS[view](), formStyle, ...styles]);
+  if (mounted.has(parent) || !parent.isConnected) return mounted.get(parent);
+  const element = parent.appendChild(el("div", { class: `knobnet host host-${view}` }));
+  const app = parent.closest(".stApp") ?? document.body;
+  const matchTheme = () => (element.dataset.theme = getComputedStyle(app).colorScheme === "dark" ? "dark" : "light");
+  const themeObserver = new MutationObserver(matchTheme);
+  themeObserver.observe(app, { attributeFilter: ["class", "style"] });
+  matchTheme();
+  const live = new Live(new URL("../../host", import.meta.url), { watching: !WITH_BOARD.includes(view) });
+  showTroubles(live);
+  const unmount = mount(element, live, shell);
+  mounted.set(parent, () => {
+    mounted.delete(parent);
+    themeObserver.disconnect();
+    unmount?.();
+    live.close();
+    element.remove();
+  });
+  return mounted.get(parent);
+}

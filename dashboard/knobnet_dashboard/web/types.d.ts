@@ -1,0 +1,668 @@
+// Written by `make types`. The Python dataclasses of the same names say what each field means.
+
+export interface AddedChallenge {
+  challenge: string;
+  rows: number;
+  inputs: Array<string>;
+  targets: Array<string>;
+}
+
+export interface Backpropagation {
+  run: number;
+  label: string;
+  steps: Array<Step>;
+  gradient: number;
+  mean_gradient: number;
+}
+
+export interface BoardEntry {
+  id: string;
+  name: string;
+  room: string;
+  wired: boolean;
+  online: boolean;
+  problem: string | null;
+}
+
+export interface Cases {
+  inputs: Array<Array<number>>;
+  targets: Array<Array<number>>;
+}
+
+export interface Catalog {
+  activations: Array<Choice>;
+  outputs: Array<Choice>;
+  features: Array<Choice>;
+  losses: Array<Choice>;
+  methods: Array<Choice>;
+  settings: Array<TrainerSetting>;
+  formats: Array<Choice>;
+}
+
+export interface ChallengeEntry {
+  name: string;
+  title: string;
+  goal: string;
+  group: string;
+  par: number | null;
+  by_hand: boolean;
+  ready: boolean;
+  built_in: boolean;
+}
+
+export interface Choice {
+  name: string;
+  title: string;
+}
+
+export interface ClassProgress {
+  path: Array<PathStop>;
+  learners: Array<Learner>;
+  problems: Array<string>;
+}
+
+export interface ClassView {
+  locked: boolean;
+  joining: Joining;
+  boards: Record<string, BoardEntry>;
+  rooms: Record<string, RoomEntry>;
+  contests: Record<string, ContestEntry>;
+  challenges: Array<ChallengeEntry>;
+}
+
+export interface CoachView {
+  level: Hints;
+  hints: Record<string, HintView>;
+  diagnoses: Array<DiagnosisView>;
+}
+
+export interface Commands {
+  AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
+  AnswerLesson: { args: { room: string; answer: number }; result: Marked };
+  AnswerPairing: { args: { code: string; room: string | null }; result: object };
+  BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
+  ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
+  ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
+  CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: Scoring; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
+  ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
+  ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
+  ExportMoves: { args: { room: string }; result: object };
+  ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
+  ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
+  ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null }; result: Replaced };
+  KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
+  ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
+  LossCurve: { args: { room: string; param: Param }; result: KnobCurve };
+  MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
+  MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
+  MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
+  MoveBoard: { args: { board: string; room: string }; result: object };
+  NewClass: { args: { erase_names?: boolean }; result: object };
+  PickAddress: { args: { address: string }; result: object };
+  PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  Race: { args: { room: string; on?: boolean }; result: object };
+  RemoveBoard: { args: { board: string }; result: object };
+  RemoveChallenge: { args: { challenge: string }; result: object };
+  RenameBoard: { args: { room: string; board: string; name: string }; result: object };
+  RenameRoom: { args: { room: string; name: string }; result: object };
+  ReplayMove: { args: { room: string; run: number; number: number }; result: Moment };
+  RestoreSnapshot: { args: { room: string; seen: number; snapshot: number }; result: Replaced };
+  ResumeRun: { args: { room: string; seen: number; run: number }; result: Replaced };
+  RetitleChallenge: { args: { challenge: string; title: string }; result: object };
+  RevokeLink: { args: { token: string }; result: NewLink };
+  RotateShares: { args: { room: string }; result: object };
+  RunContest: { args: { contest: string; action: "start" | "pause" | "resume" | "extend" | "end" | "reveal" | "stop"; seconds?: number }; result: object };
+  SaveSnapshot: { args: { room: string; name: string }; result: object };
+  SendClass: { args: { challenge: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
+  SendLesson: { args: { lesson: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
+  SetClass: { args: { locked?: boolean | null; joining?: Joining | null; new_code?: boolean }; result: object };
+  SetHints: { args: { hints: Hints; room?: string | null }; result: object };
+  SetPairing: { args: { open: boolean }; result: object };
+  SetPermits: { args: { permits: Array<Permit>; room?: string | null }; result: object };
+  ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
+  StartLesson: { args: { room: string; seen: number; lesson: string | null }; result: object };
+  StartOver: { args: { room: string; seen: number }; result: Replaced };
+  SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
+  TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
+  Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "set"; recipe?: Record<string, any> }; result: object };
+  Undo: { args: { room: string; redo?: boolean }; result: object };
+}
+
+export interface ContestClock {
+  contest: string;
+  phase: Phase;
+  seconds: number;
+  rank: number;
+  teams: number;
+  standings_held: boolean;
+}
+
+export interface ContestEntry {
+  id: string;
+  name: string;
+  phase: Phase;
+  teams: Array<string>;
+  archived: boolean;
+  created: number;
+}
+
+export interface ContestView {
+  id: string;
+  name: string;
+  phase: Phase;
+  round: number;
+  seconds: number;
+  scoring: Scoring;
+  frozen: boolean;
+  rules: Array<string>;
+  rounds: Array<RoundView>;
+  standings: Array<Standing>;
+}
+
+export interface Contribution {
+  name: string;
+  moves: number;
+  gain: number;
+}
+
+export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay";
+
+export type Curve = Array<[number, number]>;
+
+export interface DiagnosisView {
+  trouble: string;
+  name: string;
+  cause: string;
+  cure: string;
+}
+
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence";
+
+export type ErrorKind = "invalid" | "unreachable" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+
+export interface Exercise {
+  title: string;
+  text: string;
+  questions: Array<[string, string]>;
+}
+
+export interface Feeds {
+  catalog: Catalog;
+  overview: Overview;
+  lessons: ClassProgress;
+  diagnoses: StuckRooms;
+  class: ClassView;
+  invitation: Invitation;
+  pairing: PairingView;
+  [name: `contests/${string}`]: ContestView;
+  [name: `rooms/${string}/layout`]: RoomLayout;
+  [name: `rooms/${string}/frame`]: Frame;
+  [name: `rooms/${string}/history`]: History;
+  [name: `rooms/${string}/metrics`]: RoomMetrics;
+  [name: `rooms/${string}/tensors`]: Tensors;
+  [name: `rooms/${string}/pictures`]: Pictures;
+  [name: `rooms/${string}/training`]: Training;
+  [name: `rooms/${string}/snapshots`]: Snapshots;
+  [name: `rooms/${string}/coach`]: CoachView;
+  [name: `rooms/${string}/lesson`]: RoomLesson;
+}
+
+export interface ForwardPass {
+  run: number;
+  steps: Array<Step>;
+}
+
+export interface Frame {
+  room: string;
+  run: number;
+  version: number;
+  weights: Array<number> | null;
+  loss: number;
+  accuracy: number | null;
+  solved: boolean;
+  outputs: Array<Array<number>>;
+  moves: number;
+  members: Array<Member>;
+  owners: Array<Array<string | null>> | null;
+  frozen: Array<Param>;
+  frozen_layers: Array<number>;
+  hints: Hints;
+  clock: ContestClock | null;
+  notice: string | null;
+}
+
+export interface HintView {
+  sign: Sign;
+  headline: string;
+  detail: string;
+  param: Param | null;
+  target: number | null;
+}
+
+export type Hints = "off" | "warmer" | "direction" | "full";
+
+export interface History {
+  run: number;
+  seconds: number;
+  curve: Curve;
+  rival: Curve | null;
+}
+
+export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay";
+
+export interface Invitation {
+  address: string;
+  addresses: Record<string, string>;
+  local_only: boolean;
+  code: string;
+  join_url: string;
+  links: Record<string, Link>;
+}
+
+export type Joining = "together" | "pick" | "deal" | "alone";
+
+export type Kind = "weight" | "bias";
+
+export interface KnobCurve {
+  run: number;
+  param: Param;
+  label: string;
+  value: number;
+  values: Array<number>;
+  losses: Array<number>;
+  sample: number | null;
+}
+
+export interface Lcd {
+  lines: Array<string>;
+  seq: number | null;
+  param: Param;
+  value: number;
+  loss: number;
+  solved: boolean;
+  fine: boolean;
+  grid: [number, number, number];
+}
+
+export interface Learner {
+  name: string;
+  room: string;
+  online: boolean;
+  lesson: string | null;
+  finished: Array<string>;
+}
+
+export interface LessonView {
+  id: string;
+  run: number;
+  title: string;
+  text: string;
+  goal: string;
+  question: string | null;
+  controls: Array<Control> | null;
+  panel: Panel | null;
+  done: boolean;
+  afterwards: string;
+  next: string | null;
+}
+
+export interface Line {
+  name: string;
+  formula: string;
+  working: Array<string | Weight>;
+  result: string;
+}
+
+export interface Link {
+  token: string;
+  role: Role;
+  room: string | null;
+  contest: string | null;
+}
+
+export interface MadeContest {
+  contest: string;
+}
+
+export interface MadeRoom {
+  room: string;
+}
+
+export interface Marked {
+  right: boolean;
+}
+
+export interface Member {
+  id: string;
+  name: string;
+  online: boolean;
+  cursor: Param;
+  label: string;
+  value: number;
+  holding: boolean;
+  owns: string;
+  moves: number;
+  gain: number;
+  knobs: Array<string>;
+}
+
+export interface Moment {
+  layout: RoomLayout;
+  frame: Frame;
+  tensors: Tensors | null;
+  pictures: Pictures | null;
+}
+
+export interface MoveList {
+  run: number;
+  runs: Array<RunEntry>;
+  total: number;
+  start_loss: number;
+  moves: Array<MoveView>;
+}
+
+export interface MoveView {
+  number: number;
+  at: number;
+  board: string | null;
+  name: string;
+  how: How;
+  param: Param | null;
+  label: string;
+  before: number | null;
+  after: number | null;
+  loss: number;
+  breakthrough: boolean;
+}
+
+export interface NewLink {
+  token: string | null;
+}
+
+export interface Notice {
+  kind: "trainer-paused" | "trainer-failed" | "frozen-kept";
+  text: string;
+}
+
+export interface Overview {
+  rooms: Array<RoomSummary>;
+}
+
+export interface PageStatus {
+  link: "connecting" | "ready" | "no-service" | "lost" | "revoked";
+  role: Role | null;
+  board: string | null;
+  name: string | null;
+  room: string | null;
+  contest: string | null;
+  problem: string | null;
+}
+
+export interface PairingView {
+  obstacle: "external-broker" | "local-only" | "embedded-broker" | null;
+  minutes_left: number;
+  waiting: Record<string, [string, string]>;
+}
+
+export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay";
+
+export interface Param {
+  layer: number;
+  kind: Kind;
+  index: Array<number>;
+}
+
+export interface PathStop {
+  id: string;
+  title: string;
+}
+
+export type Permit = "build" | "train";
+
+export type Phase = "lobby" | "countdown" | "running" | "paused" | "ended" | "final";
+
+export interface PictureLayer {
+  units: number;
+  scale: Array<number>;
+  data: string;
+}
+
+export interface Pictures {
+  run: number;
+  version: number;
+  side: number;
+  bounds: Curve;
+  layers: Array<PictureLayer>;
+  pieces: PictureLayer | null;
+}
+
+export interface Prediction {
+  inputs: Array<Array<number>>;
+  outputs: Array<Array<number>>;
+}
+
+export type Press = "short" | "long";
+
+export interface Replaced {
+  run: number;
+  challenge: string;
+  notices: Array<Notice>;
+}
+
+export type Role = "host" | "player" | "viewer";
+
+export interface RoomEntry {
+  id: string;
+  name: string;
+  run: number;
+  title: string;
+  challenge: string | null;
+  file: "same" | "changed" | "gone";
+  permits: Array<Permit>;
+  sharing: Sharing;
+  rotate_seconds: number;
+  hints: Hints;
+  contest: string | null;
+  sealed: boolean;
+  joinable: boolean;
+}
+
+export interface RoomFeeds {
+  layout: RoomLayout;
+  frame: Frame;
+  history: History;
+  metrics: RoomMetrics;
+  tensors: Tensors;
+  pictures: Pictures;
+  training: Training;
+  snapshots: Snapshots;
+  coach: CoachView;
+  lesson: RoomLesson;
+}
+
+export interface RoomLayout {
+  room: string;
+  name: string;
+  run: number;
+  challenge: string;
+  title: string;
+  goal: string;
+  rule: string;
+  credit: string;
+  par: number | null;
+  display: Display;
+  loss_name: string;
+  input_names: Array<string>;
+  output_names: Array<string>;
+  classes: Array<string> | null;
+  image_shape: Array<number> | null;
+  tokens: Array<string> | null;
+  architecture: Record<string, any>;
+  tensors: Array<TensorInfo>;
+  size: number;
+  train: Cases;
+  test: Cases | null;
+}
+
+export interface RoomLesson {
+  lesson: LessonView | null;
+  path: Array<PathStop>;
+  finished: Record<string, Array<string>>;
+}
+
+export interface RoomMetrics {
+  run: number;
+  train: SplitMetrics;
+  test: SplitMetrics | null;
+}
+
+export interface RoomSummary {
+  id: string;
+  name: string;
+  title: string;
+  loss: number;
+  best: number;
+  solved: boolean;
+  moves: number;
+  members: Array<string>;
+  idle_seconds: number | null;
+  stuck: boolean;
+  curve: Curve;
+}
+
+export interface RoundView {
+  challenge: string;
+  title: string;
+  seconds: number;
+  hidden_split: boolean;
+  standings: Array<Standing>;
+  rival: Curve | null;
+}
+
+export interface RunEntry {
+  run: number;
+  challenge: string;
+  at: number;
+  parent: number | null;
+}
+
+export type Scoring = "time" | "moves";
+
+export type Sharing = "free" | "neurons" | "layers";
+
+export type Sign = "warmer" | "colder" | "up" | "down" | "go" | "wait";
+
+export interface Snapshot {
+  id: number;
+  name: string;
+  challenge: string;
+  loss: number;
+  at: number;
+}
+
+export interface Snapshots {
+  snapshots: Array<Snapshot>;
+}
+
+export interface SplitMetrics {
+  loss: number;
+  accuracy: number | null;
+  confusion: Array<Array<number>> | null;
+}
+
+export interface Standing {
+  rank: number;
+  team: string;
+  room: string;
+  loss: number;
+  solved: boolean;
+  seconds: number | null;
+  moves: number;
+  points: number;
+  curve: Curve;
+  members: Array<Contribution>;
+}
+
+export interface Step {
+  title: string;
+  text: string;
+  lines: Array<Line>;
+  omitted: number;
+  lit: Array<Param>;
+  numbers: Array<Array<number> | null>;
+}
+
+export interface StuckRooms {
+  rooms: Record<string, string>;
+}
+
+export interface TensorInfo {
+  layer: number;
+  kind: Kind;
+  type: string;
+  shape: Array<number>;
+  offset: number;
+  grid: [number, number, number];
+}
+
+export interface Tensors {
+  run: number;
+  version: number;
+  scales: Array<number>;
+  data: string;
+}
+
+export interface Trace {
+  run: number;
+  version: number;
+  inputs: Array<number>;
+  outputs: Array<number>;
+  stages: Array<TracedStage>;
+  case: number | null;
+  targets: Array<number> | null;
+  loss: number | null;
+}
+
+export interface TracedStage {
+  type: string;
+  layer: number | null;
+  activation: string;
+  shape: Array<number>;
+  sums: Array<number>;
+  activations: Array<number>;
+  attention: Array<Array<number>> | null;
+}
+
+export interface TrainerSetting {
+  name: string;
+  title: string;
+  low: number;
+  high: number;
+  step: number;
+  whole: boolean;
+  methods: Array<string>;
+}
+
+export interface Training {
+  run: number;
+  playing: boolean;
+  steps: number;
+  recipe: Record<string, any>;
+  can_undo: boolean;
+  racing: boolean;
+  notice: Notice | null;
+}
+
+export interface Weight {
+  text: string;
+  param: Param;
+  value: number;
+}
+
+export interface Worksheet {
+  weights: Array<[string, string]>;
+  case: Array<[string, string]>;
+  exercises: Array<Exercise>;
+  key: Array<Array<Line>> | null;
+}

@@ -1,0 +1,46 @@
+"""What the dashboard itself tells its pages. None of it holds the host link's token."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Joining, Link, Role, RoomEntry
+
+
+@dataclass(frozen=True)
+class PageStatus:
+    link: Literal["connecting", "ready", "no-service", "lost", "revoked"]  # the page sets "connecting" and "lost"
+    role: Role | None
+    board: str | None
+    name: str | None
+    room: str | None
+    contest: str | None
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class ClassView:
+    locked: bool
+    joining: Joining
+    boards: dict[str, BoardEntry]
+    rooms: dict[str, RoomEntry]
+    contests: dict[str, ContestEntry]
+    challenges: list[ChallengeEntry]
+
+
+@dataclass(frozen=True)
+class Invitation:
+    """The ways in for players and viewers."""
+
+    address: str
+    addresses: dict[str, str]  # all that there are to choose from, with their adapters' names
+    local_only: bool
+    code: str
+    join_url: str
+    links: dict[str, Link]  # by URL
+
+
+@dataclass(frozen=True)
+class PairingView:
+    obstacle: Literal["external-broker", "local-only", "embedded-broker"] | None
+    minutes_left: int
+    waiting: dict[str, tuple[str, str]]  # each board's name and address, by the code on its LCD
