@@ -16,6 +16,11 @@ export function el(tag, attributes, ...children) {
   return furnish(document.createElement(tag), attributes, children);
 }
 
+/** @param {string} classes @param {...(Child | Child[])} children */
+export function div(classes, ...children) {
+  return el("div", { class: classes }, ...children);
+}
+
 /**
  * The same as `el`, for drawings.
  * @template {keyof SVGElementTagNameMap} T
@@ -26,6 +31,11 @@ export function el(tag, attributes, ...children) {
  */
 export function svg(tag, attributes, ...children) {
   return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** A drawing of 100 by 100 that takes the shape of its box. @param {...(Child | Child[])} children */
+export function stretchedChart(...children) {
+  return svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" }, ...children);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** Controls for live state. Only a person's gesture sends anything, and no view overwrites what is being edited. */
 
-import { el, keyedList, loadStyle, setText } from "./dom.js";
+import { div, el, keyedList, loadStyle, setText } from "./dom.js";
 import { attempt } from "./notices.js";
 
 /** @import {Child} from "./dom.js" */
@@ -63,11 +63,11 @@ export class Select extends Field {
   /** @param {string} label @param {Options} options @param {Send} [send] */
   constructor(label, options = [], send = undefined) {
     super(label, el("select"), send);
-    this.offer(options, options[0]?.[0] ?? "");
+    this.offer(options);
   }
 
-  /** @param {Options} options Those with the same title also show their values. @param {string} current */
-  offer(options, current) {
+  /** @param {Options} options Those with the same title also show their values. */
+  offer(options, current = options[0]?.[0] ?? "") {
     const twin = (/** @type {string} */ title) => options.filter((option) => option[1] === title).length > 1;
     this.#showOptions(options.map(([value, title]) => [value, value && twin(title) ? `${title} (${value})` : title]));
     this.show(current);
@@ -96,7 +96,7 @@ export function button(label, onclick, attributes = {}) {
 
 /** @param {...(Child | Child[])} children side by side, on as many lines as they need */
 export function row(...children) {
-  return el("div", { class: "row" }, ...children);
+  return div("row", ...children);
 }
 
 /**
@@ -129,5 +129,5 @@ export function menu(label, content, primary = false) {
   };
   const opener = button(label, onclick, { class: primary && "primary" });
   opener.popoverTargetElement = panel;
-  return el("div", { class: "menu" }, opener, panel);
+  return div("menu", opener, panel);
 }

@@ -1,6 +1,7 @@
 /** The page's line to the dashboard: feeds and the on-screen board over a WebSocket, commands over POST. */
 
 /** @import {Commands, ErrorKind, Feeds, Lcd, PageStatus} from "./types.js" */
+/** @typedef {Error & {kind?: ErrorKind}} Refusal Code decides by its `kind`; the message is for people. */
 
 const RETRY_MS = [200, 1000];
 const QUIET_MS = 1000; // after this much silence the link is pinged
@@ -11,15 +12,6 @@ const RESEND_MS = [500, 1500]; // the waits before a command that got no answer 
 const NO_STATUS = { link: "connecting", role: null, board: null, name: null, room: null, contest: null, problem: null };
 const LOST = "The dashboard is not reachable.";
 const UNANSWERED = { ok: false, error: LOST, kind: "unreachable" };
-
-/** Why a command was not carried out. Code decides by `kind`; the message is for people. */
-export class Refusal extends Error {
-  /** @param {string} message @param {ErrorKind} kind */
-  constructor(message, kind) {
-    super(message);
-    this.kind = kind;
-  }
-}
 
 /**
  * A value whose listeners hear the present one at once, and then each new one.
@@ -41,9 +33,7 @@ export class Latest {
       try {
         callback(value);
       } catch (error) {
-        setTimeout(() => {
-          throw error; // reported, without keeping the other listeners from their turn
-        });
+        reportError(error); // and the other listeners still hear it
       }
     };
     this.listeners.add(listener);
@@ -169,7 +159,8 @@ export class Live {
       try {
         return await this.#postOnce(body);
       } catch (error) {
-        if (error instanceof Refusal && error.kind !== "unreachable") throw error;
+        const { kind = "unreachable" } = /** @type {Refusal} */ (error); // a broken transfer has none
+        if (kind !== "unreachable") throw error;
       }
       await new Promise((waited) => setTimeout(waited, wait));
     }
@@ -180,12 +171,12 @@ export class Live {
   async #postOnce(body) {
     const response = await fetch(`${this.#door}/call`, { method: "POST", body }).catch(() => null);
     if (response?.headers.get("content-type") !== "application/octet-stream") {
-      throw response?.status === 413 ? new Refusal("The file is too large.", "invalid") : new Refusal(LOST, "unreachable");
+      throw response?.status === 413 ? refusal("The file is too large.", "invalid") : refusal(LOST, "unreachable");
     }
     const bytes = new Uint8Array(await response.arrayBuffer());
     const end = bytes.indexOf(10);
     const { result, error, kind } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-    if (!response.ok) throw new Refusal(error, kind);
+    if (!response.ok) throw refusal(error, kind);
     return { result, file: new Blob([bytes.subarray(end + 1)]) };
   }
 
@@ -255,4 +246,9 @@ export class Live {
 
 function newId() {
   return crypto.getRandomValues(new Uint32Array(3)).join("-");
+}
+
+/** @param {string} message @param {ErrorKind} kind @returns {Refusal} */
+function refusal(message, kind) {
+  return Object.assign(new Error(message), { kind });
 }

@@ -12,7 +12,9 @@ const CUT_OFF = {
 };
 
 const [toastElement, banner] = ["toast", "banner"].map((name) =>
-  document.body.appendChild(el("div", { class: `page-${name}`, popover: "manual", role: "alert", "data-testid": name })),
+  document.body.appendChild(
+    el("div", { class: `page-${name}`, popover: "manual", role: "alert", "data-testid": name }),
+  ),
 );
 let toastTimer = 0;
 
@@ -23,7 +25,7 @@ function say(element, text) {
 }
 
 /** @param {string} text */
-export function toast(text) {
+function toast(text) {
   say(toastElement, text);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => say(toastElement, ""), TOAST_MS);

@@ -1,6 +1,6 @@
 /** A contest on the projector: lobby, countdown, leaderboard and podium. */
 
-import { el, fill, loadStyle, setText, together } from "../dom.js";
+import { div, el, fill, loadStyle, setText, together } from "../dom.js";
 import { formatClock, ordinal } from "../room/format.js";
 import { leaderboard } from "./leaderboard.js";
 import { countdown, lobby, podium } from "./scenes.js";
@@ -39,7 +39,7 @@ export function mountContest(element, live, { contest, room, controls, invite })
   const held = el("span", { class: "contest-held", hidden: true }, "Leaderboard frozen");
   const phase = el("span", { class: "contest-phase", "data-testid": "contest-phase", "aria-live": "polite" });
   const clock = el("span", { class: "contest-clock", role: "timer" });
-  const sceneBox = el("div", { class: "contest-scene" });
+  const sceneBox = div("contest-scene");
   const rules = el("ul", { class: "contest-rules", "aria-label": "Rules" });
   const header = el("header", { class: "contest-header" }, el("div", {}, name, round), held, phase, clock);
   const own = el("p", { class: "contest-own", "data-testid": "own-team" });
@@ -75,13 +75,10 @@ export function mountContest(element, live, { contest, room, controls, invite })
     setText(round, view.phase === "lobby" || view.phase === "final" ? titles.join(" · ") : number + titles[view.round]);
     const team = view.standings.find((one) => one.room === room);
     const tied = view.standings.filter((one) => one.rank === team?.rank).length > 1;
-    setText(own, team ? `${team.team}: you ${tied ? "share" : "are"} ${ordinal(team.rank)} of ${view.standings.length}` : "");
+    const standing = team && `${tied ? "share" : "are"} ${ordinal(team.rank)} of ${view.standings.length}`;
+    setText(own, team ? `${team.team}: you ${standing}` : "");
     setText(phase, PHASES[view.phase] ?? "");
-    if (rules.textContent !== view.rules.join(""))
-      fill(
-        rules,
-        view.rules.map((rule) => el("li", {}, rule)),
-      );
+    if (rules.textContent !== view.rules.join("")) fill(rules, ...view.rules.map((rule) => el("li", {}, rule)));
     held.hidden = !view.frozen;
     sceneBox.classList.toggle("is-held", view.frozen);
     scene?.update?.(view);

@@ -1,6 +1,6 @@
 /** A round as it happens: the teams slide past each other, beside their loss curves. */
 
-import { el, fill, keyedList, setText, svg } from "../dom.js";
+import { div, el, fill, keyedList, setText, stretchedChart, svg } from "../dom.js";
 import { counted, formatClock } from "../room/format.js";
 import { lossText, stepPath } from "./figures.js";
 import { teamLook } from "./teams.js";
@@ -17,7 +17,7 @@ export function leaderboard() {
   const list = el("ol", { class: "ranking", "aria-label": "Leaderboard" });
   const [chart, showRows] = [curves(), keyedList(list, makeRow)];
   return {
-    element: el("div", { class: "race" }, list, chart.element),
+    element: div("race", list, chart.element),
     update(view) {
       const { standings } = view.rounds[view.round];
       list.classList.toggle("many", standings.length > MOST_ROWS);
@@ -63,14 +63,14 @@ function fillRow(row, standing, view) {
 }
 
 function curves() {
-  const plot = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" });
-  const heads = el("div", { class: "curve-heads" });
+  const plot = stretchedChart();
+  const heads = div("curve-heads");
   const [top, end, note] = [el("span", {}), el("span", {}), el("span", {})];
   const element = el(
     "figure",
     { class: "curves", "aria-label": "Each team's loss over the round" },
     top,
-    el("div", { class: "curve-plot" }, plot, heads),
+    div("curve-plot", plot, heads),
     el("figcaption", {}, el("span", {}, "0"), note, end),
   );
 
@@ -79,10 +79,8 @@ function curves() {
     const round = view.rounds[view.round];
     const last = Math.max(0, ...round.standings.map(({ curve }) => curve.at(-1)?.[0] ?? 0));
     const now = view.frozen || view.phase === "ended" ? last : round.seconds - left;
-    const seconds = Math.min(
-      round.seconds,
-      Math.max(LEAST_SECONDS, Math.ceil((now * 1.2) / LEAST_SECONDS) * LEAST_SECONDS),
-    );
+    const span = Math.max(1, Math.ceil((now * 1.2) / LEAST_SECONDS)) * LEAST_SECONDS;
+    const seconds = Math.min(round.seconds, span);
     const frame = { seconds, highest: startingLoss(round) * HEADROOM, now };
     const teams = round.standings.filter(({ curve }) => curve.length).reverse(); // the leader is drawn on top
     const rival = round.rival?.filter(([at]) => at <= now);

@@ -1,6 +1,6 @@
 /** A contest before and after its rounds: the lobby, the countdown and the podium. */
 
-import { el, fill, keyedList, setText } from "../dom.js";
+import { div, el, fill, keyedList, setText } from "../dom.js";
 import { counted, formatClock } from "../room/format.js";
 import { lossText } from "./figures.js";
 import { nameChips } from "./stage.js";
@@ -21,7 +21,7 @@ const PODIUM_RANKS = [1, 2, 3];
 
 /** @type {MakeScene} */
 export function lobby(invite) {
-  const teams = el("div", { class: "lobby-teams" });
+  const teams = div("lobby-teams");
   const showTeams = keyedList(teams, (room) => {
     const [title, names] = [el("h2", {}), el("ul", { class: "names" })];
     const [element, showNames] = [el("section", {}, title, names), nameChips(names)];
@@ -34,7 +34,7 @@ export function lobby(invite) {
     return { element, update };
   });
   return {
-    element: el("div", { class: "lobby" }, el("section", { class: "crowd" }, teams)),
+    element: div("lobby", el("section", { class: "crowd" }, teams)),
     update: (view) => showTeams(view.standings.map((team) => [team.room, [team, view]])),
     stop: invite?.(teams),
   };
@@ -42,7 +42,7 @@ export function lobby(invite) {
 
 /** @type {MakeScene} */
 export function countdown() {
-  const element = el("div", { class: "countdown" });
+  const element = div("countdown");
   return {
     element,
     tick(_view, left) {
@@ -54,7 +54,7 @@ export function countdown() {
 
 /** @type {MakeScene} */
 export function podium() {
-  const element = el("div", { class: "finale" });
+  const element = div("finale");
   let shown = "";
   return {
     element,

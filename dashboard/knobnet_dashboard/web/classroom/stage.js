@@ -1,6 +1,6 @@
 /** What the projector's views have in common: a stage that fills the screen, and lists of names. */
 
-import { el, keyedList, loadStyle, setText } from "../dom.js";
+import { div, el, keyedList, loadStyle, setText } from "../dom.js";
 
 /**
  * Fill the window below the element's top edge. Sizes on the stage follow the stage's own.
@@ -8,8 +8,8 @@ import { el, keyedList, loadStyle, setText } from "../dom.js";
  * @returns {{body: HTMLElement, tools: HTMLElement, stop: () => void}}
  */
 export function mountStage(element) {
-  const body = el("div", { class: "stage-body" });
-  const tools = el("div", { class: "stage-tools" });
+  const body = div("stage-body");
+  const tools = div("stage-tools");
   const toggle = () => (document.fullscreenElement ? document.exitFullscreen() : stage.requestFullscreen());
   const fullscreen = document.fullscreenEnabled && el("button", { onclick: toggle }, "Full screen");
   const stage = el("div", { class: "stage", hidden: true }, body, el("footer", {}, tools, fullscreen));

@@ -1,16 +1,16 @@
 /** Wired boards: pairing new ones, and what each one's knobs do. */
 
-import { el, fill, keyedList, setText, slot } from "../dom.js";
+import { div, el, fill, keyedList, setText, slot } from "../dom.js";
 import { button, menu, row, Select } from "../forms.js";
 import { give } from "../notices.js";
-import { hostUrl, lanWarning, roomOptions } from "./common.js";
+import { hostUrl, lanWarning, linkButton, roomOptions } from "./common.js";
 
 /** @import {Live} from "../live.js" */
 /** @import {BoardEntry, Frame} from "../types.js" */
 
 /** @type {import("./embed.js").View} */
 export function mountBoards(element, live) {
-  const list = el("div", { class: "stack" });
+  const list = div("stack");
   const none = el("p", { class: "muted", hidden: true }, "No wired boards yet. Phones are on the Class page.");
   const showBoards = keyedList(list, (board) => boardCard(live, board));
   element.append(pairingCard(live), list, none);
@@ -30,9 +30,10 @@ function pairingCard(live) {
     "embedded-broker": lanWarning("Boards on the network need Mosquitto: install it."),
   };
   const state = el("p");
-  const open = button("Open pairing for 10 minutes", () => give(live, "SetPairing", { open: true }), { class: "primary" });
-  const close = button("Close pairing", () => give(live, "SetPairing", { open: false }));
-  const list = el("div", { class: "stack" });
+  const setOpen = (/** @type {boolean} */ open) => give(live, "SetPairing", { open });
+  const open = button("Open pairing for 10 minutes", () => setOpen(true), { class: "primary" });
+  const close = button("Close pairing", () => setOpen(false));
+  const list = div("stack");
   const showApplicants = keyedList(list, (code, /** @type {string[]} */ who) => applicantRow(live, code, who));
   const parts = [el("h2", null, "Pair a board"), ...Object.values(obstacles), state, open, close, list];
   const card = el("section", { class: "card stack", hidden: true }, parts);
@@ -57,7 +58,7 @@ function applicantRow(live, code, [name, address]) {
   const room = new Select("Room");
   const approve = () => give(live, "AnswerPairing", { code, room: room.value }, `${name} is paired.`);
   const element = row(
-    el("div", { class: "field" }, el("span", null, "Is this the code on its LCD?"), el("b", { class: "pair-code" }, code)),
+    div("field", el("span", null, "Is this the code on its LCD?"), el("b", { class: "pair-code" }, code)),
     el("span", { class: "wide" }, el("bdi", null, name), el("br"), el("small", { class: "muted" }, address)),
     room.control,
     button("Approve", approve, { class: "primary" }),
@@ -68,9 +69,10 @@ function applicantRow(live, code, [name, address]) {
 
 /** @param {Live} live @param {string} board */
 function boardCard(live, board) {
-  const [name, state, problem] = [el("b", { class: "wide" }), el("span", { class: "pill" }), el("p", { class: "problem" })];
+  const [name, state] = [el("b", { class: "wide" }), el("span", { class: "pill" })];
+  const problem = el("p", { class: "problem" });
   const room = new Select(`Room of ${board}`, [], (to) => give(live, "MoveBoard", { board, room: to }));
-  const labels = el("a", { class: "button", target: "_blank" }, "Print labels");
+  const labels = linkButton("Print labels", `labels/${board}`);
   const remove = menu("Remove", [button("Delete its account", () => give(live, "RemoveBoard", { board }))]);
   const knobList = el("div");
   const watched = slot(knobList);

@@ -1,6 +1,6 @@
 /** The host's own challenges: keeping a network as one, noticing a changed file, retitling and removing. */
 
-import { el, keyedList, setText } from "../dom.js";
+import { div, el, keyedList, setText } from "../dom.js";
 import { button, form, input, menu, row } from "../forms.js";
 import { give } from "../notices.js";
 
@@ -40,7 +40,7 @@ export function challengeNote(live, switchTo) {
 /** @param {Scope} scope @param {HTMLElement} element */
 export function mountChallenges(scope, element) {
   const { live } = scope.context;
-  const [about, list] = [el("p", { class: "muted" }), el("div", { class: "stack" })];
+  const [about, list] = [el("p", { class: "muted" }), div("stack")];
   const showChallenges = keyedList(list, (challenge) => {
     const title = input("Title", {}, (text) => give(live, "RetitleChallenge", { challenge, title: text }));
     const remove = () => confirm(`Remove ${title.value}?`) && give(live, "RemoveChallenge", { challenge });

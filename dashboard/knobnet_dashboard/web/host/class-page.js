@@ -10,6 +10,7 @@ import { mountOverview } from "./overview.js";
 import { mountRoster } from "./roster.js";
 import { mountWelcome } from "./welcome.js";
 
+/** @import {Options} from "../forms.js" */
 /** @import {Live} from "../live.js" */
 
 const JOINING = {
@@ -18,7 +19,12 @@ const JOINING = {
   deal: "are dealt into the teams",
   alone: "each get a room",
 };
-const GROUPINGS = { keep: "In the rooms as they are", teams: "In new teams", alone: "Each alone", together: "All together" };
+const GROUPINGS = {
+  keep: "In the rooms as they are",
+  teams: "In new teams",
+  alone: "Each alone",
+  together: "All together",
+};
 
 /** @type {import("./embed.js").View} */
 export function mountClassPage(element, live, shell) {
@@ -47,11 +53,9 @@ function joiningMenu(live) {
   const address = new Select("Address in the QR code", [], (url) => give(live, "PickAddress", { address: url }));
   live.watch("class", (view) => view && joining.show(view.joining));
   live.watch("invitation", (view) => {
-    const options = Object.entries(view?.addresses ?? {});
-    address.offer(
-      options.map(([url, adapter]) => [url, `${url} (${adapter})`]),
-      view?.address ?? "",
-    );
+    const adapters = Object.entries(view?.addresses ?? {});
+    /** @type {Options} */ const options = adapters.map(([url, adapter]) => [url, `${url} (${adapter})`]);
+    address.offer(options, view?.address);
   });
   const newCode = button("New join code", () => give(live, "SetClass", { new_code: true }));
   return menu("Joining", [joining.element, address.element, newCode]);
@@ -78,8 +82,8 @@ function sendMenu(live) {
     hints.show(main.hints);
   });
   async function send() {
-    const level = hints.value;
-    await live.call("SendClass", { challenge: challenge.value, grouping: grouping.value, team_size: Number(size.value) });
+    const [level, team_size] = [hints.value, Number(size.value)];
+    await live.call("SendClass", { challenge: challenge.value, grouping: grouping.value, team_size });
     return give(live, "SetHints", { hints: level }, "The class is on its way. Follow it under All rooms.");
   }
   return menu("Send the class", [form("Send", [challenge, grouping, size, hints], send)], true);

@@ -32,6 +32,11 @@ export function hostUrl(path) {
   return new URL(`../../host/${path}`, import.meta.url).href;
 }
 
+/** @param {string} label @param {string} path as for `hostUrl` */
+export function linkButton(label, path) {
+  return el("a", { class: "button", href: hostUrl(path), target: "_blank" }, label);
+}
+
 /** @param {string} url @returns {string} the address of its QR code's picture */
 export function qrCodeOf(url) {
   return hostUrl(`qr?${new URLSearchParams({ url })}`);

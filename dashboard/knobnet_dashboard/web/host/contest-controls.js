@@ -26,7 +26,8 @@ const LABELS = {
 
 /** @param {ContestView} view @returns {Action[]} the obvious next step first */
 function choices({ phase, frozen: standingsHeld }) {
-  if (phase === "running" || phase === "paused") return [phase === "paused" ? "resume" : "pause", "extend", "end", "stop"];
+  if (phase === "running" || phase === "paused")
+    return [phase === "paused" ? "resume" : "pause", "extend", "end", "stop"];
   if (phase === "ended" && standingsHeld) return ["reveal"];
   return phase === "lobby" || phase === "ended" ? ["start", "stop"] : [];
 }

@@ -1,11 +1,11 @@
 /** Picking a contest, to project it and to take its results. For a new one, the shell shows its form. */
 
 import { mountContest } from "../classroom/contest.js";
-import { el, fill, setText, slot, together } from "../dom.js";
+import { div, el, fill, setText, slot, together } from "../dom.js";
 import { button, menu, row, Select } from "../forms.js";
 import { give } from "../notices.js";
 import { formatDate } from "../room/format.js";
-import { hostUrl } from "./common.js";
+import { linkButton } from "./common.js";
 import { contestControls } from "./contest-controls.js";
 import { invite } from "./welcome.js";
 
@@ -22,7 +22,7 @@ export function mountContests(element, live, shell) {
     picked = contest;
     draw();
   });
-  const [extras, body] = [el("div", { class: "row end" }), el("div")];
+  const [extras, body] = [div("row end"), el("div")];
   const page = slot(body);
   element.append(row(picker.control, extras), body);
 
@@ -39,7 +39,10 @@ export function mountContests(element, live, shell) {
       const viewers = viewLinkMenu(live, contest);
       fill(extras, viewers.element, resultLinks(contest));
       const controls = (/** @type {HTMLElement} */ tools) => contestControls(tools, live, contest);
-      return together(viewers.stop, mountContest(inner, live, { contest, controls, invite: (names) => invite(live, names) }));
+      return together(
+        viewers.stop,
+        mountContest(inner, live, { contest, controls, invite: (names) => invite(live, names) }),
+      );
     });
   }
   live.watch("class", draw);
@@ -53,10 +56,8 @@ function describe({ id, name, created, phase, archived }) {
 
 /** @param {string} contest */
 function resultLinks(contest) {
-  const paths = { "Team reports": `reports/${contest}`, CSV: `results/${contest}.csv`, JSON: `results/${contest}.json` };
-  return Object.entries(paths).map(([label, path]) =>
-    el("a", { class: "button", href: hostUrl(path), target: "_blank" }, label),
-  );
+  const results = ["CSV", "JSON"].map((format) => linkButton(format, `results/${contest}.${format.toLowerCase()}`));
+  return [linkButton("Team reports", `reports/${contest}`), ...results];
 }
 
 /** @param {Live} live @param {string} contest */

@@ -16,7 +16,8 @@ const watchedTeam = new Latest();
 export function followRoom(live, callback) {
   const tell = () => {
     const view = live.newest("class");
-    if (view) callback(view.rooms[watchedTeam.value ?? ""] ?? view.rooms[view.boards.host?.room] ?? view.rooms.main, view);
+    if (view)
+      callback(view.rooms[watchedTeam.value ?? ""] ?? view.rooms[view.boards.host?.room] ?? view.rooms.main, view);
   };
   return together(live.watch("class", tell), watchedTeam.listen(tell));
 }

@@ -1,6 +1,6 @@
 /** Links: making them, and taking them back. */
 
-import { el, keyedList, setText } from "../dom.js";
+import { div, el, keyedList, setText } from "../dom.js";
 import { button, menu, row, Select } from "../forms.js";
 import { give } from "../notices.js";
 import { hostUrl, lanWarning, qrCodeOf } from "./common.js";
@@ -14,12 +14,13 @@ export function mountLinks(element, live) {
   const warning = lanWarning("These links work only on this computer.");
   const target = new Select("A new link to");
   const make = button("Make link", () => give(live, "MakeLink", JSON.parse(target.value)), { class: "primary" });
-  const list = el("div", { class: "stack" });
+  const list = div("stack");
   const showLinks = keyedList(list, (url, /** @type {Link} */ link) => {
     const title = el("h2");
     const qrCode = menu("QR code", [el("img", { src: qrCodeOf(url), alt: "QR code", width: "100%", loading: "lazy" })]);
     const revoke = button("Revoke", () => give(live, "RevokeLink", { token: link.token }, "The link is revoked."));
-    const card = el("section", { class: "card stack" }, title, row(el("code", { class: "url wide" }, url), qrCode, revoke));
+    const address = el("code", { class: "url wide" }, url);
+    const card = el("section", { class: "card stack" }, title, row(address, qrCode, revoke));
     return { element: card, update: () => setText(title, describe(link, live.newest("class"))) };
   });
   element.append(el("p", { class: "muted" }, about), warning, row(target.element, make), list, hostLinkCard());
@@ -27,11 +28,7 @@ export function mountLinks(element, live) {
   function draw() {
     const [view, invitation] = [live.newest("class"), live.newest("invitation")];
     if (!view || !invitation) return;
-    const targets = targetsIn(view);
-    target.offer(
-      targets.map((one) => [JSON.stringify(one), describe(one, view)]),
-      JSON.stringify(targets[0]),
-    );
+    target.offer(targetsIn(view).map((one) => [JSON.stringify(one), describe(one, view)]));
     warning.hidden = !invitation.local_only;
     showLinks(Object.entries(invitation.links));
   }

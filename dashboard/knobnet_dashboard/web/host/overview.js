@@ -1,7 +1,7 @@
 /** All rooms at a glance: loss, activity, and who is stuck and why. */
 
 import { lossText, stepPath } from "../classroom/figures.js";
-import { el, fill, keyedList, svg, together } from "../dom.js";
+import { div, el, fill, keyedList, stretchedChart, svg, together } from "../dom.js";
 import { counted, formatClock } from "../room/format.js";
 
 /** @import {Live} from "../live.js" */
@@ -11,7 +11,7 @@ const ACTIVE_SECONDS = 15;
 
 /** @param {HTMLElement} element @param {Live} live @param {(room: string) => void} openRoom @returns {() => void} */
 export function mountOverview(element, live, openRoom) {
-  const cards = element.appendChild(el("div", { class: "room-cards" }));
+  const cards = element.appendChild(div("room-cards"));
   const showCards = keyedList(cards, (room) => summaryCard(live, () => openRoom(room)));
   const draw = () => showCards(live.newest("overview")?.rooms.map((room) => [room.id, room]) ?? []);
   return together(live.watch("overview", draw), live.watch("diagnoses", draw));
@@ -34,11 +34,7 @@ function summaryCard(live, onclick) {
       el("header", {}, el("b", {}, room.name), el("span", { class: "pill" }, activity(room))),
       el("p", { class: "muted" }, `${room.title} · ${counted(room.moves, "move")}`),
       el("p", {}, el("span", { class: "summary-loss" }, lossText(room.loss)), ` loss, best ${lossText(room.best)}`),
-      svg(
-        "svg",
-        { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
-        svg("path", { d: stepPath(room.curve, { seconds, highest, now: seconds || 1 }) }),
-      ),
+      stretchedChart(svg("path", { d: stepPath(room.curve, { seconds, highest, now: seconds || 1 }) })),
       el("p", { class: "muted" }, room.members.join(", ") || "Nobody here"),
       why && el("p", { class: "summary-why" }, why),
     );

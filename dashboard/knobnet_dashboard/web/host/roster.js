@@ -1,6 +1,6 @@
 /** Everyone in the class, room by room: the host renames, moves and removes them. */
 
-import { el, keyedList, setText } from "../dom.js";
+import { div, el, keyedList, setText } from "../dom.js";
 import { button, nameInput, Select } from "../forms.js";
 import { give } from "../notices.js";
 import { byName } from "../room/format.js";
@@ -11,7 +11,7 @@ import { roomOptions, studentBoards } from "./common.js";
 
 /** @param {HTMLElement} element @param {Live} live @returns {() => void} */
 export function mountRoster(element, live) {
-  const cards = element.appendChild(el("div", { class: "room-cards roster" }));
+  const cards = element.appendChild(div("room-cards roster"));
   const showRooms = keyedList(cards, (room) => roomCard(live, room));
   return live.watch("class", (view) => view && showRooms(Object.keys(view.rooms).map((room) => [room, view])));
 }

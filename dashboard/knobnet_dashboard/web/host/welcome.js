@@ -1,7 +1,7 @@
 /** The projector's join screen: how to get in, and who is in. */
 
 import { mountStage, nameChips } from "../classroom/stage.js";
-import { el, setText, together } from "../dom.js";
+import { div, el, setText, together } from "../dom.js";
 import { counted } from "../room/format.js";
 import { lanWarning, qrCodeOf, studentBoards } from "./common.js";
 
@@ -14,7 +14,7 @@ export function mountWelcome(element, live) {
   const stage = mountStage(element);
   const [count, names] = [el("h1", { "aria-live": "polite" }), el("ul", { class: "names" })];
   const showNames = nameChips(names);
-  stage.body.append(el("div", { class: "lobby" }, el("section", { class: "crowd" }, count, names)));
+  stage.body.append(div("lobby", el("section", { class: "crowd" }, count, names)));
   const stop = live.watch("class", (view) => {
     const boards = studentBoards(view).filter(({ online }) => online);
     setText(count, boards.length ? counted(boards.length, "player") : "Waiting for players…");

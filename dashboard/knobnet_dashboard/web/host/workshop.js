@@ -1,6 +1,6 @@
 /** The workshop: the tools for a room's network, and beside them the live room. */
 
-import { el, slot, together } from "../dom.js";
+import { div, el, slot, together } from "../dom.js";
 import { give } from "../notices.js";
 import { RoomContext } from "../room/context.js";
 import { mountRoom } from "../room/room.js";
@@ -13,6 +13,7 @@ import { mountTrain } from "../workshop/train.js";
 import { challengeNote, mountChallenges } from "./challenges.js";
 import { followRoom, roomPicker } from "./current-room.js";
 
+/** @import {Catalog} from "../types.js" */
 /** @import {Shell, View} from "./embed.js" */
 
 /** @type {View} */
@@ -40,8 +41,9 @@ export function mountWorkshop(element, live, shell) {
       const context = new RoomContext(live, room.id);
       const scope = new Scope(context);
       scope.add(() => context.close());
-      const arrived = () => context.layout !== null;
-      scope.rebuild(["layout"], arrived, (ready) => mountTools(ready, inner, shell));
+      const arrived = () => context.layout !== null && live.newest("catalog") !== null;
+      const check = scope.rebuild(["layout"], arrived, (ready) => mountTools(ready, inner, shell));
+      scope.add(live.watch("catalog", check));
       return () => scope.close();
     });
   });
@@ -51,11 +53,12 @@ export function mountWorkshop(element, live, shell) {
 /** @param {Scope} scope @param {HTMLElement} element @param {Shell} shell */
 function mountTools(scope, element, shell) {
   const { context } = scope;
-  const body = el("div", { class: "stack" });
+  const catalog = /** @type {Catalog} */ (context.live.newest("catalog"));
+  const body = div("stack");
   const tools = switcher(scope, {
-    Build: (inner) => mountBuild(inner, body),
+    Build: (inner) => mountBuild(inner, body, catalog),
     Freeze: (inner) => mountFreeze(inner, body),
-    Train: (inner) => mountTrain(inner, body),
+    Train: (inner) => mountTrain(inner, body, catalog),
     Snapshots: (inner) => mountSnapshots(inner, body),
     Files(inner) {
       inner.on(["layout"], () => shell.showForms({ room: context.room, run: context.run }));
@@ -63,5 +66,5 @@ function mountTools(scope, element, shell) {
     },
     Challenges: (inner) => mountChallenges(inner, body),
   });
-  scope.show(element, el("div", { class: "stack" }, tools, body));
+  scope.show(element, div("stack", tools, body));
 }

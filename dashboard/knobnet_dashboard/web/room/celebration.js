@@ -16,6 +16,7 @@ export function mountCelebration(scope, root) {
   let before = shown(context).frame;
   let last = { run: -1, at: 0 };
   /** @type {HTMLElement | undefined} */ let party;
+  const trained = () => context.live.newest(`rooms/${context.room}/training`)?.playing;
   scope.on(["frame"], () => {
     if (context.previewing) return;
     const { layout, frame } = shown(context);
@@ -29,7 +30,7 @@ export function mountCelebration(scope, root) {
       "div",
       { class: "room-party", "data-testid": "celebration" },
       Array.from({ length: SCRAPS }, scrap),
-      el("div", { role: "status" }, el("b", null, "Solved!"), frame.training?.playing ? "by the trainer" : score),
+      el("div", { role: "status" }, el("b", null, "Solved!"), trained() ? "by the trainer" : score),
     );
     root.append(party);
     setTimeout(party.remove.bind(party), SHOW_MS);

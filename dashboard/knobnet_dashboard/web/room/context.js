@@ -1,5 +1,6 @@
 /** What every part of the room page shares: the room's newest state, and what the person has picked. */
 
+import { together } from "../dom.js";
 import { Painter } from "./painter.js";
 
 /** @import {Live} from "../live.js" */
@@ -23,8 +24,7 @@ export class RoomContext {
   /** @type {Param[]} */ highlighted = [];
   /** @type {(number[] | null)[] | null} */ annotations = null;
   /** Whether `layout` and `frame` are a replayed state. */ previewing = false;
-  /** @type {Record<string, any> | null} The views of a replayed state, by the names of their feeds. */ replayed =
-    null;
+  /** @type {Record<string, any> | null} The views of a replayed state, by the names of their feeds. */ replayed = null;
   /** @type {string[] | null} */ controls = null;
   /** Whether this browser may not see the room at present. */ sealed = false;
   /** @type {string | null} The id of the open panel. */ panel = null;
@@ -36,21 +36,18 @@ export class RoomContext {
 
   /** @type {Map<Field, Set<(value: any) => void>>} */ #listeners = new Map();
   /** @type {{layout: RoomLayout | null, frame: Frame | null}} */ #newest = { layout: null, frame: null };
-  /** @type {(() => void)[]} */ #stops = [];
+  #stop;
 
-  /**
-   * @param {Live} live
-   * @param {string} room
-   */
+  /** @param {Live} live @param {string} room */
   constructor(live, room) {
     this.live = live;
     this.room = room;
-    this.#stops = [
+    this.#stop = together(
       live.onStatus((status) => this.set({ status })),
       live.onLcd((lcd) => this.#lcdArrived(lcd)),
       live.watch(`rooms/${room}/layout`, (layout) => this.#viewArrived("layout", layout)),
       live.watch(`rooms/${room}/frame`, (frame) => this.#viewArrived("frame", frame)),
-    ];
+    );
   }
 
   /** Whether this browser has a board in this room. */
@@ -106,11 +103,7 @@ export class RoomContext {
   /** @param {{layout: RoomLayout, frame: Frame} | null} state Shown in place of the live one, with any other views in it. */
   preview(state) {
     const back = state === null && this.seated && this.lcd;
-    this.set({
-      previewing: state !== null,
-      replayed: state,
-      selected: back ? back.param : this.selected,
-    });
+    this.set({ previewing: state !== null, replayed: state, selected: back ? back.param : this.selected });
     this.#show(state ?? this.#newest);
   }
 
@@ -133,7 +126,7 @@ export class RoomContext {
   }
 
   close() {
-    for (const stop of this.#stops) stop();
+    this.#stop();
     this.#listeners.clear();
   }
 
@@ -144,10 +137,7 @@ export class RoomContext {
     this.set(moved ? { lcd, selected: lcd.param } : { lcd });
   }
 
-  /**
-   * @param {"layout" | "frame"} name
-   * @param {any} view
-   */
+  /** @param {"layout" | "frame"} name @param {any} view */
   #viewArrived(name, view) {
     this.#newest[name] = view;
     this.set({ sealed: view === null });

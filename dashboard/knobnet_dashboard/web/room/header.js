@@ -1,6 +1,6 @@
 /** The top of the page: the goal, and how near it the room is. */
 
-import { el, setText } from "../dom.js";
+import { div, el, setText } from "../dom.js";
 import { mountClock } from "./clock.js";
 import { counted, formatLoss, formatPercent } from "./format.js";
 import { shown } from "./scope.js";
@@ -14,22 +14,13 @@ export function mountHeader(scope, header, themeSwitch) {
   const solved = el("span", { class: "room-solved", "data-testid": "solved" }, "✓ Solved");
   const [moves, par] = [el("b"), el("small")];
   const accuracy = el("b", { "data-testid": "accuracy" });
-  const accuracyFigure = el("div", { class: "room-figure" }, el("small", null, "Accuracy"), accuracy);
+  const accuracyFigure = div("room-figure", el("small", null, "Accuracy"), accuracy);
   const loss = el("b", { "data-testid": "live-loss" });
   const trend = el("span", { class: "room-trend" });
-  const contest = el("div", { class: "room-contest" });
-  header.append(
-    el("div", { class: "room-title" }, title, room, solved, themeSwitch),
-    goal,
-    contest,
-    el(
-      "div",
-      { class: "room-figures" },
-      el("div", { class: "room-figure room-moves" }, par, moves),
-      accuracyFigure,
-      el("div", { class: "room-figure room-live-loss" }, el("small", null, trend, " Loss"), loss),
-    ),
-  );
+  const contest = div("room-contest");
+  const lossFigure = div("room-figure room-live-loss", el("small", null, trend, " Loss"), loss);
+  const figures = div("room-figures", div("room-figure room-moves", par, moves), accuracyFigure, lossFigure);
+  header.append(div("room-title", title, room, solved, themeSwitch), goal, contest, figures);
   mountClock(scope, contest);
 
   scope.on(["layout"], () => {
@@ -49,7 +40,6 @@ export function mountHeader(scope, header, themeSwitch) {
   const paint = () => {
     const { layout, frame } = shown(context);
     setText(loss, formatLoss(frame.loss));
-
     if (frame.run === before.run && frame.loss !== before.loss) {
       const falling = frame.loss < before.loss;
       setText(trend, falling ? "▼" : "▲");

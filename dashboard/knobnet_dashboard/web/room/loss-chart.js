@@ -1,6 +1,7 @@
 /** The loss over time. Each line of the grid is a tenth of the one above, so that the last small gains still show. */
 
-import { el } from "../dom.js";
+import { div, el } from "../dom.js";
+import { cardHead, legendKey } from "./card.js";
 import { formatClock, formatLoss } from "./format.js";
 import { Plot, roundTicks } from "./plot.js";
 import { shown } from "./scope.js";
@@ -15,21 +16,11 @@ const SMALLEST_LOSS = 1e-5;
 export function mount(scope, card) {
   const { context } = scope;
   const canvas = el("canvas", { role: "img", "aria-label": "Loss over time" });
-  const legend = el(
-    "span",
-    { class: "room-legend", hidden: true },
-    el("span", { class: "is-people" }, "people"),
-    el("span", { class: "is-rival" }, "gradient descent"),
-  );
-  scope.show(
-    card,
-    el("div", { class: "room-card-head" }, el("h2", null, "Loss over time"), legend),
-    el("div", { class: "room-canvas" }, canvas),
-  );
+  const legend = div("room-legend", legendKey("people", "people"), legendKey("rival", "gradient descent"));
+  legend.hidden = true;
+  scope.show(card, cardHead("Loss over time", legend), div("room-canvas", canvas));
 
-  /** @type {History | undefined} */ let history;
-  const paint = () => {
-    if (!history) return;
+  const paint = (/** @type {History} */ history) => {
     const { frame, palette } = shown(context);
     const now = Math.max(history.seconds, history.curve.at(-1)?.[0] ?? 0);
     const latest = context.previewing ? (history.curve.at(-1)?.[1] ?? frame.loss) : frame.loss;
@@ -53,11 +44,7 @@ export function mount(scope, card) {
     legend.hidden = history.rival === null;
     canvas.ariaLabel = `The loss went from ${formatLoss(history.curve[0]?.[1] ?? latest)} to ${formatLoss(latest)} in ${formatClock(now)}.`;
   };
-  const repaint = scope.paint(["palette"], paint, canvas);
-  scope.watch("history", (view) => {
-    history = view;
-    repaint();
-  });
+  scope.paintFeed("history", ["palette"], paint, canvas);
 }
 
 /** @param {number} end */

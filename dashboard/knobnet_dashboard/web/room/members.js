@@ -2,6 +2,7 @@
 
 import { el, fill, setText } from "../dom.js";
 import { give } from "../notices.js";
+import { cardHead } from "./card.js";
 import { counted, formatLoss, formatNumber } from "./format.js";
 import { memberColour } from "./palette.js";
 import { shown } from "./scope.js";
@@ -15,10 +16,10 @@ const NAME_LENGTH = 40;
 /** @param {Scope} scope @param {HTMLElement} card */
 export function mountMembers(scope, card) {
   const { context } = scope;
-  const title = el("h2");
+  const title = el("span");
   const list = el("ul", { tabindex: 0, "aria-label": "Boards" });
   const { button, form } = renaming(context);
-  scope.show(card, el("div", { class: "room-card-head" }, title, button), form, list);
+  scope.show(card, cardHead(title, button), form, list);
 
   /** @type {Map<string, HTMLElement>} Rows by what they say, so that only those that change are made again. */
   let rows = new Map();
@@ -50,13 +51,10 @@ function row(context, member) {
     member.owns && `Owns ${member.owns}`,
     member.moves > 0 && `${counted(member.moves, "move")} · ${gain}`,
   ];
+  const style = `--member: ${memberColour(context, member)}`;
   return el(
     "li",
-    {
-      class: member.online ? null : "is-away",
-      "data-board": member.id,
-      style: `--member: ${memberColour(context, member)}`,
-    },
+    { class: !member.online && "is-away", "data-board": member.id, style },
     el("b", null, el("bdi", null, member.name), member.id === context.status?.board && " (you)"),
     el("span", { class: member.holding ? "is-holding" : "muted" }, member.online ? cursor : "away"),
     deeds.map((deed) => deed && el("small", { class: "muted" }, deed)),

@@ -1,6 +1,7 @@
 /** Outputs against targets, case by case. A click picks the case that the rest of the page explains. */
 
-import { el, setText } from "../dom.js";
+import { div, el, setText } from "../dom.js";
+import { cardHead } from "./card.js";
 import { caseHeading, caseName, pickedClass, thumbnail, trueClass } from "./cases.js";
 import { clamp, formatNumber, formatShort } from "./format.js";
 import { shown } from "./scope.js";
@@ -21,30 +22,16 @@ export function mountOutputs(scope, card) {
     scope.show(card, notice);
     return scope.on(["frame"], () => setText(notice, scope.context.frame?.notice ?? ""));
   }
-  const body = el("div", { class: "room-card-body" });
+  const body = div("room-card-body");
   const cases = (/** @type {Scope} */ inner) => mountCases(inner, body);
-  const confusion =
-    layout.classes !== null &&
-    (async (/** @type {Scope} */ inner) => {
-      const { mountConfusion } = await import("./confusion.js");
-      if (!inner.closed) mountConfusion(inner, body);
-    });
+  const matrix = (/** @type {Scope} */ inner) =>
+    inner.load(import("./confusion.js"), ({ mountConfusion }) => mountConfusion(inner, body));
+  const confusion = layout.classes !== null && matrix;
   const summed = layout.train.inputs.length > CASES_LISTED && !layout.image_shape && !scope.context.compact;
-  const views = switcher(
-    scope,
-    summed ? { Confusion: confusion, Cases: cases } : { Cases: cases, Confusion: confusion },
-  );
-  scope.show(
-    card,
-    el(
-      "div",
-      { class: "room-card-head" },
-      el("h2", { title: layout.rule }, layout.classes ? "Answers" : "Outputs against targets"),
-      views,
-    ),
-    body,
-    layout.credit !== "" && el("p", { class: "room-credit", title: layout.credit }, layout.credit),
-  );
+  const views = summed ? { Confusion: confusion, Cases: cases } : { Cases: cases, Confusion: confusion };
+  const title = el("span", { title: layout.rule }, layout.classes ? "Answers" : "Outputs against targets");
+  const credit = layout.credit !== "" && el("p", { class: "room-credit", title: layout.credit }, layout.credit);
+  scope.show(card, cardHead(title, switcher(scope, views)), body, credit);
 }
 
 /** @param {Scope} scope @param {HTMLElement} body */
@@ -74,31 +61,14 @@ function mountCases(scope, body) {
   const longest = Math.max(...targets.map((target) => formatShort(target).length));
   const names = layout.classes ? ["answer"] : layout.output_names.slice(0, OUTPUTS_LISTED);
   const inputNames = caseHeading(layout);
-  const kind = layout.image_shape
-    ? "images"
-    : names.length > 2 || (names.length > 1 && (context.compact || layout.input_names.length > 2))
-      ? "several"
-      : "single";
-  const head = [
-    inputNames,
-    ...(layout.classes ? ["answer, and target ○"] : names.length === 1 ? [`${names[0]} ●  target ○`] : names),
-  ];
-  scope.show(
-    body,
-    context.compact &&
-      kind === "several" &&
-      el("p", { class: "room-cases-key" }, `${inputNames} → ${names.join(", ")}`),
-    el(
-      "div",
-      { class: "room-cases", "data-kind": kind, style: `--answers: ${names.length}; --target: ${longest}ch` },
-      el(
-        "div",
-        { class: "room-cases-head" },
-        head.map((name) => el("span", { title: name }, name)),
-      ),
-      rows.map((row) => row.button),
-    ),
-  );
+  const several = names.length > 2 || (names.length > 1 && (context.compact || layout.input_names.length > 2));
+  const kind = layout.image_shape ? "images" : several ? "several" : "single";
+  const answers = layout.classes ? ["answer, and target ○"] : names.length === 1 ? [`${names[0]} ●  target ○`] : names;
+  const head = div("room-cases-head", ...[inputNames, ...answers].map((name) => el("span", { title: name }, name)));
+  const key = el("p", { class: "room-cases-key" }, `${inputNames} → ${names.join(", ")}`);
+  const style = `--answers: ${names.length}; --target: ${longest}ch`;
+  const table = el("div", { class: "room-cases", "data-kind": kind, style }, head, ...rows.map((row) => row.button));
+  scope.show(body, context.compact && kind === "several" && key, table);
   scope.paint(["frame", "caseIndex"], () => {
     const { outputs } = shown(context).frame;
     for (const { index, button, answers } of rows) {
@@ -119,13 +89,8 @@ function numberAnswer(target, output, [low, high]) {
   const across = (/** @type {number} */ value) => `${clamp(25 + (50 * (value - low)) / (high - low || 1), 0, 100)}%`;
   const [value, dot, gap] = [el("b"), el("i", { class: "room-dot" }), el("i", { class: "room-gap" })];
   const ring = el("i", { class: "room-ring", style: `left: ${across(target)}` });
-  const element = el(
-    "span",
-    { class: "room-answer" },
-    value,
-    el("span", { class: "room-track" }, gap, ring, dot),
-    el("span", { class: "room-target" }, el("span", { class: "visually-hidden" }, "target "), formatShort(target)),
-  );
+  const track = el("span", { class: "room-track" }, gap, ring, dot);
+  const element = el("span", { class: "room-answer" }, value, track, targetLabel(formatShort(target)));
   return {
     element,
     show(outputs) {
@@ -143,12 +108,7 @@ function numberAnswer(target, output, [low, high]) {
 /** @param {RoomLayout} layout @param {string[]} classes @param {number[]} targets @returns {Answer} */
 function classAnswer(layout, classes, targets) {
   const [value, wanted] = [el("b"), trueClass(targets)];
-  const element = el(
-    "span",
-    { class: "room-answer room-class" },
-    value,
-    el("span", { class: "room-target" }, el("span", { class: "visually-hidden" }, "target "), classes[wanted]),
-  );
+  const element = el("span", { class: "room-answer room-class" }, value, targetLabel(classes[wanted]));
   return {
     element,
     show(outputs) {
@@ -157,4 +117,9 @@ function classAnswer(layout, classes, targets) {
       element.classList.toggle("is-wrong", picked !== wanted);
     },
   };
+}
+
+/** @param {string} target */
+function targetLabel(target) {
+  return el("span", { class: "room-target" }, el("span", { class: "visually-hidden" }, "target "), target);
 }

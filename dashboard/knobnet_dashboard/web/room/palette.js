@@ -1,13 +1,9 @@
-/** Light or dark, and the theme's colours in the form that a canvas needs. */
+/** The theme's colours in the form that a canvas needs. */
 
-import { el } from "../dom.js";
 import { clamp } from "./format.js";
 
-/** @import {Member} from "../types.js" */
-/** @import {RoomContext} from "./context.js" */
-/** @import {Scope} from "./scope.js" */
+/** @import {Frame, Member, PageStatus} from "../types.js" */
 
-const THEME_KEY = "knobnet-theme";
 const OWN_COLOUR = "#6d4fe0";
 const MEMBER_COLOURS = ["#0a7f63", "#b4308a", "#6b7500", "#00788c", "#8a5a2b", "#c0263f", "#5b6783"];
 
@@ -55,37 +51,8 @@ export function blend(from, to, share) {
   return ((255 << 24) | (blue << 16) | (green << 8) | red) >>> 0;
 }
 
-/** @param {RoomContext} context @param {Member | undefined} member */
+/** @param {{frame: Frame | null, status: PageStatus | null}} context @param {Member | undefined} member */
 export function memberColour({ frame, status }, member) {
   if (!member || member.id === status?.board) return OWN_COLOUR;
   return MEMBER_COLOURS[Math.max(0, frame?.members.indexOf(member) ?? 0) % MEMBER_COLOURS.length];
-}
-
-/**
- * Keep `context.palette` true. On Knobnet's own pages the person picks the theme; inside Streamlit, Streamlit does.
- * @param {Scope} scope
- * @param {HTMLElement} root
- * @returns {HTMLElement | null} the switch, where there is a choice
- */
-export function followTheme(scope, root) {
-  const page = /** @type {HTMLElement} */ (root.closest(".knobnet"));
-  const recolour = () => scope.context.set({ palette: new Palette(root) });
-  const observer = new MutationObserver(recolour);
-  observer.observe(page, { attributeFilter: ["data-theme"] });
-  scope.add(() => observer.disconnect());
-  recolour();
-  if (page !== document.body) return null;
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  system.addEventListener("change", recolour);
-  scope.add(() => system.removeEventListener("change", recolour));
-  page.dataset.theme = localStorage.getItem(THEME_KEY) ?? "system";
-  const flip = () => {
-    page.dataset.theme = getComputedStyle(page).colorScheme === "dark" ? "light" : "dark";
-    localStorage.setItem(THEME_KEY, page.dataset.theme);
-  };
-  return el(
-    "button",
-    { class: "quiet", "aria-label": "Switch between light and dark", title: "Light or dark", onclick: flip },
-    "◐",
-  );
 }

@@ -66,7 +66,7 @@ export class Plot {
     return this.top + (this.height * (this.up.high - value)) / (this.up.high - this.up.low);
   }
 
-  /** @param {number} x A place on the canvas. @returns {number} what it stands for */
+  /** @param {number} x A position on the canvas. @returns {number} what it stands for */
   valueAcross(x) {
     return this.across.low + ((x - this.left) / this.width) * (this.across.high - this.across.low);
   }
@@ -77,15 +77,8 @@ export class Plot {
   }
 
   rule() {
-    for (const tick of this.up.ticks)
-      this.line(
-        [
-          [this.across.low, tick],
-          [this.across.high, tick],
-        ],
-        this.palette.line,
-        0.06,
-      );
+    const level = (/** @type {number} */ y) => [this.across.low, this.across.high].map((x) => [x, y]);
+    for (const tick of this.up.ticks) this.line(level(tick), this.palette.line, 0.06);
   }
 
   /** @param {number[][]} points @param {string} colour @param {number} weight in em @param {boolean} [dashed] */

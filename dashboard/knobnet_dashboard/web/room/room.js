@@ -1,7 +1,7 @@
 /** The room page: one screen for host, player and viewer, from a projector down to a phone. */
 
-import { el, loadStyle } from "../dom.js";
-import { mountGuide } from "../teaching/index.js";
+import { div, el, loadStyle } from "../dom.js";
+import { mountGuide } from "../teaching/guide.js";
 import { mountBoard } from "./board/board.js";
 import { mountCelebration } from "./celebration.js";
 import { RoomContext } from "./context.js";
@@ -10,14 +10,14 @@ import { mountHeader } from "./header.js";
 import { mountMembers } from "./members.js";
 import { fitsDiagram, mountNetwork } from "./network/network.js";
 import { mountOutputs } from "./outputs.js";
-import { followTheme } from "./palette.js";
 import { pictureOf } from "./pictures/choice.js";
 import { Scope, shown } from "./scope.js";
 import { mountTabs } from "./tabs.js";
+import { followTheme } from "./theme.js";
 
 /** @import {Live} from "../live.js" */
 
-const STYLES = ["../theme.css", "room.css", "cards.css", "board/board.css", "network/network.css"];
+const STYLES = ["room.css", "cards.css", "board/board.css", "network/network.css", "../teaching/guide.css"];
 const PHONE_WIDTH = 700;
 const TABLET_WIDTH = 1000;
 const LOW_NETWORK = 8; // neurons in its tallest layer
@@ -81,12 +81,12 @@ function mountParts(scope, root, themeSwitch, workshop) {
     predict: card("predict", "Try your own inputs"),
   };
   const header = el("header", { class: "room-header" });
-  const guide = el("div", { class: "room-guide" });
+  const guide = div("room-guide");
   const tabs = el("section", { class: "room-tabs", "aria-label": "Look deeper" });
-  const left = el("div", { class: "room-left" }, guide, cards.board, cards.members);
-  const middle = el("div", { class: "room-middle" }, cards.network, tabs);
-  const right = el("div", { class: "room-right" }, cards.loss, cards.picture, cards.outputs, cards.predict);
-  scope.show(root, header, el("div", { class: "room-columns" }, left, middle, right));
+  const left = div("room-left", guide, cards.board, cards.members);
+  const middle = div("room-middle", cards.network, tabs);
+  const right = div("room-right", cards.loss, cards.picture, cards.outputs, cards.predict);
+  scope.show(root, header, div("room-columns", left, middle, right));
   mountHeader(scope, header, themeSwitch);
   mountCelebration(scope, root);
 
@@ -101,23 +101,14 @@ function mountParts(scope, root, themeSwitch, workshop) {
       ["layout", "status", "controls", "compact"],
       () => context.shows(name) && key(),
       (inner) => {
-        cards[name].hidden = false;
-        inner.add(() => (cards[name].hidden = true));
+        inner.reveal(cards[name]);
         mount(inner, cards[name]);
       },
     );
-  /**
-   * Fetch a card's code when the card comes into view.
-   * @param {() => Promise<{mount(scope: Scope, card: HTMLElement): void}> | undefined} load
-   * @returns {(scope: Scope, card: HTMLElement) => void}
-   */
-  const onSight = (load) => (inner, element) =>
-    inner.whileSeen(element, async (seen) => {
-      const module = await load();
-      if (!seen.closed) module?.mount(seen, element);
-    });
+  /** @param {Promise<{mount(scope: Scope, card: HTMLElement): void}> | undefined} code @param {Scope} inner @param {HTMLElement} element */
+  const start = (code, inner, element) => code && inner.load(code, ({ mount }) => mount(inner, element));
   const run = () => `${context.layout?.challenge} ${context.layout?.run} ${context.compact}`;
-  const picture = () => context.hasCases && pictureOf(shown(context).layout);
+  const picture = () => (context.hasCases ? pictureOf(shown(context).layout) : null);
 
   scope.on(["layout", "panel"], () => {
     const { layout } = shown(context);
@@ -133,20 +124,11 @@ function mountParts(scope, root, themeSwitch, workshop) {
   part("members", () => true, mountMembers);
   part("network", run, mountNetwork);
   part("outputs", run, mountOutputs);
-  part(
-    "loss",
-    run,
-    onSight(() => import("./loss-chart.js")),
-  );
-  part(
-    "picture",
-    () => picture() && run(),
-    onSight(() => pictureOf(shown(context).layout)?.()),
-  );
-  part("predict", run, async (inner, element) => {
-    const module = await import("./predict/predict.js");
-    if (!inner.closed) module.mount(inner, element);
-  });
+  // The code of these two is fetched only when the card comes into view.
+  part("loss", run, (inner, card) => inner.whileSeen(card, (seen) => start(import("./loss-chart.js"), seen, card)));
+  const pictured = () => picture() && run();
+  part("picture", pictured, (inner, card) => inner.whileSeen(card, (seen) => start(picture()?.(), seen, card)));
+  part("predict", run, (inner, card) => start(import("./predict/predict.js"), inner, card));
   mountTabs(scope, tabs);
-  if (!workshop) scope.add(mountGuide(guide, context));
+  if (!workshop) mountGuide(scope, guide);
 }

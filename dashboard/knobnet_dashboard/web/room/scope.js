@@ -1,7 +1,10 @@
 /** The lifetime of one part of the page: whatever the part listens to stops when its scope closes. */
 
-/** @import {Catalog, RoomFeeds} from "../types.js" */
+import { paramAt, positionOf } from "./params.js";
+
+/** @import {RoomFeeds} from "../types.js" */
 /** @import {Field, RoomContext} from "./context.js" */
+/** @typedef {Exclude<keyof RoomFeeds, "snapshots" | "coach" | "lesson">} RunFeed One whose views name their run. */
 
 const REFRESH_PAUSE_MS = 150;
 const SEEN_SHARE = 0.3;
@@ -40,7 +43,7 @@ export class Scope {
 
   /**
    * Follow one of the room's feeds, leaving out other runs than the one shown. A replay's own view comes first.
-   * @template {Exclude<keyof RoomFeeds, "snapshots" | "coach" | "lesson">} F
+   * @template {RunFeed} F
    * @param {F} feed
    * @param {(view: RoomFeeds[F]) => void} callback
    */
@@ -62,14 +65,32 @@ export class Scope {
     this.on(["replayed", "layout"], tell);
   }
 
-  /** @param {(catalog: Catalog) => void} callback called once: the catalog never changes */
-  withCatalog(callback) {
-    let told = false;
-    const arrived = (/** @type {Catalog | null} */ catalog) => {
-      if (catalog && !told) callback(catalog);
-      told ||= catalog !== null;
-    };
-    this.add(this.context.live.watch("catalog", arrived));
+  /**
+   * Paint a feed's newest view, and again whenever one of the fields changes.
+   * @template {RunFeed} F
+   * @param {F} feed
+   * @param {Field[]} fields
+   * @param {(view: RoomFeeds[F]) => void} paint
+   * @param {Element} [sized]
+   */
+  paintFeed(feed, fields, paint, sized) {
+    /** @type {RoomFeeds[F] | undefined} */ let newest;
+    const repaint = this.paint(fields, () => newest && paint(newest), sized);
+    this.watch(feed, (view) => {
+      newest = view;
+      repaint();
+    });
+  }
+
+  /** @template M @param {Promise<M>} module @param {(module: M) => void} use not called if the scope has closed */
+  load(module, use) {
+    module.then((loaded) => this.closed || use(loaded));
+  }
+
+  /** Show a hidden element for as long as the scope lasts. @param {HTMLElement} element */
+  reveal(element) {
+    element.hidden = false;
+    this.add(() => (element.hidden = true));
   }
 
   /**
@@ -162,10 +183,7 @@ export class Scope {
     }
   }
 
-  /**
-   * @param {ResizeObserver | IntersectionObserver} observer
-   * @param {Element} element
-   */
+  /** @param {ResizeObserver | IntersectionObserver} observer @param {Element} element */
   observe(observer, element) {
     observer.observe(element);
     this.add(() => observer.disconnect());
@@ -179,4 +197,10 @@ export class Scope {
 export function shown({ layout, frame, palette }) {
   if (!layout || !frame || !palette) throw new Error("The room has not arrived yet.");
   return { layout, frame, palette };
+}
+
+/** @param {RoomContext} context The selected parameter; until one is picked, the first. */
+export function chosenParam(context) {
+  const { layout } = shown(context);
+  return paramAt(layout, Math.max(0, positionOf(layout, context.selected)));
 }

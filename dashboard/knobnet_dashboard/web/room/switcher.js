@@ -23,7 +23,7 @@ export function choiceButtons(names, pick) {
  */
 export function switcher(scope, views) {
   /** @type {((scope: Scope) => unknown) | false} */ let view = false;
-  const build = (/** @type {Scope} */ inner) => view && view(inner);
+  const build = (/** @type {Scope} */ inner) => view !== false && view(inner);
   const check = scope.rebuild([], () => view, build);
   const names = Object.keys(views).filter((name) => views[name]);
   return choiceButtons(names, (name) => {

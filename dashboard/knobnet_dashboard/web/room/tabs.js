@@ -1,6 +1,6 @@
 /** Depth on demand: the teaching panels, closed until someone opens one. */
 
-import { el } from "../dom.js";
+import { div, el, loadStyle } from "../dom.js";
 import { attempt } from "../notices.js";
 import { teachingPanels } from "../teaching/index.js";
 
@@ -18,7 +18,7 @@ export function mountTabs(scope, element) {
   const tabs = teachingPanels.map(({ id, title }) =>
     el("button", { "data-panel": id, onclick: () => context.openPanel(context.panel === id ? null : id) }, title),
   );
-  element.append(el("div", { class: "room-tab-bar" }, tabs));
+  element.append(div("room-tab-bar", tabs));
 
   scope.paint(FIELDS, () => {
     const panels = offered();
@@ -33,7 +33,8 @@ export function mountTabs(scope, element) {
     if (!panel) return;
     const body = el("div", { class: "card room-panel", role: "region", "aria-label": panel.title });
     inner.show(element, body);
-    const module = await attempt(panel.load);
-    if (module && !inner.closed) inner.add(module.mount(body, context));
+    const style = loadStyle(new URL("../teaching/panels.css", import.meta.url));
+    const [module] = await Promise.all([attempt(panel.load), style]);
+    if (!inner.closed) module?.mount(inner, body);
   });
 }

@@ -6,14 +6,10 @@
 /** @param {Scope} scope @param {(trace: Trace) => void} arrived */
 export function followTrace(scope, arrived) {
   const { context } = scope;
-  if (!context.hasCases) return;
   const key = () => `${context.frame?.version} ${context.caseIndex} ${context.trial?.inputs}`;
   scope.refresh(["frame", "caseIndex", "trial"], key, async () => {
-    const trace = await context.live.call("TraceCase", {
-      room: context.room,
-      case: context.caseIndex,
-      inputs: context.trial?.inputs ?? null,
-    });
+    const { live, room, caseIndex, trial } = context;
+    const trace = await live.call("TraceCase", { room, case: caseIndex, inputs: trial?.inputs ?? null });
     if (!scope.closed) arrived(trace);
   });
 }

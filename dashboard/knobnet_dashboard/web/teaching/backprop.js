@@ -2,11 +2,13 @@
 
 import { el, setText } from "../dom.js";
 import { describeParam, paramLabel } from "../room/params.js";
-import { shown } from "../room/scope.js";
-import { chosenParam, part } from "./part.js";
+import { chosenParam, shown } from "../room/scope.js";
 import { mountStepper } from "./stepper.js";
 
-export const mount = part("panels.css", (scope, element) => {
+/** @import {Scope} from "../room/scope.js" */
+
+/** @param {Scope} scope @param {HTMLElement} element */
+export function mount(scope, element) {
   const { context } = scope;
   const show = mountStepper(scope, element);
   const subject = el("p", { class: "muted teach-footnote" });
@@ -15,15 +17,10 @@ export const mount = part("panels.css", (scope, element) => {
     `${context.layout?.run} ${context.frame?.version} ${context.caseIndex} ${paramLabel(chosenParam(context))}`;
   scope.refresh(["frame", "caseIndex", "selected"], key, async () => {
     const param = chosenParam(context);
-    const { label, steps } = await context.live.call("ExplainGradient", {
-      room: context.room,
-      param,
-      case: context.caseIndex,
-    });
+    const { live, room, caseIndex } = context;
+    const { label, steps } = await live.call("ExplainGradient", { room, param, case: caseIndex });
     show(steps);
-    setText(
-      subject,
-      `Tracing ${label} (${describeParam(shown(context).layout, param)}). The neurons show their blame δ.`,
-    );
+    const where = describeParam(shown(context).layout, param);
+    setText(subject, `Tracing ${label} (${where}). The neurons show their blame δ.`);
   });
-});
+}

@@ -16,11 +16,8 @@ export function casePicker(scope) {
     const options = layout.train.inputs.map((inputs, at) => {
       const targets = layout.train.targets[at];
       const wanted = layout.classes?.[trueClass(targets)] ?? targets.slice(0, 4).map(formatShort).join(", ");
-      return el(
-        "option",
-        null,
-        `Case ${at + 1}: ${layout.image_shape ? "picture" : inputsText(layout, inputs)} → ${wanted}`,
-      );
+      const given = layout.image_shape ? "picture" : inputsText(layout, inputs);
+      return el("option", null, `Case ${at + 1}: ${given} → ${wanted}`);
     });
     fill(select, options);
     // With all inputs 0, every product is 0 and shows nothing.

@@ -1,18 +1,19 @@
 /** The coach's hint for this browser's board, and why the room is stuck. */
 
-import { el, fill, setText } from "../dom.js";
+import { div, el, fill, setText } from "../dom.js";
 import { sameParam } from "../room/params.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {CoachView, DiagnosisView} from "../types.js" */
+/** @import {DiagnosisView} from "../types.js" */
 
 const SIGNS = { warmer: "✓", colder: "✕", up: "↻", down: "↺", go: "→", wait: "·" };
 
 /** @param {Scope} scope @param {HTMLElement} card */
 export function showCoach(scope, card) {
   const { context } = scope;
-  /** @type {CoachView | null} */ let view = null;
-  const own = () => (context.seated && context.shows("board") && view?.hints[context.status?.board ?? ""]) || null;
+  const feed = /** @type {const} */ (`rooms/${context.room}/coach`);
+  const view = () => context.live.newest(feed);
+  const own = () => (context.seated && context.shows("board") && view()?.hints[context.status?.board ?? ""]) || null;
   const takeMe = () => {
     const param = own()?.param;
     if (param) context.select(param);
@@ -27,16 +28,14 @@ export function showCoach(scope, card) {
     repaint();
   };
   const warning = el("button", { class: "guide-warning", onclick: toggle });
-  const hintRow = el("div", { class: "guide-hint" }, sign, el("p", null, headline, detail, warning), jump);
-  const troubles = el("div", { class: "guide-troubles" });
+  const hintRow = div("guide-hint", sign, el("p", null, headline, detail, warning), jump);
+  const troubles = div("guide-troubles");
   scope.show(card, hintRow, troubles);
-  scope.add(() => {
-    card.hidden = true;
-  });
+  scope.add(() => (card.hidden = true));
 
   let listed = "";
   const repaint = scope.paint(["status", "selected", "controls"], () => {
-    const [hint, diagnoses] = [own(), view?.diagnoses ?? []];
+    const [hint, diagnoses] = [own(), view()?.diagnoses ?? []];
     card.hidden = !hint && diagnoses.length === 0;
     hintRow.hidden = !hint;
     detail.hidden = diagnoses.length > 0;
@@ -55,12 +54,7 @@ export function showCoach(scope, card) {
     if (names !== listed) fill(troubles, diagnoses.map(explain));
     listed = names;
   });
-  scope.add(
-    context.live.watch(`rooms/${context.room}/coach`, (newest) => {
-      view = newest;
-      repaint();
-    }),
-  );
+  scope.add(context.live.watch(feed, repaint));
 }
 
 /** @param {DiagnosisView} diagnosis */

@@ -4,19 +4,18 @@ import { el, setText } from "../dom.js";
 import { clamp, formatLoss, formatNumber, formatShort } from "../room/format.js";
 import { positionOf, sameParam } from "../room/params.js";
 import { Plot, roundTicks } from "../room/plot.js";
-import { shown } from "../room/scope.js";
-import { chosenParam, part } from "./part.js";
+import { chosenParam, shown } from "../room/scope.js";
 
 /** @import {Scope} from "../room/scope.js" */
 /** @import {KnobCurve} from "../types.js" */
 
 const HEADROOM = 5; // the chart's top, in present losses: else a steep wall would flatten the valley
 
-/** The same, enlarged, as a panel. */
-export const mount = part("guide.css", (scope, element) => {
+/** The same, enlarged, as a panel. @param {Scope} scope @param {HTMLElement} element */
+export function mount(scope, element) {
   element.classList.add("guide-curve");
   showCurve(scope, element);
-});
+}
 
 /** @param {Scope} scope @param {HTMLElement} card */
 export function showCurve(scope, card) {
@@ -45,17 +44,10 @@ export function showCurve(scope, card) {
     );
     const reach = (high - low) / 9;
     plot.rule();
-    plot.line(
-      values.map((x, at) => [x, losses[at]]),
-      palette.accent,
-      0.16,
-    );
-    plot.line(
-      [-reach, reach].map((by) => [value + by, loss + by * slope]),
-      palette.text,
-      0.08,
-      true,
-    );
+    const points = values.map((x, at) => [x, losses[at]]);
+    const tangent = [-reach, reach].map((by) => [value + by, loss + by * slope]);
+    plot.line(points, palette.accent, 0.16);
+    plot.line(tangent, palette.text, 0.08, true);
     plot.dot(clamp(value, low, high), loss, 0.36, palette.glow, palette.text);
     setText(title, `Loss as ${curve.label} turns`);
     setText(note, `${sample ? `${sample} cases · ` : ""}slope ${formatNumber(slope, 3)}`);
@@ -84,11 +76,8 @@ export function showCurve(scope, card) {
 function pointOn({ values, losses }, value) {
   const near = (values[values.length - 1] - values[0]) * 1e-9;
   const last = values.length - 1;
-  const left = clamp(
-    values.findLastIndex((x) => x < value - near),
-    0,
-    last - 1,
-  );
+  const before = values.findLastIndex((x) => x < value - near);
+  const left = clamp(before, 0, last - 1);
   const beyond = values.findIndex((x) => x > value + near);
   const right = beyond < 0 ? last : Math.max(beyond, 1);
   const slope = (losses[right] - losses[left]) / (values[right] - values[left]);

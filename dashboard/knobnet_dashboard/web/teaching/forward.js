@@ -1,9 +1,11 @@
 /** The panel that follows one case through the network. */
 
-import { part } from "./part.js";
 import { mountStepper } from "./stepper.js";
 
-export const mount = part("panels.css", (scope, element) => {
+/** @import {Scope} from "../room/scope.js" */
+
+/** @param {Scope} scope @param {HTMLElement} element */
+export function mount(scope, element) {
   const { context } = scope;
   const show = mountStepper(scope, element);
   const key = () => `${context.layout?.run} ${context.frame?.version} ${context.caseIndex}`;
@@ -13,4 +15,4 @@ export const mount = part("panels.css", (scope, element) => {
     for (const { lines } of steps) for (const line of lines.slice(1)) line.formula = "";
     show(steps);
   });
-});
+}

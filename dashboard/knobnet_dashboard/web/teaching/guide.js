@@ -4,9 +4,11 @@ import { el } from "../dom.js";
 import { showCoach } from "./coach.js";
 import { givesGradients } from "./hints.js";
 import { showLesson } from "./lesson.js";
-import { part } from "./part.js";
 
-export const mountGuide = part("guide.css", (scope, element) => {
+/** @import {Scope} from "../room/scope.js" */
+
+/** @param {Scope} scope @param {HTMLElement} element */
+export function mountGuide(scope, element) {
   const { context } = scope;
   const [lesson, coach, curve] = [
     ["lesson", "Lesson"],
@@ -19,13 +21,8 @@ export const mountGuide = part("guide.css", (scope, element) => {
   scope.rebuild(["frame", "previewing"], live, (inner) => showCoach(inner, coach));
   const enlarged = () => context.panel === "curve" && !context.compact;
   const curved = () => givesGradients(context) && context.shows("curve") && context.selected !== null && !enlarged();
-  scope.rebuild(["frame", "controls", "selected", "panel", "compact"], curved, async (inner) => {
-    const { showCurve } = await import("./curve.js");
-    if (inner.closed) return;
-    curve.hidden = false;
-    inner.add(() => {
-      curve.hidden = true;
-    });
-    showCurve(inner, curve);
+  scope.rebuild(["frame", "controls", "selected", "panel", "compact"], curved, (inner) => {
+    inner.reveal(curve);
+    inner.load(import("./curve.js"), ({ showCurve }) => showCurve(inner, curve));
   });
-});
+}

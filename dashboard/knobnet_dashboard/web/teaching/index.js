@@ -1,18 +1,17 @@
-/** What the room page takes from the teaching code. The panels load only when they are opened. */
+/** The panels below the network. Each loads only when it is opened. */
 
 import { givesGradients } from "./hints.js";
 
 /** @import {RoomContext} from "../room/context.js" */
+/** @import {Scope} from "../room/scope.js" */
 /** @import {RoomLayout} from "../types.js" */
-
-export { mountGuide } from "./guide.js";
 
 /**
  * @typedef {object} Panel
  * @property {string} id
  * @property {string} title
  * @property {(context: RoomContext) => boolean} available
- * @property {() => Promise<{mount(element: HTMLElement, context: RoomContext): () => void}>} load
+ * @property {() => Promise<{mount(scope: Scope, element: HTMLElement): void}>} load
  */
 
 /** @type {Panel[]} */
@@ -23,7 +22,12 @@ export const teachingPanels = [
     available: (context) => (context.seated || context.status?.role === "host") && !inContest(context),
     load: () => import("./path.js"),
   },
-  { id: "forward", title: "Forward pass", available: (context) => context.hasCases, load: () => import("./forward.js") },
+  {
+    id: "forward",
+    title: "Forward pass",
+    available: (context) => context.hasCases,
+    load: () => import("./forward.js"),
+  },
   {
     id: "curve",
     title: "Loss curve",
@@ -43,12 +47,7 @@ export const teachingPanels = [
     available: ({ layout, compact, hasCases }) => hasCases && !compact && layout !== null && fitsOnPaper(layout),
     load: () => import("./worksheet.js"),
   },
-  {
-    id: "race",
-    title: "Race",
-    available: (context) => hostMayExplain(context),
-    load: () => import("./race.js"),
-  },
+  { id: "race", title: "Race", available: hostMayExplain, load: () => import("./race.js") },
   { id: "replay", title: "Replay", available: () => true, load: () => import("./replay.js") },
 ];
 

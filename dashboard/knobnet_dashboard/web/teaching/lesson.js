@@ -1,6 +1,6 @@
 /** The room's lesson: its text, its goal, and the way on. */
 
-import { el, fill } from "../dom.js";
+import { div, el, fill } from "../dom.js";
 import { attempt, give } from "../notices.js";
 import { parseNumber } from "../room/format.js";
 
@@ -20,12 +20,9 @@ export function showLesson(scope, card) {
   const check = scope.rebuild(["status"], key, (inner) => {
     if (!view?.lesson) return;
     const { lesson, path } = view;
-    card.hidden = false;
+    inner.reveal(card);
     card.classList.toggle("is-done", lesson.done);
     fill(card, describe(context, lesson, path, acts()));
-    inner.add(() => {
-      card.hidden = true;
-    });
   });
   const arrived = (/** @type {RoomLesson | null} */ newest) => {
     view = newest;
@@ -44,13 +41,15 @@ function describe(context, lesson, path, acts) {
   const next = path.find(({ id }) => id === lesson.next);
   const text = (lesson.done && lesson.afterwards) || lesson.text;
   const goOn = () => give(context.live, "StartLesson", { room: context.room, seen: context.run, lesson: lesson.next });
+  const summary = el(
+    "summary",
+    null,
+    el("small", null, `Lesson ${number} of ${path.length}`),
+    el("h2", null, lesson.title),
+  );
+  const paragraphs = text.split(/\n\s*\n/).map((paragraph) => el("p", null, paragraph));
   return [
-    el(
-      "details",
-      { open: true },
-      el("summary", null, el("small", null, `Lesson ${number} of ${path.length}`), el("h2", null, lesson.title)),
-      text.split(/\n\s*\n/).map((paragraph) => el("p", null, paragraph)),
-    ),
+    el("details", { open: true }, summary, paragraphs),
     el("p", { class: "guide-goal", role: "status" }, el("b", null, lesson.done ? "✓ Done " : "Goal "), lesson.goal),
     lesson.question !== null && (acts ? answerForm(context, lesson.question) : el("p", null, lesson.question)),
     lesson.done && acts && next && el("button", { class: "primary", onclick: goOn }, `Next: ${next.title}`),
@@ -60,12 +59,8 @@ function describe(context, lesson, path, acts) {
 
 /** @param {RoomContext} context @param {string} question */
 function answerForm(context, question) {
-  const input = el("input", {
-    autocomplete: "off",
-    required: true,
-    "aria-label": question,
-    placeholder: "Your answer",
-  });
+  const input = el("input", { autocomplete: "off", required: true, "aria-label": question });
+  input.placeholder = "Your answer";
   const verdict = el("p", { class: "problem", role: "status" });
   const check = async () =>
     context.live.call("AnswerLesson", { room: context.room, answer: parseNumber(input.value, "The answer") });
@@ -74,11 +69,6 @@ function answerForm(context, question) {
     const answer = await attempt(check);
     fill(verdict, answer?.right === false && `Not ${input.value}. Try again.`);
   };
-  return el(
-    "form",
-    { onsubmit },
-    el("p", null, question),
-    el("div", { class: "room-row" }, input, el("button", { class: "primary" }, "Check")),
-    verdict,
-  );
+  const entry = div("room-row", input, el("button", { class: "primary" }, "Check"));
+  return el("form", { onsubmit }, el("p", null, question), entry, verdict);
 }

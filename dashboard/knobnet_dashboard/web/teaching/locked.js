@@ -1,10 +1,12 @@
 /** Tells the host where the loss curve and backpropagation are while the hints keep them back. */
 
-import { el } from "../dom.js";
+import { div, el } from "../dom.js";
 import { give } from "../notices.js";
-import { part } from "./part.js";
 
-export const mount = part("panels.css", (scope, element) => {
+/** @import {Scope} from "../room/scope.js" */
+
+/** @param {Scope} scope @param {HTMLElement} element */
+export function mount(scope, element) {
   const { context } = scope;
   const unlock = async () => {
     await give(context.live, "SetHints", { room: context.room, hints: "direction" });
@@ -16,5 +18,5 @@ export const mount = part("panels.css", (scope, element) => {
     "The loss curve and backpropagation give away which way to turn, so they come with the hints “Which way”.",
   );
   const button = el("button", { class: "primary", onclick: unlock }, "Show them in this room");
-  scope.show(element, el("div", { class: "teach-bar" }, about, button));
-});
+  scope.show(element, div("teach-bar", about, button));
+}

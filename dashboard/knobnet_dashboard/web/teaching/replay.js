@@ -1,9 +1,8 @@
 /** The panel that goes back through a room's moves. The whole page shows the network as it was. */
 
-import { el, fill, setText } from "../dom.js";
+import { div, el, fill, setText } from "../dom.js";
 import { attempt, give } from "../notices.js";
 import { counted, formatDate, formatLoss, formatNumber } from "../room/format.js";
-import { part } from "./part.js";
 import { Timeline } from "./timeline.js";
 
 /** @import {Scope} from "../room/scope.js" */
@@ -22,7 +21,10 @@ const DEEDS = {
   replay: "went back to an earlier move",
 };
 
-export const mount = part("panels.css", (scope, element) => void new Replay(scope, element));
+/** @param {Scope} scope @param {HTMLElement} element */
+export function mount(scope, element) {
+  new Replay(scope, element);
+}
 
 class Replay {
   /** @type {MoveList | null} */ #listing = null;
@@ -43,19 +45,8 @@ class Replay {
     this.context = context;
     const save = () =>
       attempt(() => context.live.download("ExportMoves", { room: context.room }, `${context.room}-moves.csv`));
-    const buttons = el(
-      "div",
-      { class: "teach-buttons" },
-      this.#resume,
-      this.#toLive,
-      el("button", { onclick: save }, "Download CSV"),
-    );
-    scope.show(
-      element,
-      el("div", { class: "teach-bar" }, this.#play, this.#runs, buttons),
-      this.#timeline.element,
-      this.#story,
-    );
+    const buttons = div("teach-buttons", this.#resume, this.#toLive, el("button", { onclick: save }, "Download CSV"));
+    scope.show(element, div("teach-bar", this.#play, this.#runs, buttons), this.#timeline.element, this.#story);
     scope.add(() => {
       this.#pause();
       context.highlight([]);
@@ -73,10 +64,10 @@ class Replay {
   /** @param {MoveList} listing */
   #list(listing) {
     if (String(listing.runs.map(({ run }) => run)) !== String(this.#listing?.runs.map(({ run }) => run))) {
-      fill(
-        this.#runs,
-        listing.runs.map(({ run, challenge, at }) => el("option", { value: run }, `${challenge}, ${formatDate(at)}`)),
+      const options = listing.runs.map(
+        ({ run, challenge, at }) => new Option(`${challenge}, ${formatDate(at)}`, `${run}`),
       );
+      fill(this.#runs, options);
     }
     this.#listing = listing;
     this.#runs.value = String(listing.run);

@@ -1,6 +1,6 @@
 /** Shows a calculation one step at a time, and lights each step in the network. */
 
-import { el, fill, setText } from "../dom.js";
+import { div, el, fill, setText } from "../dom.js";
 import { clamp, counted } from "../room/format.js";
 import { casePicker } from "./case-picker.js";
 import { workedLines } from "./working.js";
@@ -24,7 +24,7 @@ export function mountStepper(scope, element) {
   const back = el("button", { onclick: () => go(current - 1) }, "Back");
   const next = el("button", { class: "primary", onclick: () => go((current + 1) % steps.length) }, "Next");
   const [title, count] = [el("h3", { "aria-live": "polite" }), el("span", { class: "muted" })];
-  const body = el("div", { class: "teach-step" });
+  const body = div("teach-step");
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!by) return;
@@ -32,7 +32,7 @@ export function mountStepper(scope, element) {
     go(current + by);
   };
   const buttons = el("div", { class: "teach-buttons", onkeydown }, count, back, next);
-  scope.show(element, el("div", { class: "teach-bar" }, title, casePicker(scope), buttons), body);
+  scope.show(element, div("teach-bar", title, casePicker(scope), buttons), body);
   scope.add(() => {
     context.highlight([]);
     context.annotate(null);

@@ -1,6 +1,6 @@
 /** A run's loss move by move, with its breakthroughs starred: the track along which a replay is scrubbed. */
 
-import { el, fill, svg } from "../dom.js";
+import { div, el, fill, stretchedChart, svg } from "../dom.js";
 
 /** @import {MoveView} from "../types.js" */
 
@@ -9,25 +9,16 @@ const MOST_STARS = 24;
 export class Timeline {
   #line = svg("polyline");
   #cursor = el("i");
-  #stars = el("div", { class: "teach-stars" });
+  #stars = div("teach-stars");
   #total = 1;
 
   /** @param {(number: number) => void} go is told the move that the person has picked */
   constructor(go) {
     this.go = go;
     this.slider = el("input", { type: "range", "aria-label": "Move", oninput: () => go(this.slider.valueAsNumber) });
-    const chart = svg(
-      "svg",
-      { viewBox: "0 -4 100 108", preserveAspectRatio: "none", "aria-hidden": "true" },
-      this.#line,
-    );
-    this.element = el(
-      "div",
-      { class: "teach-timeline" },
-      this.#stars,
-      el("div", { class: "teach-track" }, chart, this.#cursor),
-      this.slider,
-    );
+    const chart = stretchedChart(this.#line);
+    chart.setAttribute("viewBox", "0 -4 100 108");
+    this.element = div("teach-timeline", this.#stars, div("teach-track", chart, this.#cursor), this.slider);
   }
 
   /** @param {MoveView[]} moves those near the present one, in a long run @param {number} total @param {number} startLoss */
@@ -44,11 +35,8 @@ export class Timeline {
     const stars = moves.filter((move) => move.breakthrough).slice(-MOST_STARS);
     const star = (/** @type {MoveView} */ { number, name, label }) => {
       const title = `Breakthrough: move ${number}, ${label} by ${name}`;
-      return el(
-        "button",
-        { style: `left: ${this.#across(number)}%`, title, "aria-label": title, onclick: () => this.go(number) },
-        "★",
-      );
+      const style = `left: ${this.#across(number)}%`;
+      return el("button", { style, title, "aria-label": title, onclick: () => this.go(number) }, "★");
     };
     fill(this.#stars, stars.map(star));
   }

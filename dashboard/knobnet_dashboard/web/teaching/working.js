@@ -3,7 +3,7 @@
 import { el } from "../dom.js";
 import { paramLabel } from "../room/params.js";
 
-/** @import {Line} from "../types.js" */
+/** @import {Line, Weight} from "../types.js" */
 
 /** @param {Line[]} lines */
 export function workedLines(lines) {
@@ -13,29 +13,14 @@ export function workedLines(lines) {
 
 /** @param {Line} line */
 function workedLine({ name, formula, working, result }) {
-  const numbers = working.map((piece) =>
-    typeof piece === "string"
-      ? piece
-      : el(
-          "span",
-          { class: piece.value < 0 ? "is-negative" : "is-positive", title: paramLabel(piece.param) },
-          piece.text,
-        ),
-  );
-  return el(
-    "div",
-    null,
-    el("dt", null, name),
-    el(
-      "dd",
-      null,
-      formula && el("span", { class: "teach-formula" }, `= ${formula} `),
-      el(
-        "span",
-        null,
-        numbers.length > 0 ? ["= ", ...numbers, " "] : null,
-        el("span", { class: "teach-result" }, "= ", el("b", null, result)),
-      ),
-    ),
-  );
+  const numbers = working.map((piece) => (typeof piece === "string" ? piece : weightInColour(piece)));
+  const outcome = el("span", { class: "teach-result" }, "= ", el("b", null, result));
+  const worked = el("span", null, numbers.length > 0 ? ["= ", ...numbers, " "] : null, outcome);
+  const general = formula && el("span", { class: "teach-formula" }, `= ${formula} `);
+  return el("div", null, el("dt", null, name), el("dd", null, general, worked));
+}
+
+/** @param {Weight} weight */
+function weightInColour({ text, param, value }) {
+  return el("span", { class: value < 0 ? "is-negative" : "is-positive", title: paramLabel(param) }, text);
 }

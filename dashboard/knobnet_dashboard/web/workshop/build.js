@@ -1,6 +1,6 @@
 /** The tool that shapes a room's network. Its fields show the present network until they are edited. */
 
-import { el } from "../dom.js";
+import { div, el } from "../dom.js";
 import { checkbox, form, input, row, Select } from "../forms.js";
 import { give } from "../notices.js";
 import { featureNames, tunableLayers } from "../room/params.js";
@@ -8,19 +8,14 @@ import { featureNames, tunableLayers } from "../room/params.js";
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Catalog, Choice} from "../types.js" */
 
-/** @param {Scope} scope @param {HTMLElement} element */
-export function mountBuild(scope, element) {
-  scope.withCatalog((catalog) => scope.show(element, buildForm(scope, catalog)));
-}
-
-/** @param {Scope} scope @param {Catalog} catalog */
-function buildForm(scope, catalog) {
+/** @param {Scope} scope @param {HTMLElement} parent @param {Catalog} catalog */
+export function mountBuild(scope, parent, catalog) {
   const { context } = scope;
   const units = input("Units in each hidden layer", { placeholder: "none, or such as 4, 2" });
   const [activation, output, loss] = ["Activation", "Output", "Loss"].map((label) => new Select(label));
   const features = catalog.features.map(({ title }) => checkbox(title));
   const boxes = row(features.map((feature) => feature.element));
-  const featureGroup = el("div", { class: "field" }, el("span", null, "Input features"), boxes);
+  const featureGroup = div("field", el("span", null, "Input features"), boxes);
   const split = input("% for testing", { type: "number", min: 0, max: 90, placeholder: "as it is" });
   const noise = input("Noise", { type: "number", min: 0, max: 1, step: "any", placeholder: "as it is" });
   for (const field of [activation, output, split, noise]) field.element.classList.add("half");
@@ -58,7 +53,7 @@ function buildForm(scope, catalog) {
   }
   const element = form("Build it", [units, activation, output, featureGroup, split, noise, loss], build);
   element.classList.add("paired");
-  return element;
+  scope.show(parent, element);
 }
 
 /** @param {Select} select @param {Choice[]} choices @param {string} current An imported one may not be among them. */

@@ -44,7 +44,7 @@ function showControls(scope, element, layout) {
     el("p", { class: "muted" }, "No knob and no trainer moves what is frozen."),
     ...layers.map((box) => box.element),
     params.length > 0 && picker.element,
-    button("Freeze the one under my cursor", () => add(context.selected ?? paramAt(layout, 0))),
+    button("Freeze the one under my cursor", () => add(context.selected)),
     chips,
     thaw,
   );

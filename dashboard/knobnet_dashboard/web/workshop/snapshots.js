@@ -1,6 +1,6 @@
 /** The tool that keeps a room's weights under a name, and brings them back. */
 
-import { el, keyedList } from "../dom.js";
+import { div, el, keyedList } from "../dom.js";
 import { button, form, nameInput } from "../forms.js";
 import { give } from "../notices.js";
 import { formatDate, formatLoss } from "../room/format.js";
@@ -14,11 +14,10 @@ export function mountSnapshots(scope, element) {
   const { live, room } = context;
   const title = nameInput("Name these weights");
   const keep = form("Keep a snapshot", [title], () => live.call("SaveSnapshot", { room, name: title.value }));
-  const list = el("div", { class: "stack" });
+  const list = div("stack");
   const showSnapshots = keyedList(list, (_, /** @type {Snapshot} */ { id, name, challenge, loss, at }) => ({
-    element: el(
-      "div",
-      { class: "card stack" },
+    element: div(
+      "card stack",
       el("p", null, el("b", null, name)),
       el("p", { class: "muted" }, `${challenge}, loss ${formatLoss(loss)}`, el("br"), formatDate(at)),
       button("Restore", () => give(live, "RestoreSnapshot", { room, seen: context.run, snapshot: id })),

@@ -7,13 +7,8 @@ import { give } from "../notices.js";
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Catalog, Commands} from "../types.js" */
 
-/** @param {Scope} scope @param {HTMLElement} element */
-export function mountTrain(scope, element) {
-  scope.withCatalog((catalog) => scope.show(element, trainControls(scope, catalog)));
-}
-
-/** @param {Scope} scope @param {Catalog} catalog */
-function trainControls(scope, { methods, settings }) {
+/** @param {Scope} scope @param {HTMLElement} parent @param {Catalog} catalog */
+export function mountTrain(scope, parent, { methods, settings }) {
   const { live, room } = scope.context;
   let playing = false;
   const train = (/** @type {Commands["Train"]["args"]["action"]} */ action, recipe = {}) =>
@@ -22,11 +17,8 @@ function trainControls(scope, { methods, settings }) {
   const step = button("One step", () => train("step"));
   const undo = button("Undo", () => train("undo"), { title: "Take back the last stretch of training" });
   const notice = el("p", { class: "warning", role: "status" });
-  const trainer = new Select(
-    "Trainer",
-    methods.map(({ name, title }) => [name, title]),
-    (method) => train("set", { method }),
-  );
+  const trainer = new Select("Trainer", [], (method) => train("set", { method }));
+  trainer.offer(methods.map(({ name, title }) => [name, title]));
   const fields = settings.map(({ name, title, low, step, whole }) =>
     input(title, { type: "number", step, min: whole && low }, (text) =>
       train("set", { [name]: text === "" ? null : Number(text) }),
@@ -52,5 +44,5 @@ function trainControls(scope, { methods, settings }) {
     }
     race.show(training.racing);
   });
-  return element;
+  scope.show(parent, element);
 }

@@ -1,6 +1,6 @@
 /** The classic board on the screen: an LCD, three knobs and five buttons. It speaks on a wired board's topics. */
 
-import { el, setText } from "../../dom.js";
+import { div, el, setText } from "../../dom.js";
 import { digitsFor, formatNumber } from "../format.js";
 import { paramLabel, positionOf, tensorOf } from "../params.js";
 import { shown } from "../scope.js";
@@ -41,22 +41,11 @@ export function mountBoard(scope, card) {
       held && el("small", null, `hold: ${held}`),
     ),
   );
-  const controls = el(
-    "fieldset",
-    null,
-    el(
-      "div",
-      { class: "board-dials" },
-      dials.map((dial) => dial.element),
-    ),
-    el("div", { class: "board-buttons" }, buttons),
-  );
+  const dialRow = div("board-dials", ...dials.map((dial) => dial.element));
+  const controls = el("fieldset", null, dialRow, div("board-buttons", buttons));
   scope.show(card, lcd, notice, controls);
-  scope.rebuild(
-    ["controls"],
-    () => context.shows("edit"),
-    (inner) => mountEditor(inner, controls),
-  );
+  const editable = () => context.shows("edit");
+  scope.rebuild(["controls"], editable, (inner) => mountEditor(inner, controls));
 
   scope.paint(["lcd", "frame", "status", "previewing"], () => {
     setText(lcd, context.lcd?.lines.join("\n") ?? "Knobnet\nconnecting...");
@@ -87,12 +76,11 @@ function valueDial(context, kind, name) {
       if (param) turned(steps);
     });
   const [title, reading] = [el("small"), el("b")];
-  const element = el(
-    "div",
-    { class: "board-dial" },
+  const element = div(
+    "board-dial",
     title,
     knob.element,
-    el("div", { class: "board-steps" }, stepper(-1, "−", "down"), reading, stepper(1, "+", "up")),
+    div("board-steps", stepper(-1, "−", "down"), reading, stepper(1, "+", "up")),
   );
   const paint = () => {
     const { layout, frame } = shown(context);
@@ -107,14 +95,8 @@ function valueDial(context, kind, name) {
     setText(reading, text);
     element.classList.toggle("is-active", active);
     knob.pixels = pixelsPerStep(grid);
-    knob.show({
-      value: value ?? 0,
-      low: grid[0],
-      high: grid[1],
-      text: `${label} is ${text}`,
-      active,
-      disabled: !param || !context.canTune,
-    });
+    const [[low, high], disabled] = [grid, !param || !context.canTune];
+    knob.show({ value: value ?? 0, low, high, text: `${label} is ${text}`, active, disabled });
   };
   return { element, paint, grabbed };
 }
@@ -133,11 +115,8 @@ function companion(context, kind, last) {
   const tensor = tensorOf(layout, { layer: cursor.layer, kind });
   if (!tensor) return null;
   if (last?.layer === cursor.layer && last.index[0] === cursor.index[0] && positionOf(layout, last) >= 0) return last;
-  return {
-    layer: cursor.layer,
-    kind,
-    index: tensor.shape.map((side, axis) => Math.min(cursor.index[axis] ?? 0, side - 1)),
-  };
+  const index = tensor.shape.map((side, axis) => Math.min(cursor.index[axis] ?? 0, side - 1));
+  return { layer: cursor.layer, kind, index };
 }
 
 /** @param {RoomContext} context @param {(biases: boolean) => void} pick */
@@ -151,8 +130,5 @@ function modeDial(context, pick) {
     setText(reading, text);
     knob.show({ value: Number(onBiases()), low: -0.5, high: 1.5, text, active: false, disabled: !context.canTune });
   };
-  return {
-    element: el("div", { class: "board-dial board-mode" }, el("small", null, "Mode"), knob.element, reading),
-    paint,
-  };
+  return { element: div("board-dial board-mode", el("small", null, "Mode"), knob.element, reading), paint };
 }

@@ -44,11 +44,8 @@ export function pushButton(attributes, face, repeats, pressed) {
   button.addEventListener("pointerdown", (event) => event.button === 0 && push());
   button.addEventListener("pointerup", () => release(true));
   for (const type of ["pointerleave", "pointercancel", "blur"]) button.addEventListener(type, () => release(false));
-  button.addEventListener("keydown", onKey(push));
-  button.addEventListener(
-    "keyup",
-    onKey(() => release(true)),
-  );
+  button.onkeydown = onKey(push);
+  button.onkeyup = onKey(() => release(true));
   button.addEventListener("contextmenu", (event) => event.preventDefault());
   // A screen reader clicks with neither pointer nor key.
   button.addEventListener("click", (event) => event.detail === 0 && pressed("short"));

@@ -2,7 +2,7 @@
 
 import { clamp } from "../format.js";
 
-/** @import {Grid, Kind} from "../../types.js" */
+/** @import {Kind, TensorInfo} from "../../types.js" */
 /** @import {RoomContext} from "../context.js" */
 
 const SLACK_PIXELS = 4;
@@ -16,7 +16,7 @@ export function turn(context, kind, steps) {
     context.live.send("knob", { knob: KNOBS[kind], delta: clamp(steps, -MOST_STEPS, MOST_STEPS) });
 }
 
-/** @param {Grid} grid How far the pointer travels for one step. */
+/** @param {TensorInfo["grid"]} grid How far the pointer travels for one step. */
 export function pixelsPerStep([low, high, step]) {
   return clamp((RANGE_PIXELS * step) / (high - low), 1, 16);
 }

@@ -27,17 +27,8 @@ export function mountEditor(scope, parent) {
     event.preventDefault();
     attempt(tune);
   };
-  scope.show(
-    parent,
-    el(
-      "form",
-      { class: "room-row board-editor", onsubmit: submit },
-      field,
-      set,
-      back("Undo", "↶ Undo", false),
-      back("Redo", "↷", true),
-    ),
-  );
+  const steps = [back("Undo", "↶ Undo", false), back("Redo", "↷", true)];
+  scope.show(parent, el("form", { class: "room-row board-editor", onsubmit: submit }, field, set, steps));
 
   scope.paint(["frame", "selected"], () => {
     const clock = context.frame?.clock;

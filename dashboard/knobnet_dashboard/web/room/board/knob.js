@@ -10,35 +10,18 @@ const NOTCH_PIXELS = 40; // of a touchpad's scrolling; a mouse wheel's notch is 
 export class Knob {
   /** How far a drag goes for one step. */ pixels = 6;
   #arc = svg("path", { class: "knob-arc" });
-  #cap = svg(
-    "g",
-    null,
-    svg("circle", { class: "knob-cap", r: 33 }),
-    svg("path", { class: "knob-pointer", d: "M0 -13V-28" }),
-  );
+  #pointer = svg("path", { class: "knob-pointer", d: "M0 -13V-28" });
+  #cap = svg("g", null, svg("circle", { class: "knob-cap", r: 33 }), this.#pointer);
 
   /**
    * @param {string} name
    * @param {{turned(steps: number): void, grabbed?(): void, tapped?(): void}} hand what to do about the person's hand
    */
   constructor(name, hand) {
-    this.element = el(
-      "div",
-      {
-        class: "knob",
-        role: "slider",
-        tabindex: 0,
-        "aria-label": `${name} knob`,
-        "data-testid": `knob-${name.toLowerCase()}`,
-      },
-      svg(
-        "svg",
-        { viewBox: "-50 -50 100 92", "aria-hidden": "true" },
-        svg("path", { class: "knob-track", d: arc(0, 1) }),
-        this.#arc,
-        this.#cap,
-      ),
-    );
+    const track = svg("path", { class: "knob-track", d: arc(0, 1) });
+    const drawing = svg("svg", { viewBox: "-50 -50 100 92", "aria-hidden": "true" }, track, this.#arc, this.#cap);
+    this.element = el("div", { class: "knob", role: "slider", tabindex: 0, "aria-label": `${name} knob` }, drawing);
+    this.element.dataset.testid = `knob-${name.toLowerCase()}`;
     const usable = () => this.element.ariaDisabled !== "true";
     const nudge = (/** @type {Event} */ event, /** @type {number} */ steps) => {
       event.preventDefault();

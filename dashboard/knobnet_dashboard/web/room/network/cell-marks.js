@@ -14,7 +14,7 @@ import { clamp, digitsFor, formatNumber } from "../format.js";
 const RULED_CELL_EM = 0.9;
 const NUMBERED_CELL_EM = 2.1;
 
-/** @param {Sheet} sheet @param {(place: number) => number} valueAt @param {number} step of the tensor's grid */
+/** @param {Sheet} sheet @param {(index: number) => number} valueAt @param {number} step of the tensor's grid */
 export function writeCells({ pen, width, height, em, cell, left, top, mosaic, palette }, valueAt, step) {
   if (cell < RULED_CELL_EM * em) return;
   const inView = (/** @type {number} */ corner, /** @type {number} */ extent) =>
@@ -27,10 +27,10 @@ export function writeCells({ pen, width, height, em, cell, left, top, mosaic, pa
   pen.fillStyle = palette.text;
   for (const y of rows) {
     for (const x of columns) {
-      const place = mosaic.placeAt(x, y);
-      if (place >= 0)
+      const index = mosaic.indexAt(x, y);
+      if (index >= 0)
         pen.fillText(
-          formatNumber(valueAt(place), cell > 3 * em ? digitsFor(step) : 2),
+          formatNumber(valueAt(index), cell > 3 * em ? digitsFor(step) : 2),
           left + (x + 0.5) * cell,
           top + (y + 0.5) * cell,
           cell - 2,
@@ -39,9 +39,9 @@ export function writeCells({ pen, width, height, em, cell, left, top, mosaic, pa
   }
 }
 
-/** @param {Sheet} sheet @param {number} place @param {string} colour @returns {DOMRect} the outline */
-export function outlineCell({ pen, em, cell, left, top, mosaic }, place, colour) {
-  const { x, y } = mosaic.cellOf(place);
+/** @param {Sheet} sheet @param {number} index @param {string} colour @returns {DOMRect} the outline */
+export function outlineCell({ pen, em, cell, left, top, mosaic }, index, colour) {
+  const { x, y } = mosaic.cellOf(index);
   const side = Math.max(cell, 0.5 * em);
   const box = new DOMRect(left + (x + 0.5) * cell - side / 2, top + (y + 0.5) * cell - side / 2, side, side);
   [pen.strokeStyle, pen.lineWidth] = [colour, 0.16 * em];
@@ -52,12 +52,12 @@ export function outlineCell({ pen, em, cell, left, top, mosaic }, place, colour)
 /**
  * Each cursor has its outline. A name that would cover another is left out, but never one's own.
  * @param {Sheet} sheet
- * @param {(Cursor & {place: number})[]} cursors
+ * @param {(Cursor & {index: number})[]} cursors
  */
 export function flagCursors(sheet, cursors) {
   const { pen, em, width, height } = sheet;
   cursors.sort((a, b) => Number(a.own) - Number(b.own));
-  const outlined = cursors.map((cursor) => ({ ...cursor, box: outlineCell(sheet, cursor.place, cursor.colour) }));
+  const outlined = cursors.map((cursor) => ({ ...cursor, box: outlineCell(sheet, cursor.index, cursor.colour) }));
   /** @type {DOMRect[]} */ const flags = [];
   pen.textAlign = "center";
   for (const { box, text, colour } of outlined.reverse()) {

@@ -24,12 +24,8 @@ export function cursorsOf(context) {
     if (position < 0 || cursors.has(position)) continue;
     const here = present.filter((other) => other.label === member.label);
     const letters = [...member.name];
-    const name =
-      member.id === own
-        ? ownName(member.label)
-        : letters.length > NAME_SHOWN
-          ? `${letters.slice(0, NAME_SHOWN - 1).join("")}…`
-          : member.name;
+    const short = letters.length > NAME_SHOWN ? `${letters.slice(0, NAME_SHOWN - 1).join("")}…` : member.name;
+    const name = member.id === own ? ownName(member.label) : short;
     cursors.set(position, {
       text: `${member.holding ? "↻ " : ""}${name}${here.length > 1 ? ` +${here.length - 1}` : ""}`,
       colour: memberColour(context, member),
@@ -40,12 +36,8 @@ export function cursorsOf(context) {
   }
   const picked = positionOf(layout, context.selected);
   if (context.selected && picked >= 0 && !context.canTune && !cursors.has(picked)) {
-    cursors.set(picked, {
-      text: paramLabel(context.selected),
-      colour: memberColour(context, undefined),
-      holding: false,
-      own: true,
-    });
+    const colour = memberColour(context, undefined);
+    cursors.set(picked, { text: paramLabel(context.selected), colour, holding: false, own: true });
   }
   return cursors;
 }

@@ -28,17 +28,8 @@ class Mark {
     const about = `${paramLabel(this.param)}: ${describeParam(layout, this.param)}`;
     this.number = el("span", { class: "net-number" });
     this.flag = el("bdi", { class: "net-flag" });
-    this.tag = el(
-      "div",
-      {
-        class: `net-value is-${this.param.kind}`,
-        "data-position": position,
-        "data-param": paramLabel(this.param),
-        title: about,
-      },
-      this.flag,
-      this.number,
-    );
+    this.tag = el("div", { class: `net-value is-${this.param.kind}`, title: about }, this.flag, this.number);
+    Object.assign(this.tag.dataset, { position, param: paramLabel(this.param) });
     this.wire = this.param.kind === "weight" ? svg("path", { class: "net-wire" }) : null;
   }
 
@@ -65,36 +56,21 @@ export function mountDiagram(scope, stage) {
   const neurons = new Neurons(scope, counts, stage);
   const halos = svg("g");
   const reach = svg("path", { class: "net-reach" }); // all wires, widened
-  const drawing = svg(
-    "svg",
-    { "aria-hidden": "true" },
-    halos,
-    marks.map((mark) => mark.wire),
-    reach,
-  );
-  const diagram = el(
-    "div",
-    { class: "net-diagram", "data-testid": "diagram" },
-    drawing,
-    neurons.element,
-    marks.map((mark) => mark.tag),
-  );
+  const [wires, tags] = [marks.map((mark) => mark.wire), marks.map((mark) => mark.tag)];
+  const drawing = svg("svg", { "aria-hidden": "true" }, halos, wires, reach);
+  const diagram = el("div", { class: "net-diagram", "data-testid": "diagram" }, drawing, neurons.element, tags);
   diagram.dataset.density = layout.size <= 10 ? "sparse" : layout.size <= MOST_WRITTEN ? "medium" : "dense";
   scope.show(stage, diagram);
   handlePointer(scope, diagram, reach, marks);
 
-  let [placed, widest, marked] = [false, 0, ""];
-  const place = () => {
-    [placed, marked] = [true, ""];
+  let [laidOut, widest, marked] = [false, 0, ""];
+  const layOut = () => {
+    [laidOut, marked] = [true, ""];
     const em = parseFloat(getComputedStyle(diagram).fontSize);
-    const space = {
-      width: diagram.clientWidth,
-      height: diagram.clientHeight,
-      em,
-      ...neurons.margins(em, diagram.clientWidth),
-    };
+    const { clientWidth: width, clientHeight: height } = diagram;
+    const space = { width, height, em, ...neurons.margins(em, width) };
     const plan = arrange(counts, space, (context.compact ? 2.2 : 7) * em);
-    neurons.place(plan.columns, plan.side, space);
+    neurons.position(plan.columns, plan.side, space);
     widest = clamp(plan.side * 0.16, 3, 0.9 * em);
     diagram.style.setProperty("--halo", `${0.7 * widest + 0.5 * em}px`);
     for (const mark of marks) {
@@ -114,7 +90,7 @@ export function mountDiagram(scope, stage) {
 
   const paint = () => {
     const { frame } = shown(context);
-    if (!placed) place();
+    if (!laidOut) layOut();
     const cursors = cursorsOf(context);
     const values = weights()?.values;
     if (values)
@@ -148,7 +124,7 @@ export function mountDiagram(scope, stage) {
   const weights = followWeights(scope, () => repaint());
   const repaint = scope.paint(["frame", "selected", "highlighted", "status", "controls"], paint);
   const resized = () => {
-    placed = false;
+    laidOut = false;
     repaint();
   };
   scope.observe(new ResizeObserver(resized), diagram);

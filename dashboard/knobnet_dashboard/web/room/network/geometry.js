@@ -11,7 +11,7 @@ import { clamp } from "../format.js";
 const VALUE_SIZE = { width: 3.5, height: 1.65 }; // em
 const BIAS_WIDTH = 5.4; // em
 const MOST_VALUES = 16; // written between two columns
-const PLACES = Array.from({ length: 21 }, (_, at) => 0.1 + 0.04 * at); // along a wire
+const SPOTS = Array.from({ length: 21 }, (_, at) => 0.1 + 0.04 * at); // along a wire
 const PIECES = 32; // straight ones, which stand in for a wire when a distance is measured
 
 /**
@@ -88,12 +88,12 @@ function connect(sources, targets, biases, side, em) {
     return Math.min(...gaps, 1.5 * tall) - em * Math.abs(t - (crossing ? 0.22 : 0.5));
   };
   for (const wire of ends.length <= MOST_VALUES ? ends : []) {
-    const places = PLACES.slice()
+    const spots = SPOTS.slice()
       .sort((a, b) => merit(wire, b) - merit(wire, a))
       .map((t) => along(wire, t))
       .filter(free);
-    const place = places.find(clear) ?? places[0];
-    if (place) taken.push(place);
+    const spot = spots.find(clear) ?? spots[0];
+    if (spot) taken.push(spot);
   }
   const written = taken.length === ends.length;
   const capped = (/** @type {Point} */ { x, y }) =>

@@ -81,13 +81,11 @@ export class HeatMap {
     pen.drawImage(this.#cells, left, top, mosaic.width * cell, mosaic.height * cell);
     const sheet = { pen, width, height, em, cell, left, top, mosaic, palette };
     const { offset, grid } = this.tensor;
-    writeCells(sheet, (place) => cursors.get(offset + place)?.value ?? weights.values[offset + place], grid[2]);
+    writeCells(sheet, (index) => cursors.get(offset + index)?.value ?? weights.values[offset + index], grid[2]);
     const lit = this.context.highlighted.map((param) => positionOf(layout, param));
     for (const position of lit) if (this.#holds(position)) outlineCell(sheet, position - offset, palette.glow);
-    flagCursors(
-      sheet,
-      here.map(([position, cursor]) => ({ ...cursor, place: position - offset })),
-    );
+    const flagged = here.map(([position, cursor]) => ({ ...cursor, index: position - offset }));
+    flagCursors(sheet, flagged);
     this.canvas.dataset.zoom = String(this.zoom);
     this.canvas.style.touchAction = this.zoom > 1 ? "none" : "";
   }
@@ -100,7 +98,7 @@ export class HeatMap {
   /** @param {Mosaic} mosaic @param {Weights} weights */
   #colour(mosaic, weights) {
     const { palette } = shown(this.context);
-    const [{ offset }, { values }, { places }] = [this.tensor, weights, mosaic];
+    const [{ offset }, { values }, { indices }] = [this.tensor, weights, mosaic];
     // A few outliers must not wash out all the rest, so full colour comes at a few times the typical size.
     let [most, squares] = [0, 0];
     for (let at = offset; at < offset + mosaic.size; at++) {
@@ -113,8 +111,8 @@ export class HeatMap {
         : Math.max(most, this.tensor.grid[1] / 3)) * 1.15 || 1;
     const image = new ImageData(mosaic.width, mosaic.height);
     const pixels = new Uint32Array(image.data.buffer);
-    for (let at = 0; at < places.length; at++)
-      if (places[at] >= 0) pixels[at] = palette.pixel(values[offset + places[at]] / full);
+    for (let at = 0; at < indices.length; at++)
+      if (indices[at] >= 0) pixels[at] = palette.pixel(values[offset + indices[at]] / full);
     [this.#cells.width, this.#cells.height] = [mosaic.width, mosaic.height];
     this.#cells.getContext("2d")?.putImageData(image, 0, 0);
     this.#coloured = [weights, palette, mosaic];
@@ -153,8 +151,8 @@ export class HeatMap {
   /** @param {PointerEvent} event @returns {number} −1 between the cells */
   #positionAt({ offsetX, offsetY }) {
     const { cell, left, top } = this.#view;
-    const place = this.#mosaic?.placeAt((offsetX - left) / cell, (offsetY - top) / cell) ?? -1;
-    return place < 0 ? -1 : this.tensor.offset + place;
+    const index = this.#mosaic?.indexAt((offsetX - left) / cell, (offsetY - top) / cell) ?? -1;
+    return index < 0 ? -1 : this.tensor.offset + index;
   }
 
   /** @param {number} position */

@@ -1,6 +1,6 @@
 /** A network too large for wires: a heat map of each layer's weights, with its biases below. */
 
-import { el } from "../../dom.js";
+import { div, el } from "../../dom.js";
 import { clamp, counted } from "../format.js";
 import { sizeOf, tunableLayers } from "../params.js";
 import { shown } from "../scope.js";
@@ -19,32 +19,20 @@ export function mountHeatMaps(scope, stage) {
   const maps = layout.tensors.map((tensor) => new HeatMap(context, tensor, () => repaint()));
   const panels = tunableLayers(layout).map((_, layer) => {
     const [weight, bias] = maps.filter((map) => map.tensor.layer === layer);
-    const zoom = (/** @type {string} */ way, /** @type {string} */ sign, /** @type {number} */ factor) =>
-      el(
-        "button",
-        { class: "quiet", "aria-label": `Zoom ${way} layer ${layer + 1}`, onclick: () => weight.zoomBy(factor) },
-        sign,
-      );
+    /** @param {string} way @param {string} sign @param {number} factor */
+    const zoom = (way, sign, factor) => {
+      const onclick = () => weight.zoomBy(factor);
+      return el("button", { class: "quiet", "aria-label": `Zoom ${way} layer ${layer + 1}`, onclick }, sign);
+    };
+    const words = [el("b", null, `Layer ${layer + 1}`), el("span", null, caption(layout, weight.tensor))];
+    const biasName = el("small", null, bias?.tensor.type === "Embedding" ? "positions" : "biases");
     const beside = bias?.tensor.shape.length > 1; // biases with rows of their own
     return el(
       "figure",
       { class: beside ? "net-map is-beside" : "net-map", style: `flex-grow: ${share(layout, weight.tensor)}` },
-      el(
-        "figcaption",
-        null,
-        el("b", null, `Layer ${layer + 1}`),
-        el("span", null, caption(layout, weight.tensor)),
-        zoom("out of", "−", 0.5),
-        zoom("into", "+", 2),
-      ),
-      el("div", { class: "room-canvas" }, weight.canvas),
-      bias &&
-        el(
-          "div",
-          { class: "net-biases" },
-          el("small", null, bias.tensor.type === "Embedding" ? "positions" : "biases"),
-          el("div", { class: "room-canvas" }, bias.canvas),
-        ),
+      el("figcaption", null, words, zoom("out of", "−", 0.5), zoom("into", "+", 2)),
+      div("room-canvas", weight.canvas),
+      bias && div("net-biases", biasName, div("room-canvas", bias.canvas)),
     );
   });
   const element = el("div", { class: "net-maps", "data-testid": "heat-maps" }, panels);
@@ -64,12 +52,9 @@ export function mountHeatMaps(scope, stage) {
 
 /** @param {RoomLayout} layout @param {TensorInfo} tensor How much of the card's height it deserves. */
 function share(layout, tensor) {
+  const [rows, columns] = tensor.shape;
   const flat = tensor.shape.length === 2 && !weightImage(layout, tensor);
-  return clamp(
-    flat ? Math.min(tensor.shape[0], (40 * tensor.shape[0]) / tensor.shape[1]) : Math.sqrt(sizeOf(tensor.shape)),
-    8,
-    60,
-  );
+  return clamp(flat ? Math.min(rows, (40 * rows) / columns) : Math.sqrt(sizeOf(tensor.shape)), 8, 60);
 }
 
 /** @param {RoomLayout} layout @param {TensorInfo} tensor */

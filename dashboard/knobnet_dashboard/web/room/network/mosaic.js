@@ -29,20 +29,20 @@ export class Mosaic {
     for (let across = 2; across <= this.tiles; across++) if (cell(across) > cell(this.across)) this.across = across;
     this.width = this.across * (this.tileWidth + 1) - 1;
     this.height = Math.ceil(this.tiles / this.across) * (this.tileHeight + 1) - 1;
-    /** For each cell, row by row, its parameter's place in the tensor; −1 between the tiles. */
-    this.places = new Int32Array(this.width * this.height).fill(-1);
-    for (let place = 0; place < this.size; place++) {
-      const { x, y } = this.cellOf(place);
-      this.places[y * this.width + x] = place;
+    /** For each cell, row by row, its parameter's index in the tensor; −1 between the tiles. */
+    this.indices = new Int32Array(this.width * this.height).fill(-1);
+    for (let index = 0; index < this.size; index++) {
+      const { x, y } = this.cellOf(index);
+      this.indices[y * this.width + x] = index;
     }
   }
 
-  /** @param {number} place in the tensor */
-  cellOf(place) {
+  /** @param {number} index in the tensor */
+  cellOf(index) {
     const { tileWidth, tileHeight, interleaved } = this;
     const area = tileWidth * tileHeight;
-    const tile = Math.floor(place / (area * interleaved)) * interleaved + (place % interleaved);
-    const inside = Math.floor(place / interleaved) % area;
+    const tile = Math.floor(index / (area * interleaved)) * interleaved + (index % interleaved);
+    const inside = Math.floor(index / interleaved) % area;
     return {
       x: (tile % this.across) * (tileWidth + 1) + (inside % tileWidth),
       y: Math.floor(tile / this.across) * (tileHeight + 1) + Math.floor(inside / tileWidth),
@@ -50,9 +50,9 @@ export class Mosaic {
   }
 
   /** @param {number} x @param {number} y */
-  placeAt(x, y) {
+  indexAt(x, y) {
     return x >= 0 && x < this.width && y >= 0 && y < this.height
-      ? this.places[Math.floor(y) * this.width + Math.floor(x)]
+      ? this.indices[Math.floor(y) * this.width + Math.floor(x)]
       : -1;
   }
 }

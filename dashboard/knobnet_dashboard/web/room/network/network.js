@@ -1,14 +1,15 @@
 /** The network's card: wires while they can be told apart, heat maps beyond that. */
 
-import { el, setText } from "../../dom.js";
+import { div, el, setText } from "../../dom.js";
 import { stepsOfKey, turn } from "../board/drag.js";
+import { cardHead, legendKey } from "../card.js";
 import { counted } from "../format.js";
 import { paramAt, positionOf, tunableLayers } from "../params.js";
 import { shown } from "../scope.js";
 import { switcher } from "../switcher.js";
 import { mountDiagram } from "./diagram.js";
 
-/** @import {RoomLayout, Training} from "../../types.js" */
+/** @import {RoomLayout} from "../../types.js" */
 /** @import {RoomContext} from "../context.js" */
 /** @import {Scope} from "../scope.js" */
 
@@ -29,42 +30,27 @@ export function mountNetwork(scope, card) {
     onkeydown: (/** @type {KeyboardEvent} */ event) => onKey(context, event),
   });
   const wires = fitsDiagram(layout);
-  const heatMaps = async (/** @type {Scope} */ inner) => {
-    const { mountHeatMaps } = await import("./heat-maps.js");
-    if (!inner.closed) mountHeatMaps(inner, stage);
-  };
+  const heatMaps = (/** @type {Scope} */ inner) =>
+    inner.load(import("./heat-maps.js"), ({ mountHeatMaps }) => mountHeatMaps(inner, stage));
   const diagram = wires && ((/** @type {Scope} */ inner) => mountDiagram(inner, stage));
   const views = layout.image_shape
     ? switcher(scope, { Images: heatMaps, Wires: diagram })
     : switcher(scope, { Wires: diagram, "Heat maps": (!wires || layout.size > FEW_PARAMETERS) && heatMaps });
   const state = el("span", { class: "pill net-state", role: "status" });
-  const legend = el(
-    "span",
-    { class: "room-legend" },
-    el("span", { class: "is-negative" }, "negative"),
-    el("span", { class: "is-positive" }, "positive"),
-  );
-  scope.show(
-    card,
-    el("div", { class: "room-card-head" }, el("h2", null, counted(layout.size, "parameter")), state, legend, views),
-    stage,
-  );
+  const legend = div("room-legend", legendKey("negative", "negative"), legendKey("positive", "positive"));
+  scope.show(card, cardHead(counted(layout.size, "parameter"), state, legend, views), stage);
 
-  /** @type {Training | undefined} */ let training;
+  const feed = /** @type {const} */ (`rooms/${context.room}/training`);
   const repaint = scope.paint(["frame", "previewing", "controls"], () => {
-    const { members } = shown(context).frame;
-    const knobs = context.seated && context.shows("board");
-    const newcomer = knobs && members.some(({ id, moves }) => id === context.status?.board && moves === 0);
-    const trainer = training?.playing ? `Training: step ${training.steps.toLocaleString("en")}` : training?.notice?.text;
-    setText(
-      state,
-      context.previewing ? "Replay" : (trainer ?? (newcomer && layout.par ? "Click a value, then turn its knob" : "")),
-    );
+    const training = context.live.newest(feed);
+    const own = shown(context).frame.members.find(({ id }) => id === context.status?.board);
+    const newcomer = context.seated && context.shows("board") && own?.moves === 0 && layout.par;
+    const trainer = training?.playing
+      ? `Training: step ${training.steps.toLocaleString("en")}`
+      : training?.notice?.text;
+    setText(state, context.previewing ? "Replay" : (trainer ?? (newcomer ? "Click a value, then turn its knob" : "")));
   });
-  scope.watch("training", (view) => {
-    training = view;
-    repaint();
-  });
+  scope.add(context.live.watch(feed, repaint));
 }
 
 /** @param {RoomLayout} layout */

@@ -1,6 +1,6 @@
 /** The diagram's neurons: their names, their owners, and in each a picture or a number. */
 
-import { el, setText } from "../../dom.js";
+import { div, el, setText } from "../../dom.js";
 import { clamp, formatNumber } from "../format.js";
 import { memberColour } from "../palette.js";
 import { sourceNames, tunableLayers } from "../params.js";
@@ -24,32 +24,24 @@ export class Neurons {
     this.columns = counts.map((count, column) =>
       Array.from({ length: count }, (_, unit) => {
         const name = (column === 0 ? sourceNames(layout) : column === last ? layout.output_names : [])[unit];
-        const [face, number] = [el("div", { class: "net-face" }), el("b")];
+        const [face, number] = [div("net-face"), el("b")];
         const label =
           name && el("span", { class: column === 0 ? "net-name is-input" : "net-name is-output", title: name }, name);
-        return {
-          face,
-          number,
-          box: el("div", { class: "net-neuron", "data-neuron": `${column}.${unit + 1}` }, face, number, label),
-        };
+        const box = el("div", { class: "net-neuron", "data-neuron": `${column}.${unit + 1}` }, face, number, label);
+        return { face, number, box };
       }),
     );
     const activations = tunableLayers(layout).map(({ activation }) => activation.replace("relu", "ReLU"));
     const scaled = layout.architecture.layers[0].kind === "scale";
     this.headings = counts.map((_, column) =>
-      el(
-        "div",
-        { class: "net-heading" },
+      div(
+        "net-heading",
         column === 0 ? "Inputs" : `Layer ${column}`,
         el("small", null, column === 0 ? scaled && "scaled" : activations[column - 1]),
       ),
     );
-    this.element = el(
-      "div",
-      { class: "net-neurons" },
-      this.compact ? [] : this.headings,
-      this.columns.flat().map(({ box }) => box),
-    );
+    const boxes = this.columns.flat().map(({ box }) => box);
+    this.element = div("net-neurons", this.compact ? [] : this.headings, boxes);
 
     /** @type {(number[] | null)[] | null} */ this.activity = null;
     const repaint = scope.paint(["annotations", "palette", "previewing"], () => this.#write(scope));
@@ -58,8 +50,7 @@ export class Neurons {
     const enlarge = (/** @type {KeyboardEvent} */ { key }) => {
       const { selected } = context;
       const neuron = key === "Enter" && selected ? this.columns[selected.layer + 1]?.[selected.index[0]] : undefined;
-      for (const { box } of this.columns.flat())
-        box.classList.toggle("is-enlarged", box === neuron?.box && !box.matches(".is-enlarged"));
+      for (const box of boxes) box.classList.toggle("is-enlarged", box === neuron?.box && !box.matches(".is-enlarged"));
     };
     stage.addEventListener("keydown", enlarge);
     scope.add(() => stage.removeEventListener("keydown", enlarge));
@@ -76,7 +67,7 @@ export class Neurons {
   }
 
   /** @param {Point[][]} points @param {number} side @param {{width: number, height: number, em: number}} space */
-  place(points, side, { width, height, em }) {
+  position(points, side, { width, height, em }) {
     this.element.style.setProperty("--side", `${side}px`);
     this.element.style.setProperty("--zoom", String(Math.max(1.5, (ENLARGED_EM * em) / side)));
     this.element.classList.toggle("is-tiny", side < NUMBER_EM * em);
@@ -91,23 +82,19 @@ export class Neurons {
   }
 
   /** Pictures where the inputs span a line or a plane; elsewhere, the picked case's numbers. @param {Scope} scope @param {() => void} repaint */
-  async #enliven(scope, repaint) {
+  #enliven(scope, repaint) {
+    if (!scope.context.hasCases) return;
     if (hasPictures(shown(scope.context).layout)) {
-      const { mountNeuronPictures } = await import("../pictures/neuron-pictures.js");
-      if (!scope.closed)
-        mountNeuronPictures(
-          scope,
-          this.element,
-          this.columns.map((column) => column.map(({ face }) => face)),
-        );
-      return;
+      const faces = this.columns.map((column) => column.map(({ face }) => face));
+      const code = import("../pictures/neuron-pictures.js");
+      return scope.load(code, ({ mountNeuronPictures }) => mountNeuronPictures(scope, this.element, faces));
     }
-    const { followTrace, neuronValues } = await import("../trace.js");
-    if (!scope.closed)
+    scope.load(import("../trace.js"), ({ followTrace, neuronValues }) =>
       followTrace(scope, (trace) => {
         this.activity = neuronValues(trace);
         repaint();
-      });
+      }),
+    );
   }
 
   /** @param {Scope} scope */

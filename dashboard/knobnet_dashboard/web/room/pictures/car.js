@@ -1,7 +1,8 @@
 /** The car from above: what its sensors see, and what the network does with the pedals and the wheel. */
 
-import { el, setText, svg } from "../../dom.js";
+import { div, el, setText, svg } from "../../dom.js";
 import { followPointer } from "../board/drag.js";
+import { cardHead } from "../card.js";
 import { clamp, formatNumber, formatShort } from "../format.js";
 import { tryInputs } from "../predict/trial.js";
 import { shown } from "../scope.js";
@@ -30,24 +31,16 @@ export function mount(scope, card) {
   const inputs = () => context.trial?.inputs ?? layout.train.inputs[context.caseIndex];
 
   /** @type {number[] | undefined} */ let dragged;
-  const ask = scope.refresh(
-    [],
-    () => String(dragged),
-    async () => dragged && tryInputs(context, dragged),
-  );
+  const tryDragged = async () => dragged && tryInputs(context, dragged);
+  const ask = scope.refresh([], () => String(dragged), tryDragged);
 
   const sensors = SENSORS.map(({ angle, body }, at) => {
     const [across, down] = [Math.sin((angle * Math.PI) / 180), -Math.cos((angle * Math.PI) / 180)].map(Math.round);
     const beam = svg("path", { class: "car-beam" });
     const other = svg("rect", { class: "car-other", x: -13, width: 26, height: 13, rx: 4 });
     const grip = svg("rect", { x: -16, y: -body - REACH - 16, width: 32, height: REACH + 16, fill: "transparent" });
-    const element = svg(
-      "g",
-      { class: "car-sensor", transform: `rotate(${angle})`, "data-sensor": at },
-      beam,
-      other,
-      grip,
-    );
+    const transform = `rotate(${angle})`;
+    const element = svg("g", { class: "car-sensor", transform, "data-sensor": at }, beam, other, grip);
     const label = svg("text", { x: down ? 48 : 52 * across, y: down ? 62 * down : 30 });
     element.addEventListener("pointerdown", (start) => {
       const [from, scale] = [flip(inputs()[at]), element.getScreenCTM() ?? new DOMMatrix()];
@@ -87,13 +80,8 @@ export function mount(scope, card) {
     pedals.map((each) => each.element),
     steering.element,
   );
-  const head = el(
-    "div",
-    { class: "room-card-head" },
-    el("h2", null, "The car"),
-    el("small", { class: "muted" }, "drag the traffic"),
-  );
-  scope.show(card, head, el("div", { class: "room-canvas" }, drawing));
+  const head = cardHead("The car", el("small", { class: "muted" }, "drag the traffic"));
+  scope.show(card, head, div("room-canvas", drawing));
 
   scope.paint(["frame", "caseIndex", "trial"], () => {
     const outputs = context.trial?.outputs ?? shown(context).frame.outputs[context.caseIndex];
@@ -133,12 +121,8 @@ function pedal(x, name) {
 }
 
 function wheel() {
-  const rim = svg(
-    "g",
-    { class: "car-wheel" },
-    svg("circle", { r: 24 }),
-    svg("path", { d: "M-24 0H24M0 0V24M0 -24v5" }),
-  );
+  const spokes = svg("path", { d: "M-24 0H24M0 0V24M0 -24v5" });
+  const rim = svg("g", { class: "car-wheel" }, svg("circle", { r: 24 }), spokes);
   const mark = svg("path", { class: "car-target", d: "M0 -30V-37" });
   const reading = svg("text", { class: "car-reading", y: 43 });
   const turned = (/** @type {number} */ right) => `rotate(${clamp(right, -1, 1) * FULL_LOCK})`;
@@ -146,10 +130,8 @@ function wheel() {
     rim.setAttribute("transform", turned(right));
     mark.setAttribute("transform", turned(target ?? 0));
     mark.style.display = target === undefined ? "none" : "";
-    setText(
-      reading,
-      Math.abs(right) < 0.005 ? "straight" : `${right < 0 ? "left" : "right"} ${formatNumber(Math.abs(right))}`,
-    );
+    const side = right < 0 ? "left" : "right";
+    setText(reading, Math.abs(right) < 0.005 ? "straight" : `${side} ${formatNumber(Math.abs(right))}`);
   };
   return { element: svg("g", { transform: "translate(251 143)" }, rim, mark, reading), show };
 }

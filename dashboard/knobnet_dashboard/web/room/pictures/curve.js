@@ -1,6 +1,7 @@
 /** The fitted curve of a network with one input, over the data, with the piece that each hidden neuron adds. */
 
-import { el } from "../../dom.js";
+import { div, el } from "../../dom.js";
+import { cardHead, legendKey } from "../card.js";
 import { CLASS_COLOURS } from "../palette.js";
 import { Plot } from "../plot.js";
 import { tryInputs } from "../predict/trial.js";
@@ -15,33 +16,18 @@ import { namedAxis, targetRange, unpack, valuesOf } from "./shading.js";
 export function mount(scope, card) {
   const { context } = scope;
   const { layout } = shown(context);
-  const canvas = el("canvas", {
-    class: "room-points",
-    role: "img",
-    "aria-label": "The fitted curve",
-    "data-testid": "curve",
-  });
-  const pieceKey = el("span", { class: "is-piece" }, "pieces");
-  const legend = el(
-    "span",
-    { class: "room-legend" },
-    el("span", { class: "is-dot", style: "--key: var(--text)" }, "targets"),
-    pieceKey,
-  );
-  scope.show(
-    card,
-    el("div", { class: "room-card-head" }, el("h2", null, "The fitted curve"), legend),
-    el("div", { class: "room-canvas" }, canvas),
-  );
+  const title = "The fitted curve";
+  const canvas = el("canvas", { class: "room-points", role: "img", "aria-label": title, "data-testid": "curve" });
+  const pieceKey = legendKey("piece", "pieces");
+  const legend = div("room-legend", legendKey("dot", "targets", "var(--text)"), pieceKey);
+  scope.show(card, cardHead(title, legend), div("room-canvas", canvas));
 
   // The axes stay still while knobs turn: they hold the targets, with room around them for a curve that misses.
   const { low, high } = targetRange(layout, 0);
   const margin = (high - low || 1) * 0.5;
   const up = namedAxis(low - margin, high + margin, layout.output_names[0]);
-  /** @type {Pictures | undefined} */ let pictures;
   /** @type {Plot | undefined} */ let plot;
-  const paint = () => {
-    if (!pictures) return;
+  const paint = (/** @type {Pictures} */ pictures) => {
     const { palette } = shown(context);
     const [from, to] = pictures.bounds[0];
     const chart = new Plot(canvas, palette, namedAxis(from, to, layout.input_names[0]), up);
@@ -60,13 +46,6 @@ export function mount(scope, card) {
     pieceKey.hidden = pieces.length === 0;
     Object.assign(canvas.dataset, { version: pictures.version, pieces: pieces.length });
   };
-  const repaint = scope.paint(["palette", "trial"], paint, canvas);
-  scope.watch("pictures", (view) => {
-    pictures = view;
-    repaint();
-  });
-  canvas.addEventListener(
-    "click",
-    ({ offsetX }) => plot && tryInputs(context, [Number(plot.valueAcross(offsetX).toPrecision(3))]),
-  );
+  scope.paintFeed("pictures", ["palette", "trial"], paint, canvas);
+  canvas.onclick = ({ offsetX }) => plot && tryInputs(context, [Number(plot.valueAcross(offsetX).toPrecision(3))]);
 }

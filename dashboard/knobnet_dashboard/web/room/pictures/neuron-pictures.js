@@ -1,7 +1,6 @@
 /** In every neuron, what it makes of the whole input plane, or with one input, its curve. */
 
 import { el } from "../../dom.js";
-
 import { shown } from "../scope.js";
 import { outputSpan, paintSquare, shade, unpack, valuesOf } from "./shading.js";
 

@@ -1,6 +1,7 @@
 /** The decision surface of a network with two inputs, with the data on it. A click tries that point. */
 
-import { el } from "../../dom.js";
+import { div, el } from "../../dom.js";
+import { cardHead, legendKey } from "../card.js";
 import { trueClass } from "../cases.js";
 import { formatShort, largest } from "../format.js";
 import { blend, CLASS_COLOURS } from "../palette.js";
@@ -23,24 +24,12 @@ export function mount(scope, card) {
   const { context } = scope;
   const { layout } = shown(context);
   const title = layout.classes ? "Decision surface" : `${layout.output_names[0]}, for every input`;
-  const [canvas, points] = [
-    el("canvas", { role: "img", "aria-label": title, "data-testid": "surface" }),
-    el("canvas", { class: "room-points" }),
-  ];
-
+  const canvas = el("canvas", { role: "img", "aria-label": title, "data-testid": "surface" });
+  const points = el("canvas", { class: "room-points" });
   const colours = colouring(layout);
-  const legend = el(
-    "span",
-    { class: "room-legend" },
-    colours.legend.map(([name, colour]) => el("span", { class: "is-dot", style: `--key: ${colour}` }, name)),
-    layout.test && el("span", { class: "is-test" }, "test case"),
-  );
-  scope.show(
-    card,
-    el("div", { class: "room-card-head" }, el("h2", null, title)),
-    el("div", { class: "room-canvas" }, canvas, points),
-    legend,
-  );
+  const keys = colours.legend.map(([name, colour]) => legendKey("dot", name, colour));
+  const legend = div("room-legend", keys, layout.test && legendKey("test", "test case"));
+  scope.show(card, cardHead(title), div("room-canvas", canvas, points), legend);
 
   /** @type {Pictures | undefined} */ let pictures;
   /** @type {Plot | undefined} */ let plot;
@@ -70,30 +59,18 @@ export function mount(scope, card) {
     const [x, y] = context.trial?.inputs ?? layout.train.inputs[context.caseIndex] ?? [];
     plot.dot(x, y, context.trial ? 0.45 : radius + 0.22, null, context.trial ? palette.accent : palette.text);
   };
-  const paintSurface = () => {
-    if (!pictures) return;
-    paintSquare(
-      canvas,
-      pictures.side,
-      colours.surface(unpack(pictures.layers[pictures.layers.length - 1]), shown(context).palette),
-    );
-
-    canvas.dataset.version = String(pictures.version);
-  };
   const repaintPoints = scope.paint(["palette", "caseIndex", "trial"], paintPoints, points);
-  const repaintSurface = scope.paint(["palette"], paintSurface);
-  scope.watch("pictures", (view) => {
+  scope.paintFeed("pictures", ["palette"], (view) => {
     if (!pictures) repaintPoints();
     pictures = view;
-    repaintSurface();
+    const outputs = unpack(view.layers[view.layers.length - 1]);
+    paintSquare(canvas, view.side, colours.surface(outputs, shown(context).palette));
+    canvas.dataset.version = String(view.version);
   });
-  points.addEventListener("click", ({ offsetX, offsetY }) => {
-    if (plot)
-      tryInputs(
-        context,
-        [plot.valueAcross(offsetX), plot.valueUp(offsetY)].map((value) => Number(value.toPrecision(3))),
-      );
-  });
+  points.onclick = ({ offsetX, offsetY }) => {
+    const point = plot && [plot.valueAcross(offsetX), plot.valueUp(offsetY)].map((at) => Number(at.toPrecision(3)));
+    if (point) tryInputs(context, point);
+  };
 }
 
 /**

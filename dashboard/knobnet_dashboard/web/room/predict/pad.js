@@ -1,6 +1,6 @@
 /** A pad to draw on, and a photo by upload or camera. The service turns either into the network's inputs. */
 
-import { el } from "../../dom.js";
+import { div, el } from "../../dom.js";
 import { followPointer } from "../board/drag.js";
 import { tryInputs } from "./trial.js";
 
@@ -11,21 +11,11 @@ const INK_PIXELS = 20;
 
 /** @param {Scope} scope @param {HTMLElement} body @param {HTMLElement} answer */
 export function mountPad({ context }, body, answer) {
-  const pad = el("canvas", {
-    class: "room-pad",
-    width: PAD_PIXELS,
-    height: PAD_PIXELS,
-    role: "img",
-    "aria-label": "Drawing pad",
-  });
+  const pad = el("canvas", { class: "room-pad", role: "img", "aria-label": "Drawing pad" });
+  pad.width = pad.height = PAD_PIXELS;
   const pen = /** @type {CanvasRenderingContext2D} */ (pad.getContext("2d"));
-  Object.assign(pen, {
-    fillStyle: "black",
-    strokeStyle: "white",
-    lineWidth: INK_PIXELS,
-    lineCap: "round",
-    lineJoin: "round",
-  });
+  Object.assign(pen, { fillStyle: "black", strokeStyle: "white", lineWidth: INK_PIXELS });
+  pen.lineCap = pen.lineJoin = "round";
   const wipe = () => pen.fillRect(0, 0, PAD_PIXELS, PAD_PIXELS);
   wipe();
   pad.addEventListener("pointerdown", (start) => {
@@ -42,13 +32,8 @@ export function mountPad({ context }, body, answer) {
 
   // A file input is the one way to the camera that also works on a plain http:// address.
   const picker = (/** @type {string} */ name, /** @type {string | null} */ capture) => {
-    const input = el("input", {
-      type: "file",
-      accept: "image/*",
-      capture,
-      hidden: true,
-      "data-testid": name.toLowerCase(),
-    });
+    const input = el("input", { type: "file", accept: "image/*", capture, hidden: true });
+    input.dataset.testid = name.toLowerCase();
     input.addEventListener("change", async () => {
       wipe();
       if (input.files?.[0]) await tryInputs(context, input.files[0]);
@@ -62,9 +47,5 @@ export function mountPad({ context }, body, answer) {
     context.set({ trial: null });
   });
   body.classList.add("has-pad");
-  body.append(
-    pad,
-    el("div", { class: "room-row" }, clear, picker("Upload", null), picker("Camera", "environment")),
-    answer,
-  );
+  body.append(pad, div("room-row", clear, picker("Upload", null), picker("Camera", "environment")), answer);
 }

@@ -1,7 +1,8 @@
 /** The card for trying inputs: a form, or for images a pad and a photo; and the network's answer. */
 
-import { el, fill } from "../../dom.js";
+import { div, el, fill } from "../../dom.js";
 import { attempt } from "../../notices.js";
+import { cardHead } from "../card.js";
 import { pickedClass, thumbnail } from "../cases.js";
 import { formatNumber, formatPercent, parseNumber } from "../format.js";
 import { shown } from "../scope.js";
@@ -20,16 +21,8 @@ export async function mount(scope, card) {
   const { context } = scope;
   const { layout } = shown(context);
   const answer = el("output", { class: "room-prediction live-only", "data-testid": "prediction" });
-  const body = el("div", { class: "room-trial" });
-  scope.show(
-    card,
-    el(
-      "div",
-      { class: "room-card-head" },
-      el("h2", null, layout.image_shape ? "Draw or take a photo" : "Try your own inputs"),
-    ),
-    body,
-  );
+  const body = div("room-trial");
+  scope.show(card, cardHead(layout.image_shape ? "Draw or take a photo" : "Try your own inputs"), body);
   keepTrialFresh(scope);
   scope.paint(["trial"], () => fill(answer, context.trial && describe(layout, context.trial)));
   if (layout.image_shape) (await import("./pad.js")).mountPad(scope, body, answer);
@@ -42,15 +35,9 @@ function form(scope) {
   const { input_names: names, tokens, train } = shown(context).layout;
   const apart = names.length <= MOST_FIELDS;
   const labels = apart ? names : [`${names.length} numbers, with spaces between`];
-  const fields = labels.map(() =>
-    tokens && apart
-      ? el(
-          "select",
-          null,
-          tokens.map((token, value) => el("option", { value }, token)),
-        )
-      : el("input", { autocomplete: "off", size: 3 }),
-  );
+  const options = () => tokens?.map((token, value) => el("option", { value }, token));
+  const field = () => (tokens && apart ? el("select", null, options()) : el("input", { autocomplete: "off", size: 3 }));
+  const fields = labels.map(field);
   const read = () => {
     if (apart) return fields.map((field, at) => parseNumber(field.value, names[at]));
     const typed = fields[0].value.trim();
@@ -69,12 +56,8 @@ function form(scope) {
     written = String(inputs);
     for (const [at, field] of fields.entries()) field.value = apart ? String(inputs[at] ?? 0) : inputs.join(" ");
   });
-  return el(
-    "form",
-    { onsubmit },
-    labels.map((name, at) => el("label", { title: name }, el("small", null, name), fields[at])),
-    el("button", null, "Predict"),
-  );
+  const labelled = labels.map((name, at) => el("label", { title: name }, el("small", null, name), fields[at]));
+  return el("form", { onsubmit }, labelled, el("button", null, "Predict"));
 }
 
 /** @param {RoomLayout} layout @param {Trial} trial */
@@ -89,15 +72,7 @@ function describe(layout, { inputs, outputs }) {
   const ranked = outputs
     .map((value, at) => ({ value, name: classes[outputs.length === 1 ? 1 : at] }))
     .sort((a, b) => b.value - a.value);
-  return [
-    seen,
-    el("strong", null, classes[pickedClass(layout, outputs)]),
-    el(
-      "small",
-      null,
-      ranked
-        .slice(0, CLASSES_SHOWN)
-        .map(({ name, value }) => pair(`${name}:`, chances ? formatPercent(value) : formatNumber(value))),
-    ),
-  ];
+  const format = chances ? formatPercent : formatNumber;
+  const likeliest = ranked.slice(0, CLASSES_SHOWN).map(({ name, value }) => pair(`${name}:`, format(value)));
+  return [seen, el("strong", null, classes[pickedClass(layout, outputs)]), el("small", null, likeliest)];
 }

@@ -28,14 +28,11 @@ export async function tryInputs(context, given) {
 /** @param {Scope} scope */
 export function keepTrialFresh(scope) {
   const { context } = scope;
-  scope.refresh(
-    ["frame"],
-    () => String(context.frame?.version),
-    async () => {
-      const { trial, room } = context;
-      if (!trial) return;
-      const { outputs } = await context.live.call("PredictRoom", { room, inputs: [trial.inputs] });
-      if (context.trial === trial) context.set({ trial: { inputs: trial.inputs, outputs: outputs[0] } });
-    },
-  );
+  const version = () => String(context.frame?.version);
+  scope.refresh(["frame"], version, async () => {
+    const { trial, room } = context;
+    if (!trial) return;
+    const { outputs } = await context.live.call("PredictRoom", { room, inputs: [trial.inputs] });
+    if (context.trial === trial) context.set({ trial: { inputs: trial.inputs, outputs: outputs[0] } });
+  });
 }
