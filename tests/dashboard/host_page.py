@@ -15,11 +15,16 @@ def click(page, name):
     page.get_by_role("button", name=name, exact=True).filter(visible=True).click()
 
 
-def open_popover(page, name):
-    page.get_by_test_id("stPopoverButton").filter(has_text=name, visible=True).click()
-
-
 def choose(page, label, option):
+    page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
+
+
+def chosen(page, label):
+    """The option that a select box shows."""
+    return page.get_by_role("combobox", name=label, exact=True).locator("option:checked")
+
+
+def choose_in_streamlit(page, label, option):
     """A new option takes a moment to reach the page, so the list is opened until it is there."""
     box = page.get_by_role("combobox", name=label, exact=True)
 

@@ -5,10 +5,12 @@ from dataclasses import fields
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from knobnet_dashboard.site_commands import SITE_COMMANDS
 from knobnet_shared.commands import COMMANDS
 from knobnet_shared.commands.classroom import MakeLink, MoveBoard, RemoveBoard, RevokeLink
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import MakeRoom
+from knobnet_shared.feeds import FEEDS
 from tests.support.waiting import PATIENCE_SECONDS
 
 VIEWER = {op for op, command in COMMANDS.items() if command.who == "watcher"}
@@ -50,9 +52,25 @@ def test_each_role_reads_only_its_own_feeds(school, person, link):
     contest = school.call(CreateContest("Cup", ("xor",), ("a", "b"), 5)).result["contest"]
     client = person()
     live = client.live(client.open(school.links[link]))
-    for_host = {f"rooms/{other}/frame", f"contests/{contest}", "overview", "class"}
-    read = {feed for feed in {"rooms/main/frame", "directory", *for_host} if live.watch(feed) is not None}
-    assert read == {"rooms/main/frame"} | (for_host if link == "host" else set())
+    for_host = {f"rooms/{other}/frame", f"contests/{contest}", "overview", "class", "invitation", "pairing"}
+    read = {feed for feed in {"rooms/main/frame", "catalog", "directory", *for_host} if live.watch(feed) is not None}
+    assert read == {"rooms/main/frame", "catalog"} | (for_host if link == "host" else set())
+
+
+@pytest.mark.parametrize("link", ["play", "view"])
+def test_only_the_host_opens_pairing_or_picks_the_address(school, person, link):
+    guest = person()
+    door = guest.open(school.links[link])
+    for op in SITE_COMMANDS:
+        status, answer = guest.call(door, op, open=True)
+        assert (status, answer["kind"]) == (403, "forbidden")
+
+
+def test_no_feed_holds_the_host_links_token(school, host):
+    live = host.live("/host")
+    views = [live.watch(name) for name in FEEDS if "*" not in name]
+    assert school.tokens["play"] in str(views)
+    assert school.tokens["host"] not in str(views)
 
 
 def test_a_viewer_cannot_tune(school, person):
@@ -93,7 +111,7 @@ def test_another_site_cannot_act_for_the_host(school, host):
 def test_a_wrong_command_is_answered_plainly(school, person):
     viewer = person()
     call = f"{viewer.open(school.links['view'])}/call"
-    bodies = [b"", b"[" * 100_000, b'{"op": "PredictRoom", "args": {"room": "main", "inputs": [[NaN, 0]]}}']
+    bodies = [b"", b"[" * 100_000, b'{"id": "a", "op": "PredictRoom", "args": {"room": "main", "inputs": [[NaN, 0]]}}']
     assert [viewer.post(call, data=body).status_code for body in bodies] == [400] * 3
     assert viewer.post(call, data=b" " * 300_000).status_code == 413
     assert viewer.post(call, data=b"", headers={"Transfer-Encoding": "chunked"}).status_code == 413

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from knobnet_shared.commands.classroom import MakeLink, SendClass, SetClass
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
-from tests.dashboard.host_page import choose, click, go
+from tests.dashboard.host_page import choose_in_streamlit, click, go
 from tests.dashboard.web_client import AWKWARD_NAMES
 from tests.support.browser import PHONE, on_classroom_network
 from tests.support.waiting import wait_for
@@ -59,7 +59,7 @@ def test_two_rounds_with_a_phone_and_boards_survive_the_service_being_killed(
     go(projector, "Contests")
     projector.get_by_role("button", name="Clear all").click()
     for title in ("Negation", "XOR"):
-        choose(projector, "Rounds, in order", title)
+        choose_in_streamlit(projector, "Rounds, in order", title)
         projector.keyboard.press("Escape")
     projector.get_by_label("Teams, one on each line").fill("\n".join(teams))
     click(projector, "Open the lobby")

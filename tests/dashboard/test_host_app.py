@@ -1,55 +1,15 @@
 """The host's pages, in Chromium."""
 
-import psutil
-import pytest
 from playwright.sync_api import expect
 
 from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
-from tests.dashboard.host_page import choose, click, go, live_loss, open_popover
+from tests.dashboard.host_page import choose, chosen, click, go, live_loss
 from tests.dashboard.web_client import AWKWARD_NAMES
 from tests.room_page.pages import overlapping_values, tag
-from tests.support.browser import PROJECTOR
 from tests.support.waiting import wait_for
 
 LOW_SCREEN = {"viewport": {"width": 1280, "height": 720}}
-
-
-@pytest.fixture(scope="module")
-def host_tab(browser):
-    """Shared, so that Streamlit's scripts come from the cache after the first test."""
-    with browser.new_context(**PROJECTOR) as context:
-        yield context.new_page()
-
-
-@pytest.fixture
-def page(host_tab, school):
-    """On the room page. A script error, a Python error or a request to anywhere else fails the test."""
-    errors, requests = [], []
-    on_error, on_request = (lambda error: errors.append(error)), (lambda request: requests.append(request.url))
-    host_tab.on("pageerror", on_error)
-    host_tab.on("request", on_request)
-    host_tab.goto(school.links["host"])
-    expect(host_tab.get_by_test_id("live-loss")).to_be_visible()
-    yield host_tab
-    assert host_tab.get_by_test_id("stException").count() == 0
-    host_tab.remove_listener("pageerror", on_error)
-    host_tab.remove_listener("request", on_request)
-    host_tab.goto("about:blank")
-    assert not errors
-    assert {url for url in requests if not url.removeprefix("blob:").startswith((school.url, "data:"))} == set()
-    assert {link.raddr.ip for link in psutil.Process(school.part("dashboard").pid).net_connections() if link.raddr} == {
-        "127.0.0.1"
-    }
-
-
-@pytest.fixture
-def main(host):
-    """`main(leaf, condition)` is a feed of room main, once it meets the condition."""
-    live = host.live("/host")
-    return lambda leaf, condition=lambda view: True: (
-        live.watch(f"rooms/main/{leaf}") and live.until(f"rooms/main/{leaf}", condition)
-    )
 
 
 def test_the_room_page_switches_challenge_hints_sharing_and_room(page, school, main, class_view):
@@ -64,7 +24,7 @@ def test_the_room_page_switches_challenge_hints_sharing_and_room(page, school, m
 
     choose(page, "Hints", "Hints: which way")
     main("frame", lambda frame: frame["hints"] == "direction")
-    open_popover(page, "Sharing")
+    click(page, "Sharing")
     choose(page, "Who may turn what", "Each board owns layers")
     class_view(lambda view: view["rooms"]["main"]["sharing"] == "layers")
     page.keyboard.press("Escape")
@@ -84,7 +44,7 @@ def test_the_class_page_lets_people_in_and_sorts_them(page, school, person, clas
     ]
     expect(page.locator(".name-chip")).to_have_text(AWKWARD_NAMES)
 
-    open_popover(page, "Send the class")
+    click(page, "Send the class")
     choose(page, "Working", "Each alone")
     click(page, "Send")
     seats[0].until("status", lambda status: status["room"] != "main")
@@ -103,13 +63,13 @@ def test_the_class_page_lets_people_in_and_sorts_them(page, school, person, clas
 
     page.get_by_text("All rooms", exact=True).click()
     click(page, f"Open {AWKWARD_NAMES[0]}")
-    expect(page.get_by_role("combobox", name="Room", exact=True)).to_have_value(AWKWARD_NAMES[0])
+    expect(chosen(page, "Room")).to_have_text(AWKWARD_NAMES[0])
     assert page.locator("img[src=x]").count() == 0
 
     go(page, "Lessons")
     expect(page.locator(".knobnet").get_by_role("button").first).to_be_visible()
     go(page, "Class")
-    open_popover(page, "New class")
+    click(page, "New class")
     click(page, "Start a new class")
     expect(page.get_by_role("button", name="Start a new class")).to_be_hidden()
     seats[0].until("status", lambda status: status["link"] == "revoked")
@@ -122,10 +82,10 @@ def test_links_are_made_and_revoked_and_names_stay_text(page, school, person):
     for name in (AWKWARD_NAMES[0], "**x**"):
         choose(page, "A new link to", f"Watch {name}")
         click(page, "Make link")
-        expect(page.locator(".host-strong").get_by_text(f"Watch {name}", exact=True)).to_be_visible()
-    expect(page.get_by_test_id("stCode")).to_have_count(4)
+        expect(page.get_by_role("heading", name=f"Watch {name}", exact=True)).to_be_visible()
+    expect(page.locator(".url")).to_have_count(4)
     viewer = person()
-    live = viewer.live(viewer.open(page.get_by_test_id("stCode").last.inner_text().strip()))
+    live = viewer.live(viewer.open(page.locator(".url").last.inner_text().strip()))
     page.get_by_role("button", name="Revoke").last.click()
     live.until("status", lambda status: status["link"] == "revoked")
     assert school.tokens["host"] not in page.content()
@@ -144,7 +104,7 @@ def test_a_board_is_paired_by_its_code_and_gets_labels(page, school, wired, pers
     expect(page.get_by_role("button", name="Close pairing")).to_be_visible()
     asked, intruder = (pi.post("/api/pair", json={"name": name}).json() for name in ("Zoë's **Pi**", "other"))
     assert pi.get(f"/api/pair/{asked['ticket']}").json() == {"state": "waiting"}
-    expect(page.get_by_test_id("stMetricValue")).to_have_text([asked["code"], intruder["code"]])
+    expect(page.locator(".pair-code")).to_have_text([asked["code"], intruder["code"]])
     expect(page.get_by_text("Zoë's **Pi**")).to_be_visible()
     page.get_by_role("button", name="Approve").first.click()
     answer = wait_for(
@@ -161,14 +121,15 @@ def test_a_board_is_paired_by_its_code_and_gets_labels(page, school, wired, pers
     )
     wired(answer["board"], knobs=["pot"] * 9)
     expect(page.get_by_text("Knob 9: b2.1")).to_be_visible()
-    assert host.get("/host/labels/zoe-s-pi-2").text.count('class="label"') == 9
+    labels = page.get_by_role("link", name="Print labels").last.get_attribute("href")
+    assert host.get(labels.removeprefix(school.url)).text.count('class="label"') == 9
 
 
 def test_the_workshop_builds_freezes_trains_and_restores(page, school, main):
     school.call(SwitchChallenge("main", "circle"))
     go(page, "Workshop")
     page.get_by_label("Units in each hidden layer").fill("3 2")
-    choose(page, "Activation", "sigmoid")
+    choose(page, "Activation", "Sigmoid")
     click(page, "Build it")
     layout = main("layout", lambda layout: layout["size"] == 20)
     assert [layer.get("activation") for layer in layout["architecture"]["layers"]][-3:-1] == ["sigmoid"] * 2
@@ -176,7 +137,7 @@ def test_the_workshop_builds_freezes_trains_and_restores(page, school, main):
     page.get_by_text("Snapshots", exact=True).click()
     page.get_by_label("Name these weights").fill("**x**")
     click(page, "Keep a snapshot")
-    expect(page.get_by_test_id("stText").filter(has_text="**x**")).to_be_visible()
+    expect(page.get_by_text("**x**")).to_be_visible()
     page.get_by_text("Freeze", exact=True).click()
     click(page, "Freeze the one under my cursor")
     start = main("frame", lambda frame: frame["frozen"])["weights"]
@@ -228,12 +189,16 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
     upload("Upload data", "My table.csv", b"a;b;c;**sum**\n" + b"".join(b"%d;1;2;%d\n" % (i, i + 3) for i in range(30)))
     page.get_by_label("Columns to predict", exact=True).fill("**total**")
     click(page, "Make it the challenge")
-    expect(page.locator(".host-note[role=alert]")).to_contain_text("**total**")
+    expect(page.locator(".form-outcome[role=alert]")).to_contain_text("**total**")
     page.get_by_label("Columns to predict", exact=True).fill("**sum**")
     click(page, "Make it the challenge")
-    expect(page.locator(".host-note")).to_contain_text("Read 30 rows")
+    expect(page.locator(".form-outcome")).to_contain_text("Read 30 rows")
     assert main("layout", lambda layout: layout["challenge"] == "my-table")["input_names"] == ["a", "b", "c"]
 
+    school.call(SwitchChallenge("main", "nand"))  # the form follows the run that the page shows
+    expect(page.get_by_role("heading", name="NAND", exact=True)).to_be_visible()
     upload("Upload a model", "xor.onnx", xor.content)
     click(page, "Load it")
-    main("layout", lambda layout: layout["size"] == 9)
+    expect(page.get_by_text("Loaded xor.onnx.")).to_be_visible()
+    expect(page.get_by_role("button", name="Keep as a challenge")).to_be_visible()
+    assert main("layout")["size"] == 9

@@ -5,9 +5,11 @@ from playwright.sync_api import expect
 from knobnet_dashboard.site import Site
 
 _SHOW_JOIN_SCREEN = """async () => {
-    const invitation = {address: "http://192.0.2.1:8501", code: "123456", qr: "", locked: false, local: false};
-    const {embed} = await import("/web/classroom/embed.js");
-    await embed(document.body, {base: "", view: "welcome", options: {invitation}});
+    const [{Live}, {mountWelcome}] = await Promise.all([import("/web/live.js"), import("/web/host/welcome.js")]);
+    const live = new Live("/host", {watching: true});
+    const newest = live.newest.bind(live);
+    live.newest = (feed) => newest(feed) && {...newest(feed), local_only: false};  // as with --lan
+    mountWelcome(document.body, live);
 }"""
 
 
@@ -16,8 +18,8 @@ def test_the_host_picks_among_the_addresses_for_as_long_as_the_pick_exists(schoo
     monkeypatch.setattr("knobnet_dashboard.site.lan_addresses", lambda: networks)
     site = Site(school.settings, "0.0.0.0", 8501, None)  # never started, so it listens nowhere
     assert (site.address(), site.local_only) == ("http://192.0.2.1:8501", False)
-    site.picked = "http://198.51.100.1:8501"
-    assert site.address() == site.picked
+    site.pick_address("http://198.51.100.1:8501")
+    assert site.address() == "http://198.51.100.1:8501"
     del networks["198.51.100.1"]
     assert site.address() == "http://192.0.2.1:8501"
     site.uplink.control.close()

@@ -16,10 +16,11 @@ def at_address(client, address):
     return client
 
 
-def test_a_student_picks_a_name_and_a_team_and_keeps_the_seat(school, person, class_view):
+def test_a_student_picks_a_name_and_a_team_and_keeps_the_seat(school, person, class_view, invitation):
     rooms = [school.call(MakeRoom(name)).result["room"] for name in AWKWARD_NAMES]
     school.call(SetClass(joining="pick"))
-    code, student = class_view(lambda view: view["joining"] == "pick")["code"], person()
+    class_view(lambda view: view["joining"] == "pick")
+    code, student = invitation()["code"], person()
     form = student.get("/join", params={"code": f" {code[:3]} {code[3:].lower()}"}).text
     assert [html.unescape(name) for name in re.findall("<bdi>([^<]*)</bdi>", form)] == AWKWARD_NAMES
     assert student.join(code, "Zoë 🎛", rooms[2]).url.endswith("/play")
@@ -29,19 +30,20 @@ def test_a_student_picks_a_name_and_a_team_and_keeps_the_seat(school, person, cl
     assert student.live("/play").seen["status"]["board"] == status["board"]
 
 
-def test_nobody_joins_without_the_code_or_a_locked_class(school, person, class_view):
+def test_nobody_joins_without_the_code_or_a_locked_class(school, person, class_view, invitation):
     student = person()
     assert student.post("/join", data={"name": "Sam", "key": "guess"}).status_code == 403
     assert student.post("/join", data={"name": "S" * 5000}).status_code == 413
     school.call(SetClass(locked=True))
-    code = class_view(lambda view: view["locked"])["code"]
+    class_view(lambda view: view["locked"])
+    code = invitation()["code"]
     assert "locked" in student.get(f"/j/{code}").text
     assert "locked" in student.get(f"/p/{school.tokens['play']}").text
     assert not any(board.startswith("seat") for board in class_view()["boards"])
 
 
-def test_one_guesser_does_not_lock_out_the_class(person, class_view):
-    code, guesser = class_view()["code"], at_address(person(), "192.0.2.1")
+def test_one_guesser_does_not_lock_out_the_class(person, invitation):
+    code, guesser = invitation()["code"], at_address(person(), "192.0.2.1")
     guesser.get("/join")
     statuses = [guesser.get("/j/wrong").status_code for _ in range(2 * ADDRESS_GUESSES)]
     assert statuses[:BROWSER_GUESSES] == [404] * BROWSER_GUESSES
@@ -52,8 +54,8 @@ def test_one_guesser_does_not_lock_out_the_class(person, class_view):
         assert student.join(code, f"Student {number}").url.endswith("/play")
 
 
-def test_a_guesser_without_cookies_is_stopped_and_the_qr_code_still_works(person, class_view):
-    code, guesser = class_view()["code"], at_address(person(), "192.0.2.2")
+def test_a_guesser_without_cookies_is_stopped_and_the_qr_code_still_works(person, invitation):
+    code, guesser = invitation()["code"], at_address(person(), "192.0.2.2")
     key = re.search(r'name="key" value="(\w+)"', guesser.get(f"/j/{code}").text)[1]
     for _ in range(3 * ADDRESS_GUESSES):
         guesser.http.cookies.clear()

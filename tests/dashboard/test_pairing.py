@@ -9,7 +9,7 @@ from starlette.routing import Router
 from knobnet_dashboard.pairing import MOST_APPLICANTS, OPEN_SECONDS, REQUESTS_AT_ONCE, Pairing
 
 
-class Desk:
+class Rig:
     def __init__(self):
         self.now = 0
         self.pairing = Pairing(uplink=None, clock=lambda: self.now)
@@ -36,31 +36,31 @@ class Desk:
 
 
 def test_pairing_closes_by_itself():
-    desk = Desk()
-    poll = f"/api/pair/{desk.apply()[1]['ticket']}"
-    desk.now = OPEN_SECONDS - 1
-    assert desk.request("GET", poll) == (200, {"state": "waiting"})
-    desk.now = OPEN_SECONDS
-    assert desk.request("GET", poll) == (200, {"state": "expired"})
-    assert desk.apply()[0] == 403
+    rig = Rig()
+    poll = f"/api/pair/{rig.apply()[1]['ticket']}"
+    rig.now = OPEN_SECONDS - 1
+    assert rig.request("GET", poll) == (200, {"state": "waiting"})
+    rig.now = OPEN_SECONDS
+    assert rig.request("GET", poll) == (200, {"state": "expired"})
+    assert rig.apply()[0] == 403
 
 
 def test_requests_are_limited_by_address_and_in_all():
-    desk = Desk()
-    assert [desk.apply()[0] for _ in range(REQUESTS_AT_ONCE + 1)] == [200] * REQUESTS_AT_ONCE + [429]
-    statuses = [desk.apply(address=f"192.0.2.{number + 2}")[0] for number in range(MOST_APPLICANTS)]
+    rig = Rig()
+    assert [rig.apply()[0] for _ in range(REQUESTS_AT_ONCE + 1)] == [200] * REQUESTS_AT_ONCE + [429]
+    statuses = [rig.apply(address=f"192.0.2.{number + 2}")[0] for number in range(MOST_APPLICANTS)]
     assert statuses.count(429) == REQUESTS_AT_ONCE
-    assert len({applicant.code for applicant in desk.pairing.waiting()}) == MOST_APPLICANTS
+    assert len({applicant.code for applicant in rig.pairing.waiting()}) == MOST_APPLICANTS
 
 
 def test_no_web_page_can_ask():
-    assert Desk().apply(origin="http://rebound.test", host="rebound.test")[0] == 403
+    assert Rig().apply(origin="http://rebound.test", host="rebound.test")[0] == 403
 
 
 @pytest.mark.parametrize(
     "body", [b"", b"[]", b'{"name": 1}', b'{"name": "\\ud800"}', b"\xff", b"[" * 4000, b" " * 5000], ids=range(7)
 )
 def test_a_wrong_request_is_told_the_right_one(body):
-    status, answer = Desk().apply(body)
+    status, answer = Rig().apply(body)
     assert status == 400
     assert '{"name"' in answer["error"]

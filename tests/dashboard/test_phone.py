@@ -19,12 +19,16 @@ def test_the_play_page_is_light(school, open_page):
     print(f"{len(sizes)} files, {sum(sizes)} bytes")
     assert len(sizes) > 5
     assert sum(sizes) < PAGE_BYTES
+    names = phone.evaluate("performance.getEntries().map((entry) => entry.name)")
+    assert [name for name in names if "/web/host/" in name or "/web/workshop/" in name] == []
 
 
-def test_a_student_joins_and_keeps_the_seat_through_a_reload_and_a_restart(school, wired, open_page, class_view):
+def test_a_student_joins_and_keeps_the_seat_through_a_reload_and_a_restart(
+    school, wired, open_page, class_view, invitation
+):
     phone = open_page(on_classroom_network(school.url), **PHONE)
     assert not phone.evaluate("isSecureContext")
-    phone.get_by_label("Join code").fill(class_view()["code"])
+    phone.get_by_label("Join code").fill(invitation()["code"])
     click(phone, "Next")
     phone.get_by_label("Your name").fill("Zoë 🎛")
     click(phone, "Join")

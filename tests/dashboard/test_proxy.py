@@ -72,7 +72,7 @@ def test_everything_works_through_nginx_under_a_sub_path(tmp_path, open_page, po
         wait_for(lambda: live_loss(phone) == loss)
 
         go(host, "Workshop")
-        host.get_by_text("Files", exact=True).click()
+        click(host, "Files")
         with host.expect_response(lambda response: "upload_file" in response.url) as upload:
             host.locator("input[type=file]").first.set_input_files(
                 {"name": "a.csv", "mimeType": "", "buffer": b"1\n" * 10**6}

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -11,8 +12,11 @@ from websockets.exceptions import ConnectionClosed
 
 from knobnet_dashboard.outbox import Outbox
 from knobnet_dashboard.seat import Seat
-from tests.support.waiting import wait_for
+from knobnet_dashboard.uplink import Uplink
+from knobnet_shared.connection import Received
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
+NEW_BOOT = b'{"online": true, "boot": "next"}'
 TURNS = some.tuples(
     some.just("knob"), some.fixed_dictionaries({"knob": some.integers(0, 1), "delta": some.integers(-900, 900)})
 )
@@ -166,3 +170,60 @@ def test_seats_outlive_the_dashboard_and_absent_ones_go_offline(school, person, 
     assert stays.live(door).seen["status"]["board"] == boards[0]
     live = host.live("/host")
     wait_for(lambda: [live.watch("class")["boards"][board]["online"] for board in boards] == [True, False])
+
+
+def test_a_command_that_is_sent_again_is_applied_once_also_after_a_restart(school, host, class_view):
+    first = host.call("/host", "MakeRoom", command_id="once", name="Twin")
+    assert host.call("/host", "MakeRoom", command_id="once", name="Twin") == first
+    school.kill("service")
+    assert host.call("/host", "MakeRoom", command_id="once", name="Twin") == first
+    made = host.call("/host", "MakeRoom", name="Last")[1]["result"]["room"]
+    assert len(class_view(lambda view: made in view["rooms"])["rooms"]) == 3
+
+
+def test_the_same_id_from_another_visitor_is_another_command(school, person, class_view):
+    names = {}
+    for name in ("Ada", "Bo"):
+        client = person()
+        door = client.open(school.links["play"])
+        board = client.live(door).seen["status"]["board"]
+        assert client.call(door, "RenameBoard", command_id="1", room="main", board=board, name=name)[0] == 200
+        names[board] = name
+    class_view(lambda view: all(view["boards"][board]["name"] == name for board, name in names.items()))
+
+
+def test_a_page_must_name_the_run_that_it_replaces(host, main):
+    run = main("layout")["run"]
+    assert host.call("/host", "StartOver", room="main")[0] == 400
+    assert host.call("/host", "StartOver", room="main", seen=run)[0] == 200
+    assert host.call("/host", "StartOver", room="main", seen=run)[1]["kind"] == "stale"
+
+
+def test_an_overtaken_view_is_dropped_until_the_service_has_a_new_boot(school):
+    came = []
+    listener = SimpleNamespace(feed_came=lambda *view: came.append(view), directory_changed=lambda: None)
+
+    async def play():
+        uplink = Uplink(school.settings)
+        uplink.control.start = lambda: None  # the real dashboard has this account
+        async with uplink.running(listener):
+            for payload in (b"7\n[7]", b"5\n[5]", b"8\n[8]", None, b"1\n[1]"):
+                topics = uplink.control.topics
+                message = (topics.feed("overview"), payload) if payload else (topics.presence, NEW_BOOT)
+                uplink.control._received(Received(*message, retained=False))
+            await asyncio.sleep(0)
+
+    asyncio.run(play())
+    assert came == [("overview", 7, b"[7]"), ("overview", 8, b"[8]"), ("overview", 1, b"[1]")]
+
+
+def test_a_page_is_told_each_views_version(school, person):
+    client = person()
+    live = client.live(client.open(school.links["play"]))
+    versions = []
+    live.write(watch="rooms/main/frame")
+    while len(versions) < 3:
+        if "feed" in (message := json.loads(live.socket.recv(PATIENCE_SECONDS))):
+            versions.append(message["version"])
+            live.send("knob", knob=0, delta=1)
+    assert versions == sorted(set(versions))

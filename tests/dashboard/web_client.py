@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 from urllib.parse import urlsplit
 
 import requests
@@ -41,9 +42,10 @@ class WebClient:
         key = re.search(r'name="key" value="(\w+)"', self.get(f"/j/{code}").text)[1]
         return self.post("/join", data={"key": key, "name": name, "team": team})
 
-    def call(self, door, op, headers=None, **args):
+    def call(self, door, op, headers=None, command_id=None, **args):
         """The HTTP status, and the answer."""
-        response = self.post(f"{door}/call", data=json.dumps({"op": op, "args": args}), headers=headers)
+        body = json.dumps({"id": command_id or secrets.token_hex(8), "op": op, "args": args})
+        response = self.post(f"{door}/call", data=body, headers=headers)
         ours = response.headers["content-type"] == "application/octet-stream"
         return response.status_code, json.loads(response.content.partition(b"\n")[0]) if ours else None
 

@@ -15,10 +15,11 @@ from tests.support.waiting import PATIENCE_SECONDS
 def shared_system(tmp_path_factory):
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with System(tmp_path_factory.mktemp("room-page")) as running:
-        running.call(AddChallenge("test-xor", "test-xor.toml"), Path(__file__).with_name("xor.toml").read_bytes())
+        file = Path(__file__).with_name("xor.toml").read_bytes()
+        running.xor = running.call(AddChallenge("", "test-xor.toml"), file).result["challenge"]
         yield running
 
 
 @pytest.fixture
 def make_room(shared_system, open_page):
-    return lambda challenge="test-xor": Room(shared_system, open_page, challenge)
+    return lambda challenge=shared_system.xor: Room(shared_system, open_page, challenge)

@@ -8,7 +8,7 @@ import { hostUrl, lanWarning, linkButton, roomOptions } from "./common.js";
 /** @import {Live} from "../live.js" */
 /** @import {BoardEntry, Frame} from "../types.js" */
 
-/** @type {import("./embed.js").View} */
+/** @type {import("./common.js").View} */
 export function mountBoards(element, live) {
   const list = div("stack");
   const none = el("p", { class: "muted", hidden: true }, "No wired boards yet. Phones are on the Class page.");

@@ -26,7 +26,7 @@ const GROUPINGS = {
   together: "All together",
 };
 
-/** @type {import("./embed.js").View} */
+/** @type {import("./common.js").View} */
 export function mountClassPage(element, live, shell) {
   const body = el("div");
   const page = slot(body);

@@ -1,9 +1,18 @@
-/** What several of the host's pages say or link to. */
+/** What the host's pages have in common: their shape, their lists and their links. */
 
 import { el } from "../dom.js";
 
 /** @import {Options} from "../forms.js" */
+/** @import {Live} from "../live.js" */
 /** @import {BoardEntry, ClassView} from "../types.js" */
+
+/**
+ * @typedef {object} Shell What a view can ask of the application around it.
+ * @property {() => void} showRoomPage
+ * @property {(given: object | null) => void} showForms asks for the page's own forms; null takes them away
+ * @typedef {(element: HTMLElement, live: Live, shell: Shell) => (() => void) | void} View
+ *   What it watches ends with `live`, so it returns only what else there is to stop.
+ */
 
 export const HINTS = Object.entries({
   off: "No hints",

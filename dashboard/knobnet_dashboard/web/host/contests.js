@@ -16,7 +16,7 @@ import { invite } from "./welcome.js";
 let picked = "";
 let newestOpened = 0;
 
-/** @type {import("./embed.js").View} */
+/** @type {import("./common.js").View} */
 export function mountContests(element, live, shell) {
   const picker = new Select("Contest", [], (contest) => {
     picked = contest;

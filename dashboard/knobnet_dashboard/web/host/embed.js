@@ -5,13 +5,7 @@ import { formStyle } from "../forms.js";
 import { Live } from "../live.js";
 import { showTroubles } from "../notices.js";
 
-/**
- * @typedef {object} Shell What a view can ask of the application around it.
- * @property {() => void} showRoomPage
- * @property {(given: object | null) => void} showForms asks for the page's own forms; null takes them away
- * @typedef {(element: HTMLElement, live: Live, shell: Shell) => (() => void) | void} View
- *   What it watches ends with `live`, so it returns only what else there is to stop.
- */
+/** @import {Shell, View} from "./common.js" */
 
 /** @type {Record<string, () => Promise<View>>} */
 const VIEWS = {

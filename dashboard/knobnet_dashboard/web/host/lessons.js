@@ -16,7 +16,7 @@ const GROUPINGS = {
   together: "All in one room",
 };
 
-/** @type {import("./embed.js").View} */
+/** @type {import("./common.js").View} */
 export function mountLessons(element, live, shell) {
   loadStyle(new URL("../teaching/panels.css", import.meta.url));
   /** @type {RoomEntry | undefined} */ let room;

@@ -8,7 +8,7 @@ import { hostUrl, lanWarning, qrCodeOf } from "./common.js";
 /** @import {ClassView, Link} from "../types.js" */
 /** @typedef {{role: "player" | "viewer", room?: string, contest?: string}} Target */
 
-/** @type {import("./embed.js").View} */
+/** @type {import("./common.js").View} */
 export function mountLinks(element, live) {
   const about = "Anyone who has a link gets in without the code. Revoking it also closes the pages that it opened.";
   const warning = lanWarning("These links work only on this computer.");

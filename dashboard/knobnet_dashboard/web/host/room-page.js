@@ -14,7 +14,7 @@ import { enterRoom, followRoom, newRoomMenu, roomPicker } from "./current-room.j
 const SHARING = { free: "Free for all", neurons: "Each board owns neurons", layers: "Each board owns layers" };
 const ROTATION = { 0: "Only when I say", 30: "Every 30 seconds", 60: "Every minute", 120: "Every 2 minutes" };
 
-/** @type {import("./embed.js").View} */
+/** @type {import("./common.js").View} */
 export function mountRoomPage(element, live) {
   const bar = roomBar(live);
   element.append(bar.element);

@@ -14,7 +14,7 @@ import { challengeNote, mountChallenges } from "./challenges.js";
 import { followRoom, roomPicker } from "./current-room.js";
 
 /** @import {Catalog} from "../types.js" */
-/** @import {Shell, View} from "./embed.js" */
+/** @import {Shell, View} from "./common.js" */
 
 /** @type {View} */
 export function mountWorkshopRoom(element, live) {
