@@ -46,5 +46,12 @@ def chunks(cases: int, width: int) -> Iterator[slice]:
     return (slice(start, start + length) for start in range(0, max(cases, 1), length))
 
 
+def copy_overlap(source: Array, target: Array) -> int:
+    """Copy the entries whose index exists in both arrays, and return their number."""
+    overlap = tuple(map(slice, np.minimum(source.shape, target.shape)))
+    target[overlap] = source[overlap]
+    return target[overlap].size
+
+
 def spell(shape: Shape) -> str:
     return "×".join(map(str, shape))

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knobnet_service.network import architecture
-from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, numbers, require, spell
+from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, copy_overlap, numbers, require, spell
+from knobnet_service.network.fixed import Features
 from knobnet_service.network.forward import Stage, forward_in_chunks, trace
 from knobnet_service.network.layer import Layer, Tunable
 from knobnet_service.network.places import Places
@@ -150,6 +151,34 @@ class Network:
             layer.weight[...] = rng.uniform(-reach, reach, layer.weight.shape)
             if layer.bias is not None:
                 layer.bias[...] = rng.uniform(0, reach / 10, layer.bias.shape)  # above 0, so ReLUs start awake
+
+    def take_fitting(self, other: "Network") -> int:
+        """Copy the parameters of `other` that have a place here too, and return their number.
+
+        Hidden layers are matched from the front, and the output layer with the output layer.
+        """
+        own, theirs = self.tunable, other.tunable
+        kept = 0
+        for new, old in [*zip(own[:-1], theirs[:-1], strict=False), *zip(own[-1:], theirs[-1:], strict=False)]:
+            if new.kind != old.kind:
+                continue
+            names, old_names = self._features_into(new), other._features_into(old)
+            if names and old_names:
+                for column, name in enumerate(names):
+                    if name in old_names:
+                        kept += copy_overlap(old.weight[:, old_names.index(name)], new.weight[:, column])
+            else:
+                kept += copy_overlap(old.weight, new.weight)
+            if new.bias is not None and old.bias is not None:
+                kept += copy_overlap(old.bias, new.bias)
+        return kept
+
+    def _features_into(self, layer: Tunable) -> Sequence[str]:
+        """The names of the features of the plane that this layer takes as its inputs, if it does."""
+        if layer is not self.tunable[0] or self.input_shape != (2,):
+            return ()
+        names = next((each.names for each in self.layers if isinstance(each, Features)), ("x", "y"))
+        return names if len(names) == layer.fan_in else ()
 
     def _split(self, vector: Array) -> Iterator[Array]:
         for block in self.places.blocks.values():
