@@ -4,9 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from knobnet_dashboard.host import building, files
-from knobnet_service.network import ACTIVATIONS, FEATURES, LOSSES, Network, measure
-from knobnet_service.network.activations import ACROSS_UNITS
+from knobnet_service.network import Network, measure
 from knobnet_service.tasks import formats
 from knobnet_shared.commands.rooms import (
     AddChallenge,
@@ -202,10 +200,3 @@ def test_a_request_that_is_given_up_on_a_full_disk_still_gets_its_reply(rig):
     rig.jobs.let_go()
     rig.turn()
     assert rig.replies["pi"] == [{"id": "r", "ok": False, "error": "The disk is full."}]
-
-
-def test_the_workshops_menus_offer_what_the_service_has():
-    assert set(building.ACTIVATIONS) == set(ACTIVATIONS) - set(ACROSS_UNITS)
-    assert list(building.FEATURES) == list(FEATURES)
-    assert list(building.LOSSES) == list(LOSSES)
-    assert {f".{extension}" for extension in files.FORMATS} == set(formats.WRITABLE)

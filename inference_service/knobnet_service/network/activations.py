@@ -1,57 +1,190 @@
-"""Activation functions: what a neuron makes of its sum, and how an error passes back through that."""
+"""Activation functions: what a neuron makes of its sum z, and how an error passes back through that.
 
-from collections.abc import Callable
-from typing import NamedTuple
+To add one, write a subclass of `Function` here. Challenge files, pages, explanations and model files all follow.
+"""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
 from knobnet_service.network.arrays import Array
+from knobnet_service.network.foreign import LEAK, Foreign
 
 
-def sigmoid(z: Array) -> Array:
-    """1 / (1 + e^-z), arranged so that no exponent is positive and nothing overflows."""
-    result: Array = np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
-    return result
+class Function(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    formula: ClassVar[str]  # for a worked example: {z} is the sum, and {total} is Σ exp(z) over the layer
+    meaning: ClassVar[str] = ""
+    slope_meaning: ClassVar[str] = ""
+
+    gain: ClassVar[float] = 1  # the variance of the start weights, times the number of inputs
+    can_die: ClassVar[bool] = False  # its value and slope are 0 for every sum below 0
+    steepest: ClassVar[float | None] = None  # its greatest slope, if it can saturate
+    across_units: ClassVar[bool] = False  # one unit's sum moves every unit's activation
+    gives_chances: ClassVar[bool] = False
+
+    numpy: ClassVar[str]  # for an exported script: an expression in z and leak
+    onnx: ClassVar[tuple[Foreign, ...]] = ()  # operators, applied in turn
+    keras: ClassVar[tuple[Foreign, ...]] = ()  # its function, and its layer class
+    torch: ClassVar[str] = ""  # only where it differs from `name` by more than case and hyphens
+
+    def __init__(self, leak: float = LEAK) -> None:
+        self.leak = leak
+
+    @abstractmethod
+    def forward(self, z: Array) -> Array:
+        """The activation a."""
+
+    @abstractmethod
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        """The loss's slope in z, given `error`, its slope in a."""
 
 
-def log_softmax(z: Array) -> Array:
-    shifted: Array = z - z.max(axis=-1, keepdims=True)
-    shifted -= np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-    return shifted
+class Linear(Function):
+    name, title, formula = "linear", "Linear", "{z}"
+    numpy, keras, torch = "z", (Foreign("linear"),), "Identity"
+
+    def forward(self, z: Array) -> Array:
+        return z
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error
 
 
-def softmax(z: Array) -> Array:
-    """Shares of 1 along the last axis. Taking away the largest sum changes nothing, and prevents overflow."""
-    shares: Array = np.exp(z - z.max(axis=-1, keepdims=True))
-    shares /= shares.sum(axis=-1, keepdims=True)
-    return shares
+class ReLU(Function):
+    name, title, formula = "relu", "ReLU", "max(0, {z})"
+    meaning = "A ReLU lets a positive sum through, and turns a negative one into 0."
+    slope_meaning = (
+        "A ReLU's slope is 1 where its sum is positive, and otherwise 0: no blame gets through a ReLU that is off."
+    )
+    gain, can_die = 2, True  # it silences half of its sums
+    numpy, onnx, keras = "np.maximum(z, 0)", (Foreign("Relu"),), (Foreign("relu"), Foreign("ReLU"))
+
+    def forward(self, z: Array) -> Array:
+        return np.maximum(z, 0)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * (z > 0)
 
 
-def softmax_backward(a: Array, error: Array) -> Array:
-    result: Array = a * (error - (error * a).sum(axis=-1, keepdims=True))
-    return result
+class LeakyReLU(Function):
+    name, title, formula = "leaky-relu", "Leaky ReLU", "leaky({z})"
+    meaning = "A leaky ReLU lets a positive sum through, and only a little of a negative one."
+    gain = 2
+    numpy, onnx = "np.where(z > 0, z, leak * z)", (Foreign("LeakyRelu", leak_options=["alpha"]),)
+    keras = Foreign("leaky_relu", leak=0.2), Foreign("LeakyReLU", leak_options=["alpha", "negative_slope"], leak=0.3)
+
+    def forward(self, z: Array) -> Array:
+        return np.where(z > 0, z, self.leak * z)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return np.where(z > 0, error, self.leak * error)
 
 
-class Function(NamedTuple):
-    """z is the sum, a the activation, e the loss's slope in a, and s the leaky ReLU's slope."""
+class ReLU20(Function):
+    name, title, formula = "relu-20", "ReLU / 20", "max(0, {z} / 20)"
+    meaning = "A positive sum is divided by 20; a negative one becomes 0."
+    gain, can_die = 2, True
+    numpy, onnx = "np.maximum(z / 20, 0)", (Foreign("Div", operand=20), Foreign("Relu"))
 
-    forward: Callable[[Array, float], Array]  # (z, s) -> a
-    backward: Callable[[Array, Array, Array, float], Array]  # (z, a, e, s) -> the loss's slope in z
+    def forward(self, z: Array) -> Array:
+        return np.maximum(z / 20, 0)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * (z > 0) / 20
 
 
-ACTIVATIONS = {
-    "linear": Function(lambda z, s: z, lambda z, a, e, s: e),
-    "relu": Function(lambda z, s: np.maximum(z, 0), lambda z, a, e, s: e * (z > 0)),
-    "leaky-relu": Function(lambda z, s: np.where(z > 0, z, s * z), lambda z, a, e, s: np.where(z > 0, e, s * e)),
-    "relu-20": Function(lambda z, s: np.maximum(z / 20, 0), lambda z, a, e, s: e * (z > 0) / 20),
-    "tanh": Function(lambda z, s: np.tanh(z), lambda z, a, e, s: e * (1 - a * a)),
-    "sigmoid": Function(lambda z, s: sigmoid(z), lambda z, a, e, s: e * a * (1 - a)),
-    "step": Function(lambda z, s: (z > 0).astype(z.dtype), lambda z, a, e, s: np.zeros_like(e)),
-    "sine": Function(lambda z, s: np.sin(z), lambda z, a, e, s: e * np.cos(z)),
-    "softmax": Function(lambda z, s: softmax(z), lambda z, a, e, s: softmax_backward(a, e)),
-    "log-softmax": Function(
-        lambda z, s: log_softmax(z), lambda z, a, e, s: e - np.exp(a) * e.sum(axis=-1, keepdims=True)
-    ),
-}
+class Tanh(Function):
+    name, title, formula = "tanh", "Tanh", "tanh({z})"
+    meaning = "Tanh squashes each sum into the range from −1 to 1."
+    slope_meaning, steepest = "The slope of tanh is 1 − a².", 1.0
+    numpy, onnx, keras = "np.tanh(z)", (Foreign("Tanh"),), (Foreign("tanh"),)
 
-ACROSS_UNITS = ("softmax", "log-softmax")  # one unit's sum moves every unit's activation
+    def forward(self, z: Array) -> Array:
+        return np.tanh(z)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * (1 - a * a)
+
+
+class Sigmoid(Function):
+    name, title, formula = "sigmoid", "Sigmoid", "sigmoid({z})"
+    meaning = "The sigmoid, 1 / (1 + e^−z), squashes each sum into the range from 0 to 1."
+    slope_meaning, steepest = "The slope of the sigmoid is a × (1 − a).", 0.25
+    gives_chances = True
+    numpy, onnx, keras = "(1 + np.tanh(z / 2)) / 2", (Foreign("Sigmoid"),), (Foreign("sigmoid"),)
+
+    def forward(self, z: Array) -> Array:
+        """1 / (1 + e^-z), arranged so that no exponent is positive and nothing overflows."""
+        a: Array = np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
+        return a
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * a * (1 - a)
+
+
+class Step(Function):
+    name, title, formula = "step", "Step", "step({z})"
+    meaning = "A step gives 1 for a positive sum, and otherwise 0."
+    slope_meaning = "A step is flat on both sides, so no blame gets through it."
+    numpy = "np.where(z > 0, 1.0, 0.0)"
+    onnx = Foreign("Greater", operand=0), Foreign("Cast", {"to": 1})  # type 1 is float
+
+    def forward(self, z: Array) -> Array:
+        return (z > 0).astype(z.dtype)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return np.zeros_like(error)
+
+
+class Sine(Function):
+    name, title, formula = "sine", "Sine", "sin({z})"
+    meaning = "Each sum becomes its sine."
+    numpy, onnx, torch = "np.sin(z)", (Foreign("Sin"),), "sin"
+
+    def forward(self, z: Array) -> Array:
+        return np.sin(z)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * np.cos(z)
+
+
+class Softmax(Function):
+    name, title, formula = "softmax", "Softmax", "exp({z}) / {total}"
+    meaning = "Softmax makes the sums into shares of 1: each one's exp, over the total of them all."
+    slope_meaning = "In softmax each sum moves every output, so all the outputs' slopes come into its blame."
+    across_units = gives_chances = True
+    numpy = "np.exp(z - np.logaddexp.reduce(z, axis=-1, keepdims=True))"
+    onnx, keras = (Foreign("Softmax"),), (Foreign("softmax"), Foreign("Softmax"))
+
+    def forward(self, z: Array) -> Array:
+        """Along the last axis. Taking away the largest sum changes nothing, and prevents overflow."""
+        shares: Array = np.exp(z - z.max(axis=-1, keepdims=True))
+        shares /= shares.sum(axis=-1, keepdims=True)
+        return shares
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        mean: Array = (error * a).sum(axis=-1, keepdims=True)
+        return a * (error - mean)
+
+
+class LogSoftmax(Function):
+    name, title, formula = "log-softmax", "Log-softmax", "ln(exp({z}) / {total})"
+    meaning = "The logarithm of each sum's share, as softmax gives it."
+    across_units = True
+    numpy = "z - np.logaddexp.reduce(z, axis=-1, keepdims=True)"
+    onnx, keras = (Foreign("LogSoftmax"),), (Foreign("log_softmax"),)
+
+    def forward(self, z: Array) -> Array:
+        shifted: Array = z - z.max(axis=-1, keepdims=True)
+        shifted -= np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+        return shifted
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        total: Array = error.sum(axis=-1, keepdims=True)
+        return error - np.exp(a) * total
+
+
+ACTIVATIONS = {function.name: function for function in Function.__subclasses__()}

@@ -15,7 +15,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from knobnet_service.network.activations import ACROSS_UNITS
 from knobnet_service.network.architecture import describe
 from knobnet_service.network.arrays import CEILING, Array, chunks
 from knobnet_service.network.dataset import Dataset
@@ -151,7 +150,7 @@ class IncrementalPass:
     def _pass_on(self, place: int, unit: int) -> None:
         """Bring one unit's activations up to date, and patch the next layer with them if it is dense too."""
         layer, sums = self._layers[place], self._dense[place].sums
-        if layer.activation in ACROSS_UNITS or layer is self._layers[-1]:
+        if layer.function.across_units or layer is self._layers[-1]:
             self._activate(place)
             return
         kept, activations = self._flow[place + 1][:, unit], layer.activate(sums[unit])

@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from knobnet_service.network.activations import ACTIVATIONS
+from knobnet_service.network.activations import ACTIVATIONS, Function
 from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, Shape, bounded, numbers, require, spell
+from knobnet_service.network.foreign import LEAK
 
-LEAK = 0.01  # the leaky ReLU's slope below zero, unless a layer gives its own
 MAX_SLOPE = 10
 
 
@@ -45,12 +45,16 @@ class Layer(ABC):
     def backward(self, x: Array, delta: Array) -> Array:
         """The loss's slope in each input, given `delta`, its slope in each sum."""
 
+    @property
+    def function(self) -> Function:
+        return ACTIVATIONS[self.activation](self.slope)
+
     def activate(self, sums: Array) -> Array:
-        return ACTIVATIONS[self.activation].forward(bounded(sums), self.slope)
+        return self.function.forward(bounded(sums))
 
     def delta(self, sums: Array, activations: Array, error: Array) -> Array:
         """The loss's slope in each sum, given `error`, its slope in each activation."""
-        return ACTIVATIONS[self.activation].backward(sums, activations, bounded(error), self.slope)
+        return self.function.backward(sums, activations, bounded(error))
 
 
 @dataclass(eq=False)

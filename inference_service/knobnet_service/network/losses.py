@@ -5,28 +5,53 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knobnet_service.network.activations import log_softmax, sigmoid, softmax
+from knobnet_service.network.activations import LogSoftmax, Sigmoid, Softmax
 from knobnet_service.network.arrays import Array
-
-LOSSES = ("mse", "mae", "cross-entropy")
 
 
 class Loss(NamedTuple):
-    """Both take scores z and targets t. A row's loss is the sum of its terms, or their mean."""
+    """`terms` and `slopes` take scores z and targets t. A row's loss is the sum of its terms, or their mean."""
 
+    title: str
+    meaning: str  # ends the sentence "The loss of this case is ..."
+    formula: str  # of one term, with places for the output and the target; empty if it depends on the activation
+    slope_formula: str
     terms: Callable[[Array, Array], Array]
     slopes: Callable[[Array, Array], Array]
     averaged: bool = True
 
 
-SQUARED = Loss(lambda z, t: np.square(z - t), lambda z, t: 2 * (z - t))
-ABSOLUTE = Loss(lambda z, t: np.abs(z - t), lambda z, t: np.sign(z - t))
-
-# Cross-entropy is −log(the probability given to the right answer). Both forms start from the sums before the
-# squashing: a probability can round to 0, whose logarithm is infinite, and whose slope teaches nothing.
-ONE_OF_MANY = Loss(
-    lambda z, t: -t * log_softmax(z),
-    lambda z, t: softmax(z) * t.sum(axis=-1, keepdims=True) - t,
+SQUARED = Loss(
+    "Mean squared error",
+    "its squared error, averaged over the outputs",
+    formula="({} − {})²",
+    slope_formula="2 × ({} − {})",
+    terms=lambda z, t: np.square(z - t),
+    slopes=lambda z, t: 2 * (z - t),
+)
+ABSOLUTE = Loss(
+    "Mean absolute error",
+    "the size of its error, averaged over the outputs",
+    formula="|{} − {}|",
+    slope_formula="sign({} − {})",
+    terms=lambda z, t: np.abs(z - t),
+    slopes=lambda z, t: np.sign(z - t),
+)
+# Both forms of cross-entropy start from the sums before the squashing: a probability can round to 0, whose logarithm
+# is infinite, and whose slope teaches nothing.
+YES_OR_NO = Loss(
+    "Cross-entropy",
+    "−ln of the probability that the network gives the right answer",
+    formula="",
+    slope_formula="({} − {})",
+    terms=lambda z, t: np.maximum(z, 0) - z * t + np.log1p(np.exp(-np.abs(z))),
+    slopes=lambda z, t: Sigmoid().forward(z) - t,
+)
+ONE_OF_MANY = YES_OR_NO._replace(
+    terms=lambda z, t: -t * LogSoftmax().forward(z),
+    slopes=lambda z, t: Softmax().forward(z) * t.sum(axis=-1, keepdims=True) - t,
     averaged=False,
 )
-YES_OR_NO = Loss(lambda z, t: np.maximum(z, 0) - z * t + np.log1p(np.exp(-np.abs(z))), lambda z, t: sigmoid(z) - t)
+
+NAMED_LOSSES = {"mse": SQUARED, "mae": ABSOLUTE, "cross-entropy": YES_OR_NO}
+LOSSES = tuple(NAMED_LOSSES)

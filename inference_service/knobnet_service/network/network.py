@@ -146,8 +146,7 @@ class Network:
     def randomize(self, rng: np.random.Generator) -> None:
         """Start afresh. Weights shrink with the number of inputs, so that sums keep their size from layer to layer."""
         for layer in self.tunable:
-            gain = 2 if "relu" in layer.activation else 1  # a ReLU silences half of its sums
-            reach = sqrt(3 * gain / layer.fan_in)
+            reach = sqrt(3 * layer.function.gain / layer.fan_in)
             layer.weight[...] = rng.uniform(-reach, reach, layer.weight.shape)
             if layer.bias is not None:
                 layer.bias[...] = rng.uniform(0, reach / 10, layer.bias.shape)  # above 0, so ReLUs start awake

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knobnet_service.network import losses
-from knobnet_service.network.activations import ACROSS_UNITS, ACTIVATIONS
+from knobnet_service.network.activations import Function, Linear
 from knobnet_service.network.arrays import Array, require
 from knobnet_service.network.dataset import Dataset
 from knobnet_service.network.fixed import Activation, Flatten, Reshape
@@ -49,20 +49,20 @@ class Objective:
         self.inputs = dataset.inputs.reshape(-1, *network.input_shape)
         self.targets = dataset.targets
         last = last_to_compute(self.layers)
-        activation = self.layers[last].activation
-        self.width = network.shapes[last + 1 if activation in ACROSS_UNITS else -1][-1]
-        if self.width == 1 and activation not in ACROSS_UNITS:  # such as classes × 1 × 1, after pooling
+        function = self.layers[last].function
+        self.width = network.shapes[last + 1 if function.across_units else -1][-1]
+        if self.width == 1 and not function.across_units:  # such as classes × 1 × 1, after pooling
             self.width = network.output_size
-        self.loss = losses.ABSOLUTE if loss == "mae" else losses.SQUARED
-        self.left_off = "linear"
+        self.loss = losses.NAMED_LOSSES[loss]
+        self.left_off: Function = Linear()
         self.threshold = 0.5  # a score above it means yes
         if loss == "cross-entropy":
             require(self.targets.min() >= 0 and self.targets.max() <= 1, "cross-entropy needs targets from 0 to 1")
-            exclusive = activation in ACROSS_UNITS or (activation != "sigmoid" and self._targets_share_one)
-            self.loss = losses.ONE_OF_MANY if exclusive else losses.YES_OR_NO
+            if function.across_units or (not function.gives_chances and self._targets_share_one):
+                self.loss = losses.ONE_OF_MANY
             self.threshold = 0.0
-            if activation in (*ACROSS_UNITS, "sigmoid"):
-                self.left_off = activation
+            if function.across_units or function.gives_chances:
+                self.left_off = function
                 self.layers[last] = copy.copy(self.layers[last])  # the copy shares the weights
                 self.layers[last].activation = "linear"
 
@@ -74,7 +74,7 @@ class Objective:
         return values.reshape(-1, self.width)
 
     def outputs(self, scores: Array) -> Array:
-        return ACTIVATIONS[self.left_off].forward(self.answers(scores), 0).reshape(len(scores), -1)
+        return self.left_off.forward(self.answers(scores)).reshape(len(scores), -1)
 
     def errors(self, scores: Array) -> Array:
         """The loss of each case."""

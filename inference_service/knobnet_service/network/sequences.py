@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from knobnet_service.network.activations import softmax, softmax_backward
+from knobnet_service.network.activations import Softmax
 from knobnet_service.network.arrays import Array, Shape, bounded, require, spell
 from knobnet_service.network.dense import affine, affine_gradients
 from knobnet_service.network.layer import Fixed, Tunable
@@ -76,8 +76,7 @@ class Attention(Tunable):
 
     def attention(self, x: Array) -> Array:
         """[case, position, position looked at]: each row sums to 1, and is 0 for the future."""
-        scores = self._project(QUERY, x) @ self._project(KEY, x).mT / sqrt(self.fan_in)
-        return softmax(np.where(np.tri(x.shape[1], dtype=bool), scores, -np.inf))
+        return Softmax().forward(self._scores(x))
 
     def sums(self, x: Array) -> Array:
         return x + self._project(OUT, self.attention(x) @ self._project(VALUE, x))
@@ -95,12 +94,18 @@ class Attention(Tunable):
     def _project(self, part: int, x: Array) -> Array:
         return bounded(affine(x, self.weight[part], None if self.bias is None else self.bias[part]))
 
+    def _scores(self, x: Array) -> Array:
+        """How well each query matches each key, up to its own position."""
+        scores = self._project(QUERY, x) @ self._project(KEY, x).mT / sqrt(self.fan_in)
+        return np.where(np.tri(x.shape[1], dtype=bool), scores, -np.inf)
+
     def _deltas(self, x: Array, delta: Array) -> tuple[Array, list[Array]]:
         """The mixed values that went into `out`, and the loss's slope in the result of each of the four parts."""
         query, key, value = (self._project(part, x) for part in (QUERY, KEY, VALUE))
-        attention = self.attention(x)
+        scores = self._scores(x)
+        attention = Softmax().forward(scores)
         d_mixed = bounded(delta @ self.weight[OUT])
-        d_scores = bounded(softmax_backward(attention, d_mixed @ value.mT)) / sqrt(self.fan_in)
+        d_scores = bounded(Softmax().backward(scores, attention, d_mixed @ value.mT)) / sqrt(self.fan_in)
         d_query, d_key, d_value = d_scores @ key, d_scores.mT @ query, attention.mT @ d_mixed
         return attention @ value, [bounded(d_query), bounded(d_key), bounded(d_value), delta]
 

@@ -1,15 +1,27 @@
 """How to train."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from knobnet_service.network.arrays import CEILING, require
+from knobnet_shared.catalog import TrainerSetting
 
 Method = Literal["sgd", "adam", "swap"]
-METHODS = get_args(Method)
+METHOD_TITLES = {"sgd": "Gradient descent", "adam": "Adam", "swap": "Swap wires at random"}
+METHODS = tuple(METHOD_TITLES)
 
 MAX_RATE = 1000  # also the most for l1 and l2
 MAX_EPOCHS = 1_000_000
+
+SETTINGS = (  # the fields of a recipe as a form offers them: lowest, highest and step
+    TrainerSetting("rate", "Learning rate", 1e-6, MAX_RATE, 0.01, whole=False, methods=["sgd", "adam"]),
+    TrainerSetting("momentum", "Momentum", 0, 0.999, 0.1, whole=False, methods=["sgd"]),
+    TrainerSetting("batch", "Batch size", 1, 1_000_000, 1, whole=True, methods=["sgd", "adam"]),
+    TrainerSetting("epochs", "Epochs", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
+    TrainerSetting("l1", "L1", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
+    TrainerSetting("l2", "L2", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
+    TrainerSetting("target", "Stop at loss", 0, 1e6, 0.001, whole=False, methods=[*METHODS]),
+)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,6 @@ from knobnet_service.features.teaching.steps import (
     MOST_LINES,
     MOST_TERMS,
     Example,
-    Line,
-    Step,
-    Working,
     factor,
     is_plain_dense,
     largest,
@@ -26,21 +23,14 @@ from knobnet_service.features.teaching.steps import (
     weight,
 )
 from knobnet_service.network import Array, Dataset, Network, Param, Tunable, gradients
-from knobnet_service.network.activations import ACROSS_UNITS
+from knobnet_service.network.activations import Softmax
 from knobnet_service.network.backprop import backward
 from knobnet_service.network.forward import trace
 from knobnet_service.network.objective import Objective
 from knobnet_shared.names import label
+from knobnet_shared.working import Line, Step, Working
 
 RATE = 0.1  # of the one step of gradient descent that is worked out
-
-_SLOPES = {
-    "relu": "A ReLU's slope is 1 where its sum is positive, and otherwise 0: no blame gets through a ReLU that is off.",
-    "tanh": "The slope of tanh is 1 − a².",
-    "sigmoid": "The slope of the sigmoid is a × (1 − a).",
-    "step": "A step is flat on both sides, so no blame gets through it.",
-    "softmax": "In softmax each sum moves every output, so all the outputs' slopes come into its blame.",
-}
 
 
 @dataclass(frozen=True)
@@ -97,7 +87,7 @@ class _Chain:
             lines = [found for unit in units for found in self._blame_lines(layer, unit)]
             lit = lit + [part.param for found in lines for part in found.working if not isinstance(part, str)]
             numbers = [*numbers[: layer + 1], annotation(deltas), *numbers[layer + 2 :]]
-            text = f"{self._source_of_blame(place)} {_SLOPES.get(stage.layer.activation, '')}".strip()
+            text = f"{self._source_of_blame(place)} {stage.layer.function.slope_meaning}".strip()
             title = f"Blame of neuron {neuron(layer, units[0])}" if own else f"Blame in layer {layer + 1}"
             steps.append(Step(title, text, lines, 0 if own else deltas.size - len(units), lit, numbers))
         return steps
@@ -135,12 +125,12 @@ class _Chain:
         if stage.layer.activation == "linear":
             return [line(f"δ{name}", formula, working, delta)]
         first = line(f"∂L/∂a{name}", formula, working, error)
-        if stage.layer.activation == "softmax":
+        if isinstance(stage.layer.function, Softmax):
             share = stage.activations[0, unit]
             mean = float(stage.activations[0] @ self._errors(place))
             numbers = f"{factor(share)} × ({factor(error)} − {factor(mean)})"
             return [first, line(f"δ{name}", f"a{name} × (∂L/∂a{name} − Σ a × ∂L/∂a)", [numbers], delta)]
-        if stage.layer.activation in ACROSS_UNITS:
+        if stage.layer.function.across_units:
             return [first, line(f"δ{name}", "", [], delta)]
         slope = stage.layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums))[0, unit]
         formula = f"∂L/∂a{name} × slope of {stage.layer.activation} at z{name}"
@@ -176,7 +166,6 @@ class _Chain:
         if loss == "cross-entropy":  # its slope in a sum is the probability less the target
             count = count if self.objective.loss.averaged else 1
             output = self.loss_slopes[0, unit] * count + target
-            name = name if self.objective.left_off in ("softmax", "sigmoid") else "probability"
-        form = {"mse": "2 × ({} − {})", "mae": "sign({} − {})", "cross-entropy": "({} − {})"}[loss]
-        form += f" / {count}" if count > 1 else ""
+            name = name if self.objective.left_off.gives_chances else "probability"
+        form = self.objective.loss.slope_formula + (f" / {count}" if count > 1 else "")
         return form.format(name, "target"), form.format(factor(output), factor(target))

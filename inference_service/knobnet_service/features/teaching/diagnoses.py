@@ -12,7 +12,6 @@ from knobnet_service.network import Conv2D, Dense, Param
 Trouble = Literal["dead", "saturated", "limit", "minimum"]
 
 FLAT = 0.02  # of the activation's steepest slope
-STEEPEST = {"tanh": 1.0, "sigmoid": 0.25}
 MOST_FINDINGS = 3  # of each kind
 
 
@@ -41,10 +40,10 @@ def idle_units(surface: LossSurface) -> Iterator[Finding]:
         by_unit = np.moveaxis(slopes, 1 if isinstance(layer, Conv2D) else -1, 0)
         steepest = by_unit.reshape(len(by_unit), -1).max(axis=1)
         trouble: Trouble
-        if layer.activation in ("relu", "relu-20"):
+        if layer.function.can_die:
             trouble, idle = "dead", steepest == 0
-        elif layer.activation in STEEPEST:
-            trouble, idle = "saturated", steepest < FLAT * STEEPEST[layer.activation]
+        elif layer.function.steepest:
+            trouble, idle = "saturated", steepest < FLAT * layer.function.steepest
         else:
             continue
         if layer is network.layers[-1] and len(idle) == network.output_size:  # an output that is right may rest

@@ -4,7 +4,7 @@ import numpy as np
 
 from knobnet_service.features.teaching import pictures
 from knobnet_service.features.teaching.chain_rule import descent_step, explain
-from knobnet_service.features.teaching.forward_pass import case_loss, forward_steps, trace_of
+from knobnet_service.features.teaching.forward_pass import case_loss, forward_steps, traced_stages
 from knobnet_service.features.teaching.loss_surface import LossSurface
 from knobnet_service.features.teaching.snapshot import example_of, surface_of
 from knobnet_service.features.teaching.steps import Example
@@ -55,11 +55,13 @@ async def _trace_case(call: Call, command: TraceCase) -> dict[str, object]:
         "loss": None,
     }
     if command.inputs is not None:
-        return answer | await call.hub.jobs.run("thread", trace_of, network, np.array(command.inputs))
+        stages, outputs = await call.hub.jobs.run("thread", traced_stages, network, np.array(command.inputs))
+        return answer | {"inputs": command.inputs, "outputs": outputs, "stages": stages}
     example = example_of(room, command.case)
     loss = await call.hub.jobs.run("thread", case_loss, network, example)
     answer |= {"case": command.case, "targets": example.targets.tolist(), "loss": loss}
-    return answer | await call.hub.jobs.run("thread", trace_of, network, example.inputs)
+    stages, outputs = await call.hub.jobs.run("thread", traced_stages, network, example.inputs)
+    return answer | {"inputs": example.inputs.tolist(), "outputs": outputs, "stages": stages}
 
 
 async def _explain_case(call: Call, command: ExplainCase) -> dict[str, object]:

@@ -9,8 +9,6 @@ from knobnet_service.features.teaching.steps import (
     MOST_LINES,
     MOST_TERMS,
     Example,
-    Line,
-    Step,
     factor,
     is_plain_dense,
     largest,
@@ -21,23 +19,14 @@ from knobnet_service.features.teaching.steps import (
     weight,
 )
 from knobnet_service.network import Array, Dataset, Network, Param, Stage, Tunable, measure
+from knobnet_service.network.activations import Sigmoid, Softmax
+from knobnet_service.network.losses import NAMED_LOSSES
 from knobnet_shared.names import label
+from knobnet_shared.working import Line, Step, TracedStage
 
 MOST_TRACED = 4096  # numbers of one stage in a trace
 MOST_ANNOTATED = 32  # neurons of one layer that show their numbers
 
-# How each activation is written, and what it does.
-_ACTIVATIONS = {
-    "relu": ("max(0, {})", "A ReLU lets a positive sum through, and turns a negative one into 0."),
-    "leaky-relu": ("leaky({})", "A leaky ReLU lets a positive sum through, and only a little of a negative one."),
-    "relu-20": ("max(0, {} / 20)", "A positive sum is divided by 20; a negative one becomes 0."),
-    "tanh": ("tanh({})", "Tanh squashes each sum into the range from −1 to 1."),
-    "sigmoid": ("sigmoid({})", "The sigmoid, 1 / (1 + e^−z), squashes each sum into the range from 0 to 1."),
-    "step": ("step({})", "A step gives 1 for a positive sum, and otherwise 0."),
-    "sine": ("sin({})", "Each sum becomes its sine."),
-    "softmax": ("exp({}) / {}", "Softmax makes the sums into shares of 1: each one's exp, over the total of them all."),
-    "log-softmax": ("ln(exp({}) / {})", "The logarithm of each sum's share, as softmax gives it."),
-}
 _LAYERS = {
     "scale": "Each number is scaled and shifted by fixed amounts.",
     "features": "The point becomes the chosen features.",
@@ -45,29 +34,28 @@ _LAYERS = {
     "attention": "Each position mixes in the earlier ones, as far as its query matches their keys.",
     "last-token": "Only the last position is kept: it has seen the whole sequence.",
 }
-_LOSSES = {
-    "mse": "The loss of this case is its squared error, averaged over the outputs.",
-    "mae": "The loss of this case is the size of its error, averaged over the outputs.",
-    "cross-entropy": "The loss of this case is −ln of the probability that the network gives the right answer.",
-}
 
 
-def trace_of(network: Network, inputs: Array) -> dict[str, object]:
-    """The bare numbers, as TraceCase answers them."""
+class Listing(Step):
+    """A step that states its numbers, with no working: the inputs, or the result of a layer that is not dense."""
+
+
+def traced_stages(network: Network, inputs: Array) -> tuple[list[TracedStage], list[float]]:
+    """Each layer's numbers for one case, and the outputs."""
     stages = network.trace(inputs[None])
-    described = [
-        {
-            "type": type(stage.layer).__name__,
-            "layer": network.tunable.index(stage.layer) if isinstance(stage.layer, Tunable) else None,
-            "activation": stage.layer.activation,
-            "shape": stage.sums.shape[1:],
-            "sums": stage.sums.ravel()[:MOST_TRACED].tolist(),
-            "activations": stage.activations.ravel()[:MOST_TRACED].tolist(),
-            "attention": None if (attention := stage.attention) is None else attention[0].tolist(),
-        }
+    traced = [
+        TracedStage(
+            type=type(stage.layer).__name__,
+            layer=network.tunable.index(stage.layer) if isinstance(stage.layer, Tunable) else None,
+            activation=stage.layer.activation,
+            shape=stage.sums.shape[1:],
+            sums=stage.sums.ravel()[:MOST_TRACED].tolist(),
+            activations=stage.activations.ravel()[:MOST_TRACED].tolist(),
+            attention=None if (attention := stage.attention) is None else attention[0].tolist(),
+        )
         for stage in stages
     ]
-    return {"inputs": inputs.tolist(), "outputs": stages[-1].activations.ravel().tolist(), "stages": described}
+    return traced, stages[-1].activations.ravel().tolist()
 
 
 def case_loss(network: Network, example: Example) -> float:
@@ -81,7 +69,7 @@ def forward_steps(network: Network, example: Example) -> list[Step]:
     numbers[0] = annotation(first.inputs)
     names = source_names(network, stages, 0, example)
     inputs = _listing("Inputs", "The case comes in as numbers.", names, example.inputs)
-    steps = [replace(inputs, numbers=list(numbers))]
+    steps: list[Step] = [replace(inputs, numbers=list(numbers))]
     for place, stage in enumerate(stages):
         for step, values in _layer_steps(network, stages, place, example):
             if isinstance(stage.layer, Tunable):
@@ -107,8 +95,7 @@ def _layer_steps(network: Network, stages: list[Stage], place: int, example: Exa
         if layer.kind not in ("flatten", "reshape", "transpose") or layer.activation != "linear":
             shape = " × ".join(map(str, stage.sums.shape[1:]))
             doing = _LAYERS.get(layer.kind, "")
-            activation = _ACTIVATIONS.get(layer.activation, ("", ""))[1]
-            text = f"{doing} {activation} It gives {shape} numbers.".strip()
+            text = f"{doing} {layer.function.meaning} It gives {shape} numbers.".strip()
             last = place == len(stages) - 1
             names = output_names(network, stages) if last else source_names(network, stages, place + 1, example)
             yield _listing(type(layer).__name__, text, names, stage.activations.ravel()), stage.activations
@@ -123,12 +110,13 @@ def _layer_steps(network: Network, stages: list[Stage], place: int, example: Exa
         text += " This layer has no activation function, so each sum z is passed on as it is: a = z."
     yield Step(f"Layer {number + 1}: sums", text, sums, count - len(units), lit), stage.sums
     if layer.activation != "linear":
-        form, text = _ACTIVATIONS[layer.activation]
+        form, text = layer.function.formula, layer.function.meaning
         total = factor(float(np.exp(stage.sums.clip(max=700)).sum()))
         lines = []
         for unit in units:
-            name, working = neuron(number, unit), form.format(factor(stage.sums[0, unit]).strip("()"), total)
-            lines.append(line(f"a{name}", form.format(f"z{name}", "Σ exp(z)"), [working], stage.activations[0, unit]))
+            name, working = neuron(number, unit), form.format(z=factor(stage.sums[0, unit]).strip("()"), total=total)
+            formula = form.format(z=f"z{name}", total="Σ exp(z)")
+            lines.append(line(f"a{name}", formula, [working], stage.activations[0, unit]))
         yield Step(f"Layer {number + 1}: {layer.activation}", text, lines, count - len(units)), stage.activations
 
 
@@ -143,26 +131,27 @@ def _sum_line(network: Network, stage: Stage, layer: int, unit: int, names: list
     return line(f"z{neuron(layer, unit)}", formula, working, stage.sums[0, unit])
 
 
-def _listing(title: str, text: str, names: Sequence[str], values: Array) -> Step:
+def _listing(title: str, text: str, names: Sequence[str], values: Array) -> Listing:
     shown = largest(values, MOST_LINES)
-    return Step(title, text, [line(names[place], "", [], values[place]) for place in shown], len(values) - len(shown))
+    lines = [line(names[place], "", [], values[place]) for place in shown]
+    return Listing(title, text, lines, len(values) - len(shown))
 
 
 def _loss_step(network: Network, stages: list[Stage], example: Example) -> Step:
     outputs, targets, names = stages[-1].activations.ravel(), example.targets, output_names(network, stages)
+    loss, function = NAMED_LOSSES[example.loss], stages[-1].layer.function
     formula = working = ""
-    if example.loss != "cross-entropy" and len(outputs) <= MOST_TERMS:
-        form = "({} − {})²" if example.loss == "mse" else "|{} − {}|"
+    if (form := loss.formula) and len(outputs) <= MOST_TERMS:
         whole = "{}" if len(outputs) == 1 else f"({{}}) / {len(outputs)}"
         formula = whole.format(" + ".join(form.format(name, "target") for name in names))
         working = whole.format(
             " + ".join(map(form.format, map(factor, outputs.tolist()), map(factor, targets.tolist())))
         )
-    elif stages[-1].layer.activation == "softmax" and targets.max() == targets.sum() == 1:
+    elif not form and isinstance(function, Softmax) and targets.max() == targets.sum() == 1:
         right = int(targets.argmax())
         formula, working = f"−ln({names[right]})", f"−ln({factor(outputs[right])})"
-    elif stages[-1].layer.activation == "sigmoid" and targets.tolist() in ([0], [1]):
+    elif not form and isinstance(function, Sigmoid) and targets.tolist() in ([0], [1]):
         form = "−ln({})" if targets[0] else "−ln(1 − {})"
         formula, working = form.format(names[0]), form.format(factor(outputs[0]))
-    text = f"{_LOSSES[example.loss]} The room's loss is the mean over all the cases."
+    text = f"The loss of this case is {loss.meaning}. The room's loss is the mean over all the cases."
     return Step("Loss", text, [line("L", formula, [working] if working else [], case_loss(network, example))])

@@ -1,47 +1,16 @@
-"""A worked calculation, as a page or a worksheet shows it."""
+"""The parts that worked calculations are made of: numbers, names and sums of products."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from knobnet_service.network import Array, Dense, Network, Param, Stage
 from knobnet_shared.names import label
+from knobnet_shared.working import Line, Weight, Working
 
 MOST_LINES = 8  # in one step; the other neurons are worked out in the same way
 MOST_TERMS = 8  # in one sum; the smallest are lumped together
 
-_NEAR_ENOUGH = 4  # decimals in the working; a result has more
-
-
-@dataclass(frozen=True)
-class Weight:
-    """A number in the working that is a parameter, so that the page can colour it as the network does."""
-
-    text: str
-    param: Param
-    value: float
-
-
-Working = list[str | Weight]
-
-
-@dataclass(frozen=True)
-class Line:
-    """name = formula = working = result"""
-
-    name: str
-    formula: str
-    working: Working
-    result: str
-
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    text: str
-    lines: list[Line]
-    omitted: int = 0  # lines left out
-    lit: list[Param] = field(default_factory=list)
-    numbers: list[list[float] | None] = field(default_factory=list)  # for the neurons: the inputs, then each layer
+_WORKING_DECIMALS = 4  # a result has more
 
 
 @dataclass(frozen=True)
@@ -61,7 +30,7 @@ def number(value: float, decimals: int = 6) -> str:
 
 
 def factor(value: float) -> str:
-    text = number(value, _NEAR_ENOUGH)
+    text = number(value, _WORKING_DECIMALS)
     return f"({text})" if text.startswith("−") else text
 
 

@@ -1,30 +1,14 @@
 """Exercises on a room's own weights: the forward pass, the loss, one gradient, and one step downhill."""
 
-from dataclasses import dataclass
-
 from knobnet_service.features.teaching.chain_rule import descent_step, explain
-from knobnet_service.features.teaching.forward_pass import forward_steps
-from knobnet_service.features.teaching.steps import MOST_LINES, Example, Line, Step, number
+from knobnet_service.features.teaching.forward_pass import Listing, forward_steps
+from knobnet_service.features.teaching.steps import MOST_LINES, Example, number
 from knobnet_service.network import Dense, Network, Param
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import label
+from knobnet_shared.working import Exercise, Step, Worksheet
 
 MOST_PARAMETERS = 64
-
-
-@dataclass(frozen=True)
-class Exercise:
-    title: str
-    text: str
-    questions: list[tuple[str, str]]  # name, formula
-
-
-@dataclass(frozen=True)
-class Worksheet:
-    weights: list[tuple[str, str]]  # name, value
-    case: list[tuple[str, str]]
-    exercises: list[Exercise]
-    key: list[list[Line]] | None  # for each exercise
 
 
 def make_worksheet(network: Network, example: Example, param: Param, with_key: bool) -> Worksheet:
@@ -38,20 +22,14 @@ def make_worksheet(network: Network, example: Example, param: Param, with_key: b
     params = [network.param_at(position) for position in range(network.size)]
     network = network.copy()
     network.load_vector(network.vector().round(4))  # the key must follow from the numbers as they are printed
-    inputs, *steps = forward_steps(network, example)
+    steps = forward_steps(network, example)
     chain = explain(network, example, param)
     descent = descent_step(network, param, chain.gradient, "this case", [])
     # That step's own text would give the gradient away.
     steps += [*chain.steps, Step(descent.title, "Take one step of gradient descent on this case.", descent.lines)]
-    # A layer with nothing to tune, such as the scaling of the inputs, has no formula to work from: it is given.
-    given = [(line.name, line.result) for line in inputs.lines]
-    given += [(line.name, line.result) for step in steps if _is_given(step, network) for line in step.lines]
+    given = [(line.name, line.result) for step in steps if isinstance(step, Listing) for line in step.lines]
     given.append(("target", ", ".join(map(number, example.targets))))
-    steps = [step for step in steps if not _is_given(step, network)]
+    steps = [step for step in steps if not isinstance(step, Listing)]
     exercises = [Exercise(step.title, step.text, [(line.name, line.formula) for line in step.lines]) for step in steps]
     weights = [(label(each), number(network.get(each))) for each in params]
     return Worksheet(weights, given, exercises, [step.lines for step in steps] if with_key else None)
-
-
-def _is_given(step: Step, network: Network) -> bool:
-    return step.title == type(network.layers[0]).__name__

@@ -5,7 +5,6 @@ import numpy as np
 from knobnet_service.network import Array, Conv2D, Dense, Network
 from knobnet_service.tasks.grid import Grid
 
-CAN_DIE = ("relu", "relu-20")
 AWAKE = 1e-9  # a sum that is above 0 only by rounding does not count
 
 
@@ -24,7 +23,7 @@ def wake(network: Network, inputs: Array, grid: Grid | None) -> bool:
     all_awake = True
     x = network.shaped(inputs)
     for layer in network.layers:
-        if isinstance(layer, Dense | Conv2D) and layer.activation in CAN_DIE:
+        if isinstance(layer, Dense | Conv2D) and layer.function.can_die:
             dead = _dead(layer, x)
             for tensor in (layer.weight, layer.bias):
                 if tensor is not None:

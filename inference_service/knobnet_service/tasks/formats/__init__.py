@@ -5,6 +5,7 @@ A reader reproduces the network or refuses it by name. Each format's library is 
 
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,13 @@ from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.files import write_atomically
 
-__all__ = ["READABLE", "WRITABLE", "decode", "encode", "load", "save"]
+__all__ = ["READABLE", "WRITABLE", "WRITERS", "decode", "encode", "load", "save"]
+
+
+class Writer(NamedTuple):
+    module: str
+    title: str
+
 
 _READERS = {
     ".safetensors": "safetensors_file",
@@ -25,8 +32,13 @@ _READERS = {
     **dict.fromkeys((".pt", ".pth", ".ckpt", ".bin"), "torch_file"),
     ".dbl": "dbl",
 }
-_WRITERS = {".safetensors": "safetensors_file", ".onnx": "onnx_writer", ".dbl": "dbl", ".py": "script"}
-READABLE, WRITABLE = tuple(_READERS), tuple(_WRITERS)
+WRITERS = {
+    ".safetensors": Writer("safetensors_file", "safetensors"),
+    ".onnx": Writer("onnx_writer", "ONNX"),
+    ".dbl": Writer("dbl", ".dbl (the ReLU lab)"),
+    ".py": Writer("script", "A numpy script"),
+}
+READABLE, WRITABLE = tuple(_READERS), tuple(WRITERS)
 
 
 def load(path: Path | str, activation: str | None = None) -> Network:
@@ -43,8 +55,8 @@ def decode(content: bytes, filename: str, activation: str | None = None) -> Netw
 
 def encode(network: Network, extension: str) -> bytes:
     """The content of a file with one of the WRITABLE extensions."""
-    require(extension.lower() in _WRITERS, f"Knobnet writes {', '.join(WRITABLE)} files, not {extension!r}.")
-    content: bytes = import_module(f"{__name__}.{_WRITERS[extension.lower()]}").write(network)
+    require(extension.lower() in WRITERS, f"Knobnet writes {', '.join(WRITABLE)} files, not {extension!r}.")
+    content: bytes = import_module(f"{__name__}.{WRITERS[extension.lower()].module}").write(network)
     require(len(content) <= limits.FILE_BYTES, f"As {extension}, this network would be larger than {SIZE_LIMIT}.")
     return content
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knobnet_service.network import (
+    ACTIVATIONS,
     MAX_LAYERS,
     MAX_PARAMETERS,
     MAX_WIDTH,
@@ -28,10 +29,9 @@ from knobnet_service.network import (
     Scale,
     Transpose,
 )
-from knobnet_service.network.activations import ACROSS_UNITS
 from knobnet_service.network.architecture import as_shape
 from knobnet_service.network.arrays import Array, Shape, require
-from knobnet_service.network.layer import LEAK
+from knobnet_service.network.foreign import LEAK
 
 Pads = Sequence[int] | str  # all the starts and then all the ends; or "same", or "same-lower" with the odd one first
 
@@ -97,7 +97,7 @@ class Chain:
         self.move_axis(axis, -1)
         self._require_no_zeros()
         # Rearranging makes no difference to an activation that takes each sum by itself.
-        passed = () if name in ACROSS_UNITS else (Reshape, Flatten, Transpose)
+        passed = () if ACTIVATIONS[name].across_units else (Reshape, Flatten, Transpose)
         owner = next((layer for layer in reversed(self.layers) if not isinstance(layer, passed)), None)
         activation = Activation(name, slope=slope)
         if owner is None or owner.activation != "linear" or isinstance(owner, Reshape | Flatten | Transpose):

@@ -8,15 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from knobnet_service.network import Dense, Embedding
+from knobnet_service.network import ACTIVATIONS, Dense, Embedding
 from knobnet_service.network.arrays import Array, require
 from knobnet_service.tasks.formats.chain import Chain, Pads
 from knobnet_service.tasks.formats.options import Options
 from knobnet_shared.errors import KnobnetError
 
-_ACTIVATIONS = {
-    name: name.replace("_", "-") for name in ("linear", "relu", "tanh", "sigmoid", "softmax", "log_softmax")
-}
+_ACTIVATIONS = {keras.name: (function, keras) for function in ACTIVATIONS.values() for keras in function.keras}
 _IDLE = re.compile(  # once training is over
     r"InputLayer|Identity|ActivityRegularization|(Alpha|Gaussian|Spatial)?Dropout(\dD)?|GaussianNoise"
     r"|Random(Flip|Rotation|Zoom|Translation|Contrast|Brightness)"
@@ -68,14 +66,14 @@ def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weigh
             chain.add(Embedding(table))
         case "Activation":
             _activate(chain, options.take("activation"))
-        case "ReLU":
+        case "ReLU":  # with a negative_slope, it is a leaky one
             require(options.take("max_value") is None, "max_value is not supported.")
-            slope = float(_array(options.take("negative_slope", 0)))
-            chain.activate(*(("leaky-relu", slope) if slope else ("relu",)))
-        case "LeakyReLU":
-            chain.activate("leaky-relu", float(_array(options.take("negative_slope", options.take("alpha", 0.3)))))
-        case "Softmax":
-            chain.activate("softmax", axis=_axis(chain, options.take("axis", -1)))
+            leak = float(_array(options.take("negative_slope", 0)))
+            chain.activate(*(("leaky-relu", leak) if leak else ("relu",)))
+        case name if name in _ACTIVATIONS:
+            function, keras = _ACTIVATIONS[name]
+            axis = _axis(chain, options.take("axis", -1)) if function.across_units else -1
+            chain.activate(function.name, float(_array(options.leak(keras))), axis)
         case "Rescaling":
             chain.scale(_array(options.take("scale")), _array(options.take("offset", 0)))
         case "Normalization":
@@ -102,14 +100,13 @@ def _kernel(options: Options, weights: Weights) -> tuple[Array, Array | None]:
 
 
 def _activate(chain: Chain, activation: Any) -> None:
-    if isinstance(activation, dict) and activation["class_name"] in ("ReLU", "LeakyReLU", "Softmax"):
+    if isinstance(activation, dict) and activation["class_name"] in _ACTIVATIONS:
         add_layer(chain, activation["class_name"], activation["config"], list)
-    elif activation == "leaky_relu":
-        chain.activate("leaky-relu", 0.2)
     else:
         name = str(activation["config"] if isinstance(activation, dict) else activation)[:60]
         require(isinstance(activation, str) and name in _ACTIVATIONS, f"the activation {name!r} is not supported.")
-        chain.activate(_ACTIVATIONS[name])
+        function, keras = _ACTIVATIONS[name]
+        chain.activate(function.name, keras.leak)
 
 
 def _convolve(chain: Chain, options: Options, kernel: Array, bias: Array | None) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, ValueInfoProto
 
-from knobnet_service.network import Dense, Embedding, Network, Scale
+from knobnet_service.network import ACTIVATIONS, Dense, Embedding, Network, Scale
 from knobnet_service.network.arrays import Shape, require
 from knobnet_service.tasks.formats.chain import Chain, Pads
 from knobnet_service.tasks.formats.onnx_constants import UNSUPPORTED, Constant, axes_of, filled, reshaped
@@ -15,7 +15,7 @@ from knobnet_shared.errors import KnobnetError
 FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
 _WHOLE = (TensorProto.INT64, TensorProto.INT32, TensorProto.UINT8)
 _ANY_BATCH = 1_000_003  # stands for a free batch size; a prime, so that it comes out of no other size
-_ACTIVATIONS = {"Relu": "relu", "Tanh": "tanh", "Sigmoid": "sigmoid", "Sin": "sine"}
+_ACTIVATIONS = {function.onnx[0].name: function for function in ACTIVATIONS.values() if len(function.onnx) == 1}
 _RESHAPES = ("Reshape", "Flatten", "Squeeze", "Unsqueeze")
 _MIXES = "it works across the cases of a batch."
 
@@ -90,14 +90,13 @@ class Flow:
                 require(kind in (*FLOATS, *_WHOLE[:2]), f"{TensorProto.DataType.Name(kind).lower()} is not supported.")
                 self._rounded |= kind in _WHOLE and not self._whole
                 self._whole = kind in _WHOLE
-            case name if name in _ACTIVATIONS:
-                chain.activate(_ACTIVATIONS[name])
-            case "LeakyRelu":
-                chain.activate("leaky-relu", options.take("alpha", 0.01))
+            case name if function := _ACTIVATIONS.get(name):
+                if function.across_units:
+                    self._softmax(function.name, options)
+                else:
+                    chain.activate(function.name, options.leak(function.onnx[0]))
             case "Neg":
                 chain.scale(-1, 0)
-            case "Softmax" | "LogSoftmax":
-                self._softmax("softmax" if operator == "Softmax" else "log-softmax", options)
             case "MatMul" | "Gemm":
                 require(first.ndim == 2 and not self._bare, "its weights must be a matrix.")
                 weight = first if options.take("transB") else first.T

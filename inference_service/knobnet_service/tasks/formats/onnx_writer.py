@@ -31,14 +31,6 @@ from knobnet_service.tasks.formats import own_format
 from knobnet_shared.errors import KnobnetError
 
 _OPSET, _IR_VERSION = 17, 8
-_OPERATORS = {
-    "relu": "Relu",
-    "tanh": "Tanh",
-    "sigmoid": "Sigmoid",
-    "sine": "Sin",
-    "softmax": "Softmax",
-    "log-softmax": "LogSoftmax",
-}
 
 
 def write(network: Network) -> bytes:
@@ -150,13 +142,8 @@ class _Graph:
         return columns[0] if len(name) == 1 else self.node("Mul", columns[0], columns[-1])
 
     def activate(self, layer: Layer, z: str) -> str:
-        match layer.activation:
-            case "linear":
-                return z
-            case "leaky-relu":
-                return self.node("LeakyRelu", z, alpha=layer.slope)
-            case "relu-20":
-                return self.node("Relu", self.node("Div", z, self.constant(20)))
-            case "step":
-                return self.node("Cast", self.node("Greater", z, self.constant(0)), to=TensorProto.FLOAT)
-        return self.node(_OPERATORS[layer.activation], z)
+        for operator in layer.function.onnx:
+            operand = [] if operator.operand is None else [self.constant(operator.operand)]
+            leak = dict.fromkeys(operator.leak_options, layer.slope)
+            z = self.node(operator.name, z, *operand, **operator.options, **leak)
+        return z

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from knobnet_service.network.arrays import require
+from knobnet_service.network.foreign import Foreign
 
 
 class Options:
@@ -19,6 +20,15 @@ class Options:
         value = self.take(name, supported[0])
         require(value in supported, f"{name}={str(value)[:60]} is not supported.")
         return value
+
+    def leak(self, activation: Foreign) -> Any:
+        """The leak of that activation, once its other options are found to be those of ours."""
+        for name, value in activation.options.items():
+            self.expect(name, value)
+        leak = activation.leak
+        for name in activation.leak_options:
+            leak = self.take(name, leak)
+        return leak
 
     def ignore(self, *names: str) -> None:
         """For options that make no difference to a prediction."""

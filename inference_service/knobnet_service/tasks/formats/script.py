@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knobnet_service.network import (
+    ACTIVATIONS,
     Activation,
     Attention,
     AvgPool2D,
@@ -117,21 +118,25 @@ def _sums(layer: Layer, shape: Shape, first: str = "", second: str = "0") -> str
 def _activate(layer: Layer, sums: str) -> str:
     if layer.activation == "linear":
         return sums
-    if layer.activation == "leaky-relu":
-        return f"leaky_relu({sums}, slope={layer.slope})"
-    function = {"tanh": "np.tanh", "sine": "np.sin"}.get(layer.activation, layer.activation.replace("-", "_"))
-    return f"{function}({sums})"
+    return _signature(layer.activation, sums, f"leak={layer.slope}")
+
+
+def _signature(activation: str, z: str, leak: str) -> str:
+    """A call of the script's function for that activation, or the head of its definition."""
+    arguments = f"{z}, {leak}" if "leak" in ACTIVATIONS[activation].numpy else z
+    return f"{activation.replace('-', '_')}({arguments})"
 
 
 def _functions(steps: str) -> str:
-    """The source of the functions in script_functions.txt that the steps call, and that those call in turn."""
-    source = files(__package__).joinpath("script_functions.txt").read_text(encoding="utf-8")
+    """The source of the functions that the steps call, and that those call in turn."""
+    sources = files(__package__).joinpath("script_functions.txt").read_text(encoding="utf-8").strip().split("\n\n\n")
+    sources += [f"def {_signature(name, 'z', 'leak')}:\n    return {each.numpy}" for name, each in ACTIVATIONS.items()]
     wanted, chosen = steps, []
-    for function in source.strip().split("\n\n\n"):  # callers come first
-        name = function.removeprefix("def ").partition("(")[0]
-        if re.search(rf"\b{name}\(", wanted):
-            wanted += function
-            chosen.append(function + "\n\n\n")
+    for source in sources:  # callers come first
+        name = source.removeprefix("def ").partition("(")[0]
+        if re.search(rf"(?<![\w.]){name}\(", wanted):
+            wanted += source
+            chosen.append(source + "\n\n\n")
     return "".join(chosen)
 
 

@@ -10,7 +10,8 @@ from knobnet_service.network.arrays import Array, require, spell
 
 ONNX_CURE = "Export the model with torch.onnx.export, which saves the architecture too."
 
-_SPELLINGS = {re.sub(r"\W", "", name): name for name in ACTIVATIONS} | {"identity": "linear", "sin": "sine"}
+_SPELLINGS = {re.sub(r"\W", "", name): name for name in ACTIVATIONS}
+_SPELLINGS |= {function.torch.lower(): name for name, function in ACTIVATIONS.items() if function.torch}
 _FIRST = {"in", "input", "first", "encoder", "enc"}
 _LAST = {"out", "output", "last", "final", "head", "classifier", "decoder", "dec"}
 _MOST_TRIES = 20_000
