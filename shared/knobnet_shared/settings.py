@@ -78,6 +78,16 @@ class DataFolder:
         return self.root / "challenges"
 
     @property
+    def tasks(self) -> Path:
+        """The runs' own copies of their challenges."""
+        return self.root / "tasks"
+
+    @property
+    def replaced(self) -> Path:
+        """What a restore, an upgrade or a removal has set aside."""
+        return self.root / "replaced"
+
+    @property
     def lessons(self) -> Path:
         return self.root / "lessons"
 

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from knobnet_service.network import Scorer
+from knobnet_service.tasks.array_file import content_hash
 from knobnet_service.tasks.challenges.library import BUILT_IN
 from knobnet_service.training import Trainer
 from knobnet_shared.errors import KnobnetError
@@ -70,3 +71,16 @@ def write_folder(folder, files):
     for name, content in files.items():
         (folder / name).write_bytes(content)
     return folder
+
+
+def facts(challenge):
+    """All that a player can notice of a challenge, but its name and title."""
+    network = challenge.start(3)
+    words = ("goal", "rule", "par", "loss", "recipe", "display", "input_names", "output_names", "classes", "tokens")
+    parts = (challenge.train, challenge.test, challenge.hidden)
+    return {
+        **{word: getattr(challenge, word) for word in words},
+        "sets": [part and content_hash({"inputs": part.inputs, "targets": part.targets}) for part in parts],
+        "start": (network.architecture(), network.vector().tolist(), challenge.start().vector().tolist()),
+        "grid": challenge.grid(network, 0, "weight"),
+    }

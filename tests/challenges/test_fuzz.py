@@ -39,7 +39,7 @@ def challenge_file(rng):
                 lines[place] = re.sub(r"-?[\d.]+(?=[,\]]|$)", value, lines[place], count=1)
         text = "\n".join(lines)
     content = damage(text.encode(), rng) if rng.random() < 0.1 else text.encode()
-    challenge = Challenge("fuzz", spec_file.parse(spec_file.decode(content)), BUILT_IN)
+    challenge = Challenge.read("fuzz", spec_file.parse(spec_file.decode(content)), BUILT_IN)
     network = challenge.start()
     scorer = Scorer(network, challenge.train, challenge.loss)
     challenge.solved(scorer)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from knobnet_service.network import Network, Scorer, measure
-from knobnet_service.tasks.challenges import Library
+from knobnet_service.tasks.challenges import Library, imported, variant
 from knobnet_service.tasks.challenges.sources.formulas import drive
 from knobnet_shared.errors import KnobnetError
 from tests.challenges.support import XOR, csv_file, is_solved, mnist_files, refusal, trained, write_folder
@@ -115,29 +115,29 @@ def test_adding_never_overwrites(library):
 
 def test_the_builder_changes_only_what_it_is_given(library):
     base = library.load("circle")
-    built = library.build("wide", "circle", hidden=(8, 2), activation="tanh", features=("x^2", "y^2", "xy"))
+    built = variant(library.load("circle"), hidden=(8, 2), activation="tanh", features=("x^2", "y^2", "xy"))
     layers = [(layer.weight.shape, layer.activation) for layer in built.start().tunable]
     assert layers == [((8, 3), "tanh"), ((2, 8), "tanh"), ((1, 2), "sigmoid")]
     assert (built.train.inputs == base.train.inputs).all()
     assert (built.par, built.title) == (None, "Circle · 2-8-2-1")
-    noisy = library.build("noisy", "wide", noise=0.3, loss="mse")
+    noisy = variant(built, noise=0.3, loss="mse")
     assert (noisy.loss, noisy.start().architecture()) == ("mse", built.start().architecture())
     assert 0.5 < (noisy.train.inputs - base.train.inputs).std() < 1
 
 
 def test_another_split_never_uncovers_the_hidden_cases(library):
-    built = library.build("more", "digits", split=0.5)
+    built = variant(library.load("digits"), split=0.5)
     assert len(built.test) == pytest.approx(1797 / 2, abs=1)
     assert (built.hidden.inputs == library.load("digits").hidden.inputs).all()
 
 
 def test_the_builder_drops_what_belongs_to_the_old_network(library):
-    assert library.build("one", "forward-pass", hidden=[2]).start().size == 14
-    assert library.build("two", "tilt", loss="mae").rule != library.load("tilt").rule
-    assert "Noise is only" in refusal(library.build, "three", "xor", noise=0.1)
-    assert "needs classes" in refusal(library.build, "three", "tilt", loss="cross-entropy")
-    assert "takes 2 inputs" in refusal(library.build, "three", "digits", features=["xy"])
-    assert "fewer units" in refusal(library.build, "three", "car", hidden=[1000])
+    assert variant(library.load("forward-pass"), hidden=[2]).start().size == 14
+    assert variant(library.load("tilt"), loss="mae").rule != library.load("tilt").rule
+    assert "Noise is only" in refusal(variant, library.load("xor"), noise=0.1)
+    assert "needs classes" in refusal(variant, library.load("tilt"), loss="cross-entropy")
+    assert "takes 2 inputs" in refusal(variant, library.load("digits"), features=["xy"])
+    assert "fewer units" in refusal(variant, library.load("car"), hidden=[1000])
 
 
 def random_network(sizes):
@@ -148,25 +148,25 @@ def random_network(sizes):
 
 def test_a_model_takes_the_data_that_fits_it(library):
     xor, network = library.load("xor"), random_network([2, 5, 1])
-    challenge = library.add_network("mine", network, xor)
+    challenge = imported(network, "mine", xor)
     assert (challenge.start(7).vector() == network.vector()).all()
     assert (challenge.train.targets.tolist(), challenge.rule) == (xor.train.targets.tolist(), xor.rule)
 
 
 def test_any_other_model_is_measured_against_itself(library):
-    first = library.add_network("first", random_network([3, 2]), library.load("xor"))
-    second = library.add_network("second", random_network([3, 4, 2]), first)
+    first = imported(random_network([3, 2]), "first", library.load("xor"))
+    second = imported(random_network([3, 4, 2]), "second", first)
     for challenge in (first, second):
         assert Scorer(challenge.start(), challenge.train, challenge.loss).loss == pytest.approx(0, abs=1e-20)
-    assert library.add_network("cnn", library.load("digits-cnn").start()).image_shape == (8, 8)
-    assert library.add_network("words", library.load("transformer").start()).display == "sequence"
+    assert imported(library.load("digits-cnn").start(), "cnn", first).image_shape == (8, 8)
+    assert imported(library.load("transformer").start(), "words", first).display == "sequence"
 
 
 def test_a_model_gets_its_images_as_it_saw_them_in_training(library, tmp_path):
     mnist = library.fetch("mnist", write_folder(tmp_path / "idx", mnist_files()))
     whole = trained(mnist)
     expected = measure(whole, mnist.test, mnist.loss).loss
-    bare = library.add_network("bare", Network([784], whole.layers[1:]), mnist)  # as PyTorch saves it
-    again = library.add_network("whole", whole, bare)
+    bare = imported(Network([784], whole.layers[1:]), "bare", mnist)  # as PyTorch saves it
+    again = imported(whole, "whole", bare)
     for challenge in (bare, again):
         assert measure(challenge.start(), challenge.test, challenge.loss).loss == pytest.approx(expected, rel=1e-3)

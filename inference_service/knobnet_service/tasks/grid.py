@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knobnet_service.network import Array, Tunable
+from knobnet_service.network import Array, Network
 from knobnet_shared import limits
+from knobnet_shared.messages import Kind
 
 STEPS_EACH_WAY = 60  # an 8-bit converter then has two counts for each step
 SMALL_LAYER = 64  # weights
@@ -26,11 +27,12 @@ class Grid(NamedTuple):
 USUAL = Grid(-3.0, 3.0, 0.05)
 
 
-def fitting(layer: Tunable, tensor: Array) -> Grid:
+def fitting(network: Network, layer: int, kind: Kind) -> Grid:
     """A big layer's weights are small, and would be lost between the usual steps."""
-    if layer.weight.size <= SMALL_LAYER:
+    tensor, owner = network.tensor(layer, kind), network.tunable[layer]
+    if tensor is None or owner.weight.size <= SMALL_LAYER:
         return USUAL
-    typical = max(_typical(tensor), _typical(layer.weight)) or 1 / sqrt(layer.fan_in)
+    typical = max(_typical(tensor), _typical(owner.weight)) or 1 / sqrt(owner.fan_in)
     wanted = min(max(3 * typical, 1e-6), limits.VALUE / 2) / STEPS_EACH_WAY
     power = floor(log10(wanted))
     step = next(step for digit in (1, 2, 5, 10) if (step := float(f"{digit}e{power}")) >= wanted)

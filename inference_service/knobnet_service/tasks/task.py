@@ -1,10 +1,12 @@
 """A task: all that scoring and replaying a run need, as a value that never changes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple, Self, SupportsIndex
 
 from knobnet_service.network import Network
+from knobnet_service.tasks.array_file import Arrays
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_service.training import Recipe
@@ -17,6 +19,13 @@ class Origin:
 
     name: str
     fingerprint: str
+
+
+class Packed(NamedTuple):
+    """A task as the TaskStore writes it. Each part is a file, which tasks with an equal part share."""
+
+    description: dict[str, Any]  # plain JSON
+    parts: dict[str, Arrays]
 
 
 class Task(ABC):
@@ -33,6 +42,7 @@ class Task(ABC):
     par: int | None = None
     recipe = Recipe()
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
+    _reopen: Callable[[str], "Task"] | None = None
 
     @abstractmethod
     def start(self, seed: int | None = None) -> Network:
@@ -49,3 +59,20 @@ class Task(ABC):
     def score_together(self, batch: Sequence[tuple[Scoring, Changes]]) -> list[Score]:
         """A task that scores several rooms faster than one after the other overrides this."""
         return [scoring.score(changes) for scoring, changes in batch]
+
+    def pack(self) -> Packed:
+        """A kind of task that can be kept has this and `unpack`, and is listed in the store's KINDS."""
+        raise NotImplementedError
+
+    @classmethod
+    def unpack(cls, packed: Packed) -> Self:
+        raise NotImplementedError
+
+    def kept_as(self, key: str, reopen: Callable[[str], "Task"]) -> Self:
+        """A twin that travels to other processes as its key alone."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), key=key, _reopen=reopen)
+        return twin
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        return (self._reopen, (self.key,)) if self._reopen else super().__reduce_ex__(protocol)

@@ -7,10 +7,9 @@ from knobnet_service.runtime.jobs import library_at
 from knobnet_service.service.desk import Call
 from knobnet_service.service.hub import Hub
 from knobnet_service.tasks import formats
-from knobnet_service.tasks.challenges import Library
+from knobnet_service.tasks.challenges import imported, variant
 from knobnet_shared.commands import rooms
 from knobnet_shared.control import Answer
-from knobnet_shared.names import new_id
 
 
 def install(hub: Hub) -> None:
@@ -36,9 +35,8 @@ async def _import(call: Call, command: rooms.ImportModel) -> object:
 
 def _add_model(folder: Path, command: rooms.ImportModel, content: bytes, like: str) -> str:
     library, network = library_at(folder), formats.decode(content, command.filename, command.activation)
-    name = _unused_name(library, Path(command.filename).stem)
-    library.add_network(name, network, library.load(like))
-    return name
+    title = Path(command.filename).stem
+    return library.keep(title, imported(network, title, library.load(like))).name
 
 
 async def _build(call: Call, command: rooms.BuildNetwork) -> object:
@@ -50,9 +48,8 @@ async def _build(call: Call, command: rooms.BuildNetwork) -> object:
 
 def _add_variant(folder: Path, command: rooms.BuildNetwork, base: str) -> str:
     library = library_at(folder)
-    name = _unused_name(library, base.rstrip("0123456789").rstrip("-"))
-    library.build(name, base, **{key: value for key, value in asdict(command).items() if key != "room"})
-    return name
+    built = variant(library.load(base), **{key: value for key, value in asdict(command).items() if key != "room"})
+    return library.keep(built.title, built).name
 
 
 async def _add_challenge(call: Call, command: rooms.AddChallenge) -> object:
@@ -69,10 +66,6 @@ def _add_file(folder: Path, command: rooms.AddChallenge, content: bytes) -> dict
     else:
         added = library.add_table(command.name, content, command.filename, command.targets, hidden=command.hidden)
     return {"challenge": added.name, "rows": added.rows, "inputs": added.input_names, "targets": added.target_names}
-
-
-def _unused_name(library: Library, wanted: str) -> str:
-    return new_id(wanted, {each.name for each in library.list()}, "model")
 
 
 async def _switch(hub: Hub, room: str, challenge: str) -> object:

@@ -1,7 +1,9 @@
 """Challenges: a network, its data, a start and a pass rule, each described by one TOML file."""
 
-from knobnet_service.tasks.challenges.challenge import Challenge
+from knobnet_service.tasks.challenges.case_scoring import SHOWN_CASES, is_heavy
+from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
+from knobnet_service.tasks.challenges.derived import imported, variant
 from knobnet_service.tasks.challenges.library import Library, Summary
 from knobnet_service.tasks.grid import Grid
 
-__all__ = ["Challenge", "Grid", "Library", "Summary"]
+__all__ = ["SHOWN_CASES", "Challenge", "Grid", "Library", "Summary", "imported", "is_heavy", "variant", "with_cases"]

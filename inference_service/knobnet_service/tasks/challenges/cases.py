@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knobnet_service.network import Array, Dataset
+from knobnet_service.tasks.array_file import Arrays
 from knobnet_service.tasks.challenges.spec import Data
 from knobnet_shared.errors import KnobnetError
 
@@ -14,6 +16,8 @@ ENOUGH_TO_SPLIT = 100  # cases
 USUAL_SHARE = 0.15
 MAX_CLASSES = 256
 MAX_ONE_HOT = 20_000_000  # cases × classes
+
+Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +29,34 @@ class Cases:
     classes: Sequence[str] = ()
     tokens: Sequence[str] = ()
     image: Sequence[int] | None = None
-    places: Array | None = None  # each case's place in the deal, if the source must fix it
-    test: Dataset | None = None  # a test set that came with the data
+    ranks: Array | None = None  # each case's place in the shuffle, from 0 to 1, if the source must fix it
+    tested: int = 0  # how many of the last cases are a test set that came with the data
+    divisor: int = 0  # if given, the inputs are bytes, which are to be divided by it
+
+    def arrays(self) -> Arrays:
+        """Without the ranks, which belong to the split."""
+        numbers = {"tested": np.int64(self.tested), "divisor": np.int64(self.divisor)}
+        return {"inputs": self.inputs, "targets": self.targets, **numbers}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, *names: Any, **keywords: Any) -> Self:
+        keywords |= {key: int(arrays[key]) for key in ("tested", "divisor") if key in arrays}
+        keywords["ranks"] = arrays.get("ranks")
+        return cls(arrays["inputs"], arrays["targets"], *names, **keywords)
+
+    def dataset(self, rows: Rows, data: Data) -> Dataset:
+        inputs = np.divide(self.inputs[rows], self.divisor, dtype=np.float32) if self.divisor else self.inputs[rows]
+        scaled = inputs if (data.scale, data.shift) == (1, 0) else inputs * data.scale + data.shift
+        return Dataset(scaled, self.targets[rows])
+
+
+class Split(NamedTuple):
+    """The rows of each set, and the shuffle that they were dealt from."""
+
+    train: Rows
+    test: Rows
+    hidden: Rows
+    ranks: Array
 
 
 def one_hot(labels: NDArray[np.integer], classes: int) -> Array:
@@ -38,7 +68,7 @@ def one_hot(labels: NDArray[np.integer], classes: int) -> Array:
 
 
 def shuffle(groups: NDArray[np.integer], seed: int) -> Array:
-    """A place from 0 to 1 for each case, such that any stretch holds each group in proportion.
+    """A rank from 0 to 1 for each case, such that any stretch holds each group in proportion.
 
     Every group has a case at the very end, where the training set is, so a rare class is never only held out.
     """
@@ -47,42 +77,32 @@ def shuffle(groups: NDArray[np.integer], seed: int) -> Array:
     for group in np.unique(groups):
         members = groups[order] == group
         progress[members] = np.arange(1, members.sum() + 1) / members.sum()
-    places = np.empty(len(groups))
-    places[order[progress.argsort(kind="stable")]] = (np.arange(len(groups)) + 0.5) / len(groups)
-    return places
+    ranks = np.empty(len(groups))
+    ranks[order[progress.argsort(kind="stable")]] = (np.arange(len(groups)) + 0.5) / len(groups)
+    return ranks
 
 
-def deal(cases: Cases, data: Data) -> tuple[Dataset, Dataset | None, Dataset | None]:
-    """Training, test and hidden sets. The hidden one is dealt first, so another test share never uncovers it."""
-    count = len(cases.inputs)
+def deal(cases: Cases, data: Data, ranks: Array | None = None) -> Split:
+    """The hidden set is dealt first, so another test share from the same `ranks` never uncovers it."""
+    count = len(cases.inputs) - cases.tested
     usual = USUAL_SHARE if count >= ENOUGH_TO_SPLIT else 0
     hidden = usual if data.hidden is None else data.hidden
-    test = (0 if cases.test else usual) if data.test is None else data.test
-
-    def prepared(inputs: Array, targets: Array, rows: NDArray[np.intp]) -> Dataset | None:
-        rows = rows[: data.limit]
-        if not len(rows):
-            return None
-        chosen = inputs[rows]
-        return Dataset(
-            chosen if (data.scale, data.shift) == (1, 0) else chosen * data.scale + data.shift, targets[rows]
-        )
-
-    places = _places(cases, data.seed)
-    order = places.argsort() if hidden or test else np.arange(count)
-    parts = np.digitize(places[order], [hidden, hidden + test])
-    unseen, tested, train = (prepared(cases.inputs, cases.targets, order[parts == part]) for part in range(3))
-    if train is None:
+    test = (0 if cases.tested else usual) if data.test is None else data.test
+    ranks = _ranks(cases, count, data.seed) if ranks is None else ranks
+    order = ranks.argsort() if hidden or test else np.arange(count)
+    parts = np.digitize(ranks[order], [hidden, hidden + test])
+    unseen, tested, train = (order[parts == part] for part in range(3))
+    if not len(train):
         raise KnobnetError(f"a test share of {test:g} and a hidden share of {hidden:g} leave nothing to learn from")
-    if cases.test and data.test is None:
-        tested = prepared(cases.test.inputs, cases.test.targets, np.arange(len(cases.test)))
-    return train, tested, unseen
+    if cases.tested and data.test is None:
+        tested = np.arange(count, len(cases.inputs))
+    return Split(train[: data.limit], tested[: data.limit], unseen[: data.limit], ranks)
 
 
-def _places(cases: Cases, seed: int) -> Array:
-    if cases.places is not None:
-        return cases.places
+def _ranks(cases: Cases, count: int, seed: int) -> Array:
+    if cases.ranks is not None:
+        return cases.ranks
     if not cases.classes:
-        return shuffle(np.zeros(len(cases.inputs), np.intp), seed)
-    yes_or_no = cases.targets.shape[1] == 1
-    return shuffle((cases.targets[:, 0] > 0.5).astype(np.intp) if yes_or_no else cases.targets.argmax(axis=1), seed)
+        return shuffle(np.zeros(count, np.intp), seed)
+    targets = cases.targets[:count]
+    return shuffle((targets[:, 0] > 0.5).astype(np.intp) if targets.shape[1] == 1 else targets.argmax(axis=1), seed)

@@ -1,19 +1,25 @@
 """A challenge, ready to be played."""
 
+from dataclasses import asdict
 from math import prod
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from knobnet_service.network import Dataset, Flatten, Network, Scale, Scorer
 from knobnet_service.tasks import grid
-from knobnet_service.tasks.challenges import rule, sources
-from knobnet_service.tasks.challenges.cases import Cases, deal
+from knobnet_service.tasks.challenges import rule, sources, spec_file
+from knobnet_service.tasks.challenges.case_scoring import CaseScoring
+from knobnet_service.tasks.challenges.cases import Cases, Split, deal
 from knobnet_service.tasks.challenges.design import assemble
 from knobnet_service.tasks.challenges.spec import Display, Solved, Spec
 from knobnet_service.tasks.challenges.spec_file import blame
 from knobnet_service.tasks.challenges.start import scatter, wake
 from knobnet_service.tasks.grid import Grid
+from knobnet_service.tasks.scoring import Scoring
+from knobnet_service.tasks.task import Origin, Packed, Task
+from knobnet_service.training import Recipe
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind
 
@@ -27,36 +33,59 @@ def numbers_per_case(network: Network) -> int:
     return sum(prod(shape) for layer, shape in stages if not isinstance(layer, Scale | Flatten)) or 1
 
 
-class Challenge:
-    """Never changes, so rooms may share one. The files that `spec` names are looked for in `folder`."""
+class Resolved(NamedTuple):
+    """What a spec leaves to defaults and rules of thumb. It is stored, so that new ones never change a run."""
 
-    def __init__(self, name: str, spec: Spec, folder: Path) -> None:
-        self.name, self.spec = name, spec
-        self.title, self.goal, self.par, self.loss = spec.title, spec.goal, spec.par, spec.loss
-        self.credit, self.recipe = spec.credit, spec.training.recipe()
+    display: Display
+    rule: Solved
+    recipe: Recipe
+    grid: Grid | None  # None if each tensor gets its own
+    network: Network  # with its start weights, if they are not random
+
+
+class Challenge(Task):
+    """A task with cases. `model` is the network, for a spec that names a model file."""
+
+    def __init__(
+        self,
+        name: str,
+        spec: Spec,
+        cases: Cases,
+        split: Split,
+        model: Network | None = None,
+        resolved: Resolved | None = None,
+        origin: Origin | None = None,
+    ) -> None:
+        self.name, self.spec, self.cases, self.split, self.origin = name, spec, cases, split, origin
+        self.title, self.goal, self.par, self.loss, self.credit = (
+            spec.title,
+            spec.goal,
+            spec.par,
+            spec.loss,
+            spec.credit,
+        )
         with blame("data"):
-            cases = sources.read(spec.data, folder)
-            self.train, self.test, self.hidden = deal(cases, spec.data)
+            self.train = cases.dataset(split.train, spec.data)
+            self.test = cases.dataset(split.test, spec.data) if len(split.test) else None
+            self.hidden = cases.dataset(split.hidden, spec.data) if len(split.hidden) else None
         self.input_names, self.target_names = list(cases.input_names), list(cases.output_names)
         one_hot = len(cases.classes) == self.train.targets.shape[1]
         self.output_names = list(cases.classes) if one_hot else self.target_names
         self.classes, self.tokens = list(cases.classes) or None, list(cases.tokens) or None
         self.image_shape = tuple(cases.image) if cases.image else None
-        self.display = spec.display or self._displays()[0]
-        if self.display not in self._displays():
-            raise KnobnetError(f"display {self.display!r} does not suit this data; use {' or '.join(self._displays())}")
-        self._grid = Grid(spec.knobs.low, spec.knobs.high, spec.knobs.step) if spec.knobs else None
-        self._sample = Dataset(self.train.inputs[:START_CASES], self.train.targets[:START_CASES])
-        self._rule = self._pass_rule()
-        self.rule = rule.in_words(self._rule)
+        self.resolved = resolved or self._resolve(model)
+        self.display, self._rule, self.recipe, self._grid, self._network = self.resolved
+        self.rule, self.column_names = rule.in_words(self._rule), self._network.input_names
+
+    @classmethod
+    def read(cls, name: str, spec: Spec, folder: Path, origin: Origin | None = None) -> Self:
+        """The files that `spec` names are looked for in `folder`."""
+        with blame("data"):
+            cases = sources.read(spec.data, folder)
+            split = deal(cases, spec.data)
         with blame("network"):
-            self._network = self._bare_network(cases, folder)
-        if spec.data.source == "table" or (spec.data.source == "stored" and spec.data.inputs):
-            self._network.input_names = self.input_names
-        self.column_names = self._network.input_names
-        if spec.start.values is not None:
-            with blame("start.values"):
-                self._network.load_vector(spec.start.values)
+            model = sources.model(folder / spec.network.file) if spec.network.file else None
+        return cls(name, spec, cases, split, model, origin=origin)
 
     @property
     def rows(self) -> int:
@@ -69,11 +98,11 @@ class Challenge:
         if self.spec.network.file or start.values is not None or start.spread == 0:
             return network
         rng = np.random.default_rng(start.seed if seed is None else seed % 2**64)
-        on_grid = self._grid or (grid.USUAL if self.par else None)
+        sample = Dataset(self.train.inputs[:START_CASES], self.train.targets[:START_CASES])
         for _ in range(START_TRIES):  # with some data or rules no start is good; the last one will then do
-            scatter(network, rng, start.spread, on_grid)
-            awake = wake(network, self._sample.inputs, on_grid)
-            if awake and not rule.passes(self._rule, Scorer(network, self._sample, self.loss), self._sample.targets):
+            scatter(network, rng, start.spread, self._grid)
+            awake = wake(network, sample.inputs, self._grid)
+            if awake and not rule.passes(self._rule, Scorer(network, sample, self.loss), sample.targets):
                 break
         return network
 
@@ -81,11 +110,61 @@ class Challenge:
         """`scorer` is on `train`."""
         return rule.passes(self._rule, scorer, self.train.targets)
 
+    def scoring(self, network: Network) -> Scoring:
+        inputs, outputs = self.train.inputs.shape[1], self.train.targets.shape[1]
+        if (network.input_size, network.output_size) != (inputs, outputs):
+            raise KnobnetError(
+                f"The network has {network.input_size} inputs and {network.output_size} outputs, "
+                f"but {self.name} has {inputs} and {outputs}."
+            )
+        return CaseScoring(network, self.train, self.loss, self._rule)
+
     def grid(self, network: Network, layer: int, kind: Kind) -> Grid:
-        if self._grid:
-            return self._grid
-        tensor = network.tensor(layer, kind)
-        return grid.USUAL if tensor is None or self.par else grid.fitting(network.tunable[layer], tensor)
+        return self._grid or grid.fitting(network, layer, kind)
+
+    def pack(self) -> Packed:
+        names = ("input_names", "output_names", "classes", "tokens", "image")
+        description = {
+            "origin": self.origin and asdict(self.origin),
+            "spec": spec_file.with_defaults(self.spec),
+            "cases": {key: getattr(self.cases, key) for key in names},
+            "display": self.display,
+            "rule": self._rule.model_dump(),
+            "recipe": asdict(self.recipe),
+            "grid": self._grid,
+            "architecture": self._network.architecture(),
+            "column_names": self.column_names,
+        }
+        start = {"weights": self._network.vector()}
+        return Packed(description, {"data": self.cases.arrays(), "split": self.split._asdict(), "start": start})
+
+    @classmethod
+    def unpack(cls, packed: Packed) -> Self:
+        stored, parts = packed
+        network = Network.from_architecture(stored["architecture"])
+        network.load_vector(parts["start"]["weights"])
+        network.input_names = stored["column_names"]
+        knobs, origin = stored["grid"] and Grid(*stored["grid"]), stored["origin"] and Origin(**stored["origin"])
+        resolved = Resolved(stored["display"], Solved(**stored["rule"]), Recipe(**stored["recipe"]), knobs, network)
+        spec, cases = spec_file.validate(stored["spec"]), Cases.from_arrays(parts["data"], **stored["cases"])
+        return cls(stored["name"], spec, cases, Split(**parts["split"]), resolved=resolved, origin=origin)
+
+    def _resolve(self, model: Network | None) -> Resolved:
+        spec, displays = self.spec, self._displays()
+        if spec.display and spec.display not in displays:
+            raise KnobnetError(f"display {spec.display!r} does not suit this data; use {' or '.join(displays)}")
+        pass_rule = self._pass_rule()
+        with blame("network"):
+            network = model.copy() if model else assemble(spec.network, self.cases, self.train, self.loss)
+            self._require_fit(network)
+        if spec.data.source == "table" or (spec.data.source == "stored" and spec.data.inputs):
+            network.input_names = self.input_names
+        if spec.start.values is not None:
+            with blame("start.values"):
+                network.load_vector(spec.start.values)
+        knobs = Grid(spec.knobs.low, spec.knobs.high, spec.knobs.step) if spec.knobs else None
+        knobs = knobs or (grid.USUAL if spec.par else None)
+        return Resolved(spec.display or displays[0], pass_rule, spec.training.recipe(), knobs, network)
 
     def _displays(self) -> list[Display]:
         """The ones that suit the data, best first."""
@@ -109,13 +188,16 @@ class Challenge:
             raise KnobnetError("solved.accuracy needs classes, or targets of 0 and 1; use solved.loss or solved.within")
         return given if given.model_dump(exclude_none=True) else rule.usual_rule(targets, self.loss)
 
-    def _bare_network(self, cases: Cases, folder: Path) -> Network:
-        design = self.spec.network
-        network = sources.model(folder / design.file) if design.file else assemble(design, cases, self.train, self.loss)
+    def _require_fit(self, network: Network) -> None:
         if len(self.train) * numbers_per_case(network) > MAX_LIVE_NUMBERS:
             raise KnobnetError(
                 f"{len(self.train):,} cases through {numbers_per_case(network):,} units are more than "
                 f"{MAX_LIVE_NUMBERS:,} numbers; use fewer units or fewer cases"
             )
         Scorer(network, Dataset(self.train.inputs[:1], self.train.targets[:1]), self.loss)  # refuses a misfit
-        return network
+
+
+def with_cases(task: Task) -> Challenge:
+    if not isinstance(task, Challenge):
+        raise KnobnetError(task.problem or f"{task.title} has no cases.")
+    return task

@@ -1,24 +1,28 @@
 """All the challenges: the built-in ones, and those in the user's folder."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
+import tomlkit
 from filelock import FileLock
 
-from knobnet_service.network import Network
 from knobnet_service.tasks.challenges import drafts, spec_file
-from knobnet_service.tasks.challenges.challenge import Challenge
+from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
 from knobnet_service.tasks.challenges.drafts import Draft, given
 from knobnet_service.tasks.challenges.sources import lab, mnist, table
-from knobnet_service.tasks.challenges.spec import PLANES, Spec
-from knobnet_service.tasks.challenges.spec_file import blame
+from knobnet_service.tasks.challenges.spec import Spec
+from knobnet_service.tasks.challenges.spec_file import blame, check_title
 from knobnet_service.tasks.tables import read_table
+from knobnet_service.tasks.task import Origin, Task
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.files import write_atomically
 from knobnet_shared.ids import check_id
+from knobnet_shared.names import new_id
+from knobnet_shared.settings import DataFolder
 from knobnet_shared.views import ChallengeEntry
 
 BUILT_IN = Path(__file__).with_name("builtin")
@@ -31,6 +35,7 @@ class Summary(ChallengeEntry):
 
     built_in: bool
     problem: str | None = None
+    fingerprint: str = ""  # as in Origin; empty for a file with a problem
 
 
 Summaries = list[Summary]  # inside Library, `list` is its method
@@ -42,13 +47,22 @@ def _parse(text: str) -> Spec:
 
 
 @lru_cache(maxsize=4)  # few, since one may hold all of MNIST
-def _open(name: str, text: str, folder: Path, stamps: tuple[tuple[int, int] | None, ...]) -> Challenge:
-    """The `stamps` of its data files only serve to tell the cache when one has changed."""
-    return Challenge(name, _parse(text), folder)
+def _open(origin: Origin, text: str, folder: Path) -> Challenge:
+    return Challenge.read(origin.name, _parse(text), folder, origin)
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+@lru_cache(maxsize=1024)
+def _hash_file(path: Path, *size_and_times: int) -> bytes:
+    """The size and times tell the cache when to read the file again."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def _retitled(text: str, title: str) -> str:
+    _parse(text)  # explains a mistake better than tomlkit would
+    document = tomlkit.parse(text.removeprefix("\ufeff"))
+    document["title"] = check_title(title)
+    return tomlkit.dumps(document)
 
 
 class Library:
@@ -69,9 +83,7 @@ class Library:
         path = self._find(name)
         with blame(path.name):
             text = spec_file.read_text(path)
-            spec = _parse(text)
-            files = filter(None, (spec.data.file, spec.network.file, STORES.get(spec.data.source)))
-            return _open(path.stem, text, self.folder, tuple(_stamp(self.folder / file) for file in files))
+            return _open(Origin(path.stem, self._fingerprint(text)), text, self.folder)
 
     def add_table(
         self,
@@ -88,47 +100,52 @@ class Library:
         test_share: float | None = None,
         hidden_share: float | None = None,
         seed: int | None = None,
+        title: str | None = None,
     ) -> Challenge:
         """Columns go by name, or by position from 1. `hidden` is the sizes of the hidden layers."""
         self._require_free(name)
         cases = table.choose(read_table(content, filename), targets, inputs, ignore, labels)
-        draft = drafts.from_cases(name, cases, hidden, activation)
+        draft = drafts.from_cases(name, name if title is None else check_title(title), cases, hidden, activation)
         draft.document["data"] |= given(test=test_share, hidden=hidden_share, seed=seed)
         draft.document["start"] = given(seed=seed)
         return self._add(draft)
 
-    def add_toml(self, name: str, text: str | bytes, beside: Path | None = None) -> Challenge:
+    def add_toml(self, name: str, text: str | bytes, beside: Path | None = None, title: str | None = None) -> Challenge:
         """`beside` is the folder with any table or model that the text names. They are copied."""
         self._require_free(name)
         text = spec_file.decode(text) if isinstance(text, bytes) else text
+        text = text if title is None else _retitled(text, title)
         draft = drafts.from_text(name, text, beside)
         return self._add(draft, None if draft.files else text)
 
-    def add_network(self, name: str, network: Network, like: Challenge | None = None) -> Challenge:
-        """It starts at the model's weights, on the data of `like` if that fits, or else on its own answers."""
-        self._require_free(name)
-        return self._add(drafts.from_model(name, network, like))
+    def keep(self, title: str, task: Task) -> Challenge:
+        """Make a permanent challenge of a room's task."""
+        name = self.unused_name(check_title(title))
+        return self._add(drafts.from_challenge(name, title, with_cases(task), self.folder))
 
-    def build(
-        self,
-        name: str,
-        base: str,
-        hidden: Sequence[int] | None = None,
-        activation: str | None = None,
-        output: str | None = None,
-        features: Sequence[str] | None = None,
-        noise: float | None = None,
-        split: float | None = None,
-        loss: str | None = None,
-    ) -> Challenge:
-        """A variant of `base`; None keeps a setting. `split` is the share of the cases that is kept for testing."""
-        self._require_free(name)
-        original = self.load(base)
-        if noise and original.spec.data.source not in PLANES:
-            raise KnobnetError(f"Noise is only for the points of {', '.join(PLANES)}.")
-        network = given(hidden=hidden, activation=activation, output=output, features=features)
-        data = given(noise=noise if original.spec.data.source in PLANES else None, test=split)
-        return self._add(drafts.variant(name, original, network, data, loss))
+    def unused_name(self, title: str) -> str:
+        return new_id(title, set(map(str.lower, self._paths())), "challenge")
+
+    def retitle(self, name: str, title: str) -> None:
+        path = self._find_added(name)
+        check_title(title)
+        with FileLock(self.folder / ".lock"), blame(path.name):
+            write_atomically(path.resolve(), _retitled(spec_file.read_text(path), title).encode())
+
+    def remove(self, name: str) -> None:
+        """Its file moves to replaced/. The data and models that Knobnet stored for it alone are deleted."""
+        path = self._find_added(name)
+        with FileLock(self.folder / ".lock"):
+            text = path.read_bytes()
+            others = b"".join(other.read_bytes() for other in self.folder.glob("*.toml") if other != path)
+            removed = DataFolder(self.folder.parent).replaced / "challenges"
+            removed.mkdir(parents=True, exist_ok=True)
+            write_atomically(removed / (path.stem + drafts.name_ending(text, ".toml")), text)
+            path.unlink()
+            for file in (*self.folder.glob("*.npz"), *self.folder.glob("*.safetensors")):
+                is_its_alone = file.name.encode() in text and file.name.encode() not in others
+                if is_its_alone and file.name.endswith(drafts.name_ending(file.read_bytes(), file.suffix)):
+                    file.unlink()
 
     def fetch(
         self, name: str, source: Path | None = None, address: str | None = None, progress: mnist.Progress | None = None
@@ -157,15 +174,25 @@ class Library:
             check_id(name, "challenge")
             if not built_in and (BUILT_IN / path.name).exists():
                 raise KnobnetError("a built-in challenge has this name; rename the file")
-            spec = _parse(spec_file.read_text(path))
+            spec = _parse(text := spec_file.read_text(path))
             for file in filter(None, (spec.data.file, spec.network.file)):
                 if not (self.folder / file).is_file():
                     raise KnobnetError(f"its file {file} is missing")
+            fingerprint = self._fingerprint(text)
         except (KnobnetError, OSError) as error:
             problem = f"{path.name}: {error}"
             return 0, Summary(name, name, problem, "Broken files", None, False, False, built_in, problem)
         ready = spec.data.source != "mnist" or (self.folder / mnist.STORE).exists()
-        return spec.order, Summary(name, spec.title, spec.goal, spec.group, spec.par, bool(spec.par), ready, built_in)
+        entry = name, spec.title, spec.goal, spec.group, spec.par, bool(spec.par), ready
+        return spec.order, Summary(*entry, built_in, fingerprint=fingerprint)
+
+    def _fingerprint(self, text: str) -> str:
+        spec, digest = _parse(text), hashlib.sha256(text.encode())
+        for file in filter(None, (spec.data.file, spec.network.file, STORES.get(spec.data.source))):
+            if (path := self.folder / file).is_file():
+                status = path.stat()
+                digest.update(_hash_file(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        return digest.hexdigest()[:32]
 
     def _paths(self) -> dict[str, Path]:
         return {path.stem: path for folder in (self.folder, BUILT_IN) for path in folder.glob("[!.]*.toml")}
@@ -177,6 +204,13 @@ class Library:
         close = get_close_matches(name[:60].lower(), paths, n=1)
         hint = f"Did you mean {close[0]}? " if close else ""
         raise KnobnetError(f"There is no challenge {name[:60]!r}. {hint}`knobnet challenge list` shows them all.")
+
+    def _find_added(self, name: str) -> Path:
+        """Also a file that `load` would not find, because of its name."""
+        added = {path.stem: path for path in self.folder.glob("[!.]*.toml")}
+        if path := added.get(name) or added.get(self._find(name).stem):
+            return path
+        raise KnobnetError(f"{name} is built in. Only a challenge that was added can be changed or removed.")
 
     def _require_free(self, name: str) -> None:
         if check_id(name, "challenge") in map(str.lower, self._paths()):
@@ -193,7 +227,7 @@ class Library:
             try:
                 for path in fresh:
                     write_atomically(path, draft.files[path.name])
-                challenge = Challenge(draft.name, spec_file.parse(text), self.folder)
+                challenge = _open(Origin(draft.name, self._fingerprint(text)), text, self.folder)
                 challenge.start()
                 write_atomically(self.folder / f"{draft.name}.toml", text.encode())
             except (KnobnetError, OSError):

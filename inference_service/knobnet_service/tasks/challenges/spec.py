@@ -9,6 +9,7 @@ from knobnet_service.training import Method, Recipe
 from knobnet_shared import limits
 
 VERSION = 1
+MAX_TITLE = 80  # characters
 MAX_COUNT = 1_000_000  # generated cases
 MAX_DEPTH = 16  # hidden layers, and layers before them
 MAX_STEPS = 100_000  # on a knob's grid
@@ -163,7 +164,7 @@ class Training(Section):
 
 class Spec(Section):
     version: Annotated[int, Field(ge=1)]
-    title: Annotated[str, Field(min_length=1, max_length=80)]
+    title: Annotated[str, Field(min_length=1, max_length=MAX_TITLE)]
     goal: Annotated[str, Field(max_length=500)] = "Make the outputs match the targets."
     group: Annotated[str, Field(min_length=1, max_length=40)] = "Your own"
     order: int = 1000

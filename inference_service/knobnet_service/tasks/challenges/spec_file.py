@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
+from unicodedata import category
 
 import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from knobnet_service.tasks.challenges.spec import VERSION, Section, Spec
+from knobnet_service.tasks.challenges.spec import MAX_TITLE, SOURCE_KEYS, VERSION, Section, Spec
 from knobnet_shared.errors import KnobnetError
 
 MAX_TOML_BYTES = 1024 * 1024
@@ -22,12 +23,12 @@ _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n
 
 
 @contextmanager
-def blame(place: str) -> Iterator[None]:
+def blame(name: str) -> Iterator[None]:
     """Put a file's or key's name before any complaint."""
     try:
         yield
     except KnobnetError as error:
-        raise KnobnetError(f"{place}: {error}") from error
+        raise KnobnetError(f"{name}: {error}", error.kind) from error
 
 
 def read_text(path: Path) -> str:
@@ -57,7 +58,8 @@ def parse(text: str) -> Spec:
     if version is None:
         raise KnobnetError(f"version is missing; make the first line: version = {VERSION}")
     if isinstance(version, int) and version > VERSION:
-        raise KnobnetError(f"this file is version {_brief(version)}, but this Knobnet reads {VERSION}; update Knobnet")
+        cause = f"this file is version {_brief(version)}, but this Knobnet reads {VERSION}; update Knobnet"
+        raise KnobnetError(cause, "newer")
     return validate(document)
 
 
@@ -75,6 +77,27 @@ def validate(document: Mapping[str, Any]) -> Spec:
 
 def as_document(spec: Spec) -> dict[str, Any]:
     return spec.model_dump(exclude_unset=True, exclude_none=True)
+
+
+def with_defaults(spec: Spec) -> dict[str, Any]:
+    """A document that says the same to a Knobnet with other defaults."""
+    document = spec.model_dump(exclude_none=True)
+    document["data"] = for_source(document["data"], spec.data.source)
+    return document | ({"network": {"file": spec.network.file}} if spec.network.file else {})
+
+
+def for_source(data: Mapping[str, Any], source: str) -> dict[str, Any]:
+    """The [data] section without the keys that only other sources take."""
+    foreign = set().union(*SOURCE_KEYS.values()) - SOURCE_KEYS[source]
+    return {key: value for key, value in data.items() if key not in foreign} | {"source": source}
+
+
+def check_title(title: str) -> str:
+    if not title.strip() or any(category(letter) in ("Cc", "Cs") for letter in title):
+        raise KnobnetError("A title is one line of text, and cannot be empty.")
+    if len(title) > MAX_TITLE:
+        raise KnobnetError(f"A title has at most {MAX_TITLE} characters, but this one has {len(title):,}.")
+    return title
 
 
 def dump(spec: Spec) -> str:

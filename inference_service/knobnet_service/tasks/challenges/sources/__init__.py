@@ -6,15 +6,23 @@ from math import prod
 from pathlib import Path
 
 from knobnet_service.network import Network
+from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges.cases import Cases
-from knobnet_service.tasks.challenges.sources import digits, formulas, lab, listed, mnist, plane, stored, table
+from knobnet_service.tasks.challenges.sources import digits, formulas, lab, listed, mnist, plane, table
 from knobnet_service.tasks.challenges.spec import PLANES, Data
 from knobnet_shared.errors import KnobnetError
+
+
+def stored(data: Data, folder: Path) -> Cases:
+    """Arrays that Knobnet has read once and keeps in the challenges' folder, so that loading is quick."""
+    arrays = array_file.read(folder / str(data.file), "inputs", "targets")
+    return Cases.from_arrays(arrays, data.inputs, data.outputs, data.classes, data.tokens, data.image)
+
 
 READERS: dict[str, Callable[[Data, Path], Cases]] = {
     "cases": listed.read,
     "table": table.read,
-    "stored": stored.read,
+    "stored": stored,
     **dict.fromkeys(PLANES, plane.read),
     "sums": formulas.sums,
     "driving": formulas.driving,
@@ -26,8 +34,11 @@ READERS: dict[str, Callable[[Data, Path], Cases]] = {
 
 
 def read(data: Data, folder: Path) -> Cases:
+    return named(READERS[data.source](data, folder))
+
+
+def named(cases: Cases) -> Cases:
     """The cases, with a name for every input and output."""
-    cases = READERS[data.source](data, folder)
     inputs, outputs = cases.inputs.shape[1], cases.targets.shape[1]
     if cases.image and prod(cases.image) != inputs:
         raise KnobnetError(

@@ -18,7 +18,7 @@ def read(data: Data, folder: Path) -> Cases:
     if len(classes) < 2 or len(set(classes) & set(DIGITS)) < len(classes):
         raise KnobnetError('classes must be two or more different digits, as in classes = ["3", "8"]')
     rows = np.loadtxt(Path(__file__).with_name("digits.csv.gz"), np.intp, delimiter=",")
-    places = shuffle(rows[:, -1], data.seed)
+    ranks = shuffle(rows[:, -1], data.seed)
     labels = np.array([classes.index(digit) if digit in classes else -1 for digit in DIGITS])[rows[:, -1]]
     chosen = labels >= 0
     targets = one_hot(labels[chosen], len(classes))
@@ -26,4 +26,4 @@ def read(data: Data, folder: Path) -> Cases:
     if len(classes) == 2:  # one output is enough, and leaves half the knobs
         targets, output = targets[:, 1:], f"is {classes[1]}"
     images = rows[chosen, :-1] / DARKEST
-    return Cases(images, targets, output_names=[output], classes=classes, image=(8, 8), places=places[chosen])
+    return Cases(images, targets, output_names=[output], classes=classes, image=(8, 8), ranks=ranks[chosen])

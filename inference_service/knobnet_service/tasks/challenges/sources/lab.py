@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from knobnet_service.network import CEILING, Array
+from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges.cases import Cases
-from knobnet_service.tasks.challenges.sources import stored
 from knobnet_service.tasks.challenges.spec import Data
 from knobnet_shared.errors import KnobnetError
 
@@ -20,7 +20,8 @@ FILE_BYTES = (INPUTS + 1) * 8
 
 def read(data: Data, folder: Path) -> Cases:
     if (folder / STORE).exists():
-        inputs, targets = stored.unpack(folder / STORE, "inputs", "targets")
+        stored = array_file.read(folder / STORE, "inputs", "targets")
+        inputs, targets = stored["inputs"], stored["targets"]
     else:
         rng = np.random.default_rng([data.seed, INPUTS])  # not the start weights' stream, or they would be the answer
         inputs = rng.uniform(-1, 1, (MADE_UP, INPUTS))
@@ -34,7 +35,7 @@ def collect(folder: Path) -> bytes:
     if not 1 <= len(paths) <= MAX_FILES:
         raise KnobnetError(f"{folder} has {len(paths):,} files like NNTrainData0000.dbl, but needs 1 to {MAX_FILES:,}")
     rows = np.array([_case(path) for path in paths], np.float64)
-    return stored.pack(inputs=rows[:, :-1], targets=rows[:, -1:])
+    return array_file.pack(inputs=rows[:, :-1], targets=rows[:, -1:])
 
 
 def _case(path: Path) -> Array:

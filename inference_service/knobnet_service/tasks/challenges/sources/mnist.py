@@ -5,14 +5,15 @@ import re
 import urllib.request
 from collections.abc import Callable, Mapping
 from http.client import HTTPException
+from math import prod
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knobnet_service.network import Array, Dataset
+from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges.cases import Cases, one_hot
-from knobnet_service.tasks.challenges.sources import idx, stored
+from knobnet_service.tasks.challenges.sources import idx
 from knobnet_service.tasks.challenges.sources.digits import DIGITS
 from knobnet_service.tasks.challenges.spec import Data
 from knobnet_service.tasks.challenges.spec_file import blame
@@ -37,11 +38,10 @@ Bytes = NDArray[np.uint8]
 def read(data: Data, folder: Path) -> Cases:
     if not (folder / STORE).exists():
         raise KnobnetError("MNIST is not on this computer yet. Get it with: knobnet challenge fetch mnist")
-    images, labels, (training,) = stored.unpack(folder / STORE, "images", "labels", "training")
-    pixels: Array = np.divide(images.reshape(len(images), -1), 255, dtype=np.float32)
-    targets = one_hot(labels, len(DIGITS))
-    test = Dataset(pixels[training:], targets[training:]) if training < len(images) else None
-    return Cases(pixels[:training], targets[:training], classes=DIGITS, image=SHAPE, test=test)
+    stored = array_file.read(folder / STORE, "images", "labels", "training")
+    pixels, targets = stored["images"].reshape(-1, prod(SHAPE)), one_hot(stored["labels"], len(DIGITS))
+    tested = len(pixels) - int(stored["training"][0])
+    return Cases(pixels, targets, classes=DIGITS, image=SHAPE, tested=tested, divisor=255)
 
 
 def download(address: str, progress: Progress | None) -> bytes:
@@ -92,7 +92,7 @@ def _pack(files: Mapping[str, bytes]) -> bytes:
     for part, pictures, digits in zip(parts, images, labels, strict=True):
         if pictures.shape != (len(digits), *SHAPE) or digits.max() >= len(DIGITS):
             raise KnobnetError(f"The {part} files must hold images of 28×28 pixels, and a label from 0 to 9 for each.")
-    return stored.pack(images=np.concatenate(images), labels=np.concatenate(labels), training=[len(labels[0])])
+    return array_file.pack(images=np.concatenate(images), labels=np.concatenate(labels), training=[len(labels[0])])
 
 
 def _array(files: Mapping[str, bytes], prefix: str, axes: int) -> Bytes:

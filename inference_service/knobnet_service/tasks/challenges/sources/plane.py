@@ -56,7 +56,7 @@ CLASSES: dict[str, Callable[[Rng, Array], Array]] = {
 HEIGHTS = {"tilt": tilt, "bumps": bumps}
 
 
-def read(data: Data, folder: Path) -> Cases:
+def read(data: Data, folder: Path | None = None) -> Cases:
     """Noise moves a point after its target is settled. More noise blurs the same points further."""
     rng = np.random.default_rng(data.seed)
     if data.source in CLASSES:

@@ -1,0 +1,135 @@
+"""Tasks that are made in a room, by building or importing a network. They need no challenge file, and write none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from knobnet_service.network import Array, Dataset, Embedding, Network, Scale, measure
+from knobnet_service.tasks.challenges import sources, spec_file
+from knobnet_service.tasks.challenges.cases import Cases, deal
+from knobnet_service.tasks.challenges.challenge import MAX_LIVE_NUMBERS, Challenge, numbers_per_case, with_cases
+from knobnet_service.tasks.challenges.drafts import given
+from knobnet_service.tasks.challenges.sources import plane
+from knobnet_service.tasks.challenges.spec import MAX_TITLE, PLANES, VERSION
+from knobnet_service.tasks.task import Task
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.names import new_id
+
+PROBES = 64  # cases made up for a model that comes without data
+LIVE_WORK = 8_000_000_000  # parameters × cases, for an imported model
+NO_FILE = "unsaved"  # stands in a spec for a file that is only written if the task is kept as a challenge
+
+
+def variant(
+    base: Task,
+    hidden: Sequence[int] | None = None,
+    activation: str | None = None,
+    output: str | None = None,
+    features: Sequence[str] | None = None,
+    noise: float | None = None,
+    split: float | None = None,
+    loss: str | None = None,
+) -> Challenge:
+    """None keeps a setting. `split` is the share of the cases that is kept for testing."""
+    base = with_cases(base)
+    is_plane = base.spec.data.source in PLANES
+    if noise and not is_plane:
+        raise KnobnetError(f"Noise is only for the points of {', '.join(PLANES)}.")
+    document = spec_file.as_document(base.spec)
+    document.update(group="Built by you", par=None)
+    document["data"] |= given(noise=noise if is_plane else None, test=split)
+    if changes := given(hidden=hidden, activation=activation, output=output, features=features):
+        design: dict[str, Any] = ({"scale": True} if base.spec.network.file else document.get("network", {})) | changes
+        if design.get("features") == ["x", "y"]:
+            del design["features"]
+        document |= {"network": design, "start": {"seed": base.spec.start.seed}, "knobs": None}
+        title, sizes = (
+            base.title.removesuffix(_sizes(base, base.spec.network.hidden)),
+            _sizes(base, design.get("hidden")),
+        )
+        document["title"] = (title + sizes) if len(title + sizes) <= MAX_TITLE else title
+    if loss and loss != base.loss:
+        document["loss"] = loss
+        document.get("solved", {}).pop("loss", None)
+        document.get("training", {}).pop("target", None)
+    spec = spec_file.validate(document)
+    cases = base.cases if spec.data.noise == base.spec.data.noise else plane.read(spec.data)
+    name = f"{base.name}-built" if base.origin else base.name
+    model = base.resolved.network if spec.network.file else None
+    return Challenge(name, spec, cases, deal(cases, spec.data, base.split.ranks), model)
+
+
+def imported(network: Network, title: str, like: Task) -> Challenge:
+    """It starts at the model's weights, on the data of `like` if that fits, or else on its own answers."""
+    if not network.tunable:
+        raise KnobnetError("This model has no weights, so there is nothing to tune.")
+    document: dict[str, Any] = {"version": VERSION, "title": title[:MAX_TITLE] or "Model", "group": "Imported"}
+    document |= {"network": {"file": NO_FILE}, "training": {"rate": 0.001}}
+    most = max(1, min(MAX_LIVE_NUMBERS // numbers_per_case(network), LIVE_WORK // network.size))
+    if isinstance(like, Challenge) and _fits(network, like) and not _is_probe(like.cases):
+        borrowed = ("goal", "credit", "loss", "display", "data", "solved")
+        document |= {key: it for key, it in spec_file.as_document(like.spec).items() if key in borrowed}
+        document["data"] |= _expected_scaling(network, like) | ({"limit": most} if most < len(like.train) else {})
+        cases, ranks = like.cases, like.split.ranks
+    else:
+        document["goal"] = "The targets are this model's own answers. Turn a knob, and see how far they move."
+        document["data"] = {"source": "stored", "file": NO_FILE}
+        cases, ranks = _probe(network, min(PROBES, most)), None
+    spec = spec_file.validate(document)
+    return Challenge(f"{new_id(title, (), 'model')}-imported", spec, cases, deal(cases, spec.data, ranks), network)
+
+
+def _sizes(challenge: Challenge, hidden: Sequence[int] | None) -> str:
+    """What `variant` adds to a title."""
+    return " · " + "-".join(map(str, [len(challenge.input_names), *(hidden or ()), len(challenge.output_names)]))
+
+
+def _fits(network: Network, like: Challenge) -> bool:
+    sizes = like.train.inputs.shape[1], like.train.targets.shape[1]
+    return (network.input_size, network.output_size) == sizes and _tokens(network) == len(like.tokens or ())
+
+
+def _tokens(network: Network) -> int:
+    first = network.tunable[0]
+    return len(first.weight) if isinstance(first, Embedding) else 0
+
+
+def _expected_scaling(network: Network, like: Challenge) -> dict[str, float]:
+    """A PyTorch model leaves normalising to its caller, and does not say so. It does better with what it was fed."""
+    design, data = like.spec.network, like.spec.data
+    sample = slice(1000)
+    inputs = (like.train.inputs[sample] - data.shift) / data.scale
+
+    def badness(choice: tuple[float, float]) -> tuple[float, float]:
+        metrics = measure(network, Dataset(inputs * choice[0] + choice[1], like.train.targets[sample]), like.loss)
+        return -(metrics.accuracy or 0), metrics.loss
+
+    # If `like` was imported too, its data's scaling is what that model wanted, and no part of the data.
+    own = (data.scale, data.shift)
+    plain, normalised = ((1, 0), own) if design.file else (own, (1 / design.deviation, -design.mean / design.deviation))
+    decided = isinstance(network.layers[0], Scale) or normalised == (1, 0)
+    scale, shift = plain if decided else min(plain, normalised, key=badness)
+    return {"scale": scale, "shift": shift}
+
+
+def _probe(network: Network, count: int) -> Cases:
+    count, tokens = min(count, max(1, MAX_LIVE_NUMBERS // 10 // network.input_size)), _tokens(network)
+    inputs = _probe_inputs((count, network.input_size), tokens)
+    cases = Cases(inputs, network.predict(inputs), tokens=[str(token) for token in range(tokens)])
+    sides = [side for side in network.input_shape if side > 1]
+    is_picture = len(network.input_shape) == 3 and len(sides) == 2
+    return sources.named(replace(cases, image=sides) if is_picture else cases)
+
+
+def _probe_inputs(shape: tuple[int, ...], tokens: int) -> Array:
+    rng = np.random.default_rng(0)
+    return rng.integers(tokens, size=shape).astype(np.float64) if tokens else rng.random(shape)
+
+
+def _is_probe(cases: Cases) -> bool:
+    """Whether the cases were made up for another model, whose answers mean nothing to the next one."""
+    return len(cases.inputs) <= PROBES and np.array_equal(
+        cases.inputs, _probe_inputs(cases.inputs.shape, len(cases.tokens))
+    )
