@@ -26,7 +26,7 @@ from knobnet_service.network import (
     Scale,
     Transpose,
 )
-from knobnet_service.network.architecture import KINDS
+from knobnet_service.network.layer import KINDS
 from knobnet_service.tasks.formats import decode, encode, load, own_format, save
 from knobnet_shared.errors import KnobnetError
 from tests.formats.support import SAMPLES, refusal, run_onnx

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from knobnet_service.network import LOSSES, Dataset, Network, Param, arrays, deltas, gradients, measure
-from knobnet_service.network.architecture import KINDS
+from knobnet_service.network.layer import KINDS
 from tests.network.examples import EXAMPLES, example
 
 

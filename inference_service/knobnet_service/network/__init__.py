@@ -8,6 +8,7 @@ from knobnet_service.network.dataset import Dataset
 from knobnet_service.network.dense import Dense
 from knobnet_service.network.fixed import FEATURES, Activation, Features, Flatten, Reshape, Scale, Transpose
 from knobnet_service.network.forward import Stage
+from knobnet_service.network.holder import Holder
 from knobnet_service.network.images import AvgPool2D, Conv2D, MaxPool2D
 from knobnet_service.network.layer import Layer, Tunable
 from knobnet_service.network.losses import LOSSES
@@ -35,6 +36,7 @@ __all__ = [
     "Embedding",
     "Features",
     "Flatten",
+    "Holder",
     "LastToken",
     "Layer",
     "MaxPool2D",

@@ -9,11 +9,7 @@ from typing import Any
 import numpy as np
 
 from knobnet_service.network.arrays import Shape, require
-from knobnet_service.network.dense import Dense
-from knobnet_service.network.fixed import Activation, Features, Flatten, Reshape, Scale, Transpose
-from knobnet_service.network.images import AvgPool2D, Conv2D, MaxPool2D
-from knobnet_service.network.layer import Layer
-from knobnet_service.network.sequences import Attention, Embedding, LastToken
+from knobnet_service.network.layer import KINDS, Layer
 from knobnet_shared.errors import KnobnetError
 
 MAX_LAYERS = 256
@@ -22,13 +18,7 @@ MAX_WIDTH = 8_000_000  # numbers in one layer, for one case
 MAX_AXES = 8
 
 TENSORS = ("weight", "bias")
-KINDS: dict[str, type[Layer]] = {
-    layer.kind: layer
-    for layer in (
-        *(Dense, Conv2D, MaxPool2D, AvgPool2D, Embedding, Attention, LastToken),
-        *(Activation, Features, Flatten, Reshape, Scale, Transpose),
-    )
-}
+HELD = "layers"  # the field of a layer that holds layers
 
 
 def require_size(layers: int, parameters: int) -> None:
@@ -60,19 +50,29 @@ def describe(layer: Layer) -> dict[str, Any]:
     description: dict[str, Any] = {"kind": layer.kind}
     for field in fields(layer):
         value = getattr(layer, field.name)
-        shaped = field.name in TENSORS and value is not None
-        description[field.name] = np.asarray(value.shape if shaped else value).tolist()
+        if field.name in TENSORS and value is not None:
+            value = value.shape
+        description[field.name] = list(map(describe, value)) if field.name == HELD else np.asarray(value).tolist()
     return description
 
 
 def build(descriptions: Sequence[Mapping[str, Any]]) -> list[Layer]:
     """The described layers, filled with zeros. Their size is checked before any memory is taken."""
-    shapes = [{name: as_shape(each[name]) for name in TENSORS if each.get(name) is not None} for each in descriptions]
-    require_size(len(descriptions), sum(prod(shape) for tensors in shapes for shape in tensors.values()))
-    layers = []
-    for description, tensors in zip(descriptions, shapes, strict=True):
-        settings = {**description, **{name: np.zeros(shape) for name, shape in tensors.items()}}
-        kind = settings.pop("kind")
-        require(kind in KINDS, f"there is no layer {kind!r}; there are: {', '.join(KINDS)}")
-        layers.append(KINDS[kind](**settings))
-    return layers
+    everything = list(descriptions)
+    for each in everything:
+        everything += each.get(HELD, ())
+    require_size(len(everything), sum(prod(shape) for each in everything for shape in _tensors(each).values()))
+    return list(map(_build, descriptions))
+
+
+def _tensors(description: Mapping[str, Any]) -> dict[str, Shape]:
+    return {name: as_shape(description[name]) for name in TENSORS if description.get(name) is not None}
+
+
+def _build(description: Mapping[str, Any]) -> Layer:
+    settings = {**description, **{name: np.zeros(shape) for name, shape in _tensors(description).items()}}
+    kind = settings.pop("kind")
+    require(kind in KINDS, f"there is no layer {kind!r}; there are: {', '.join(KINDS)}")
+    if HELD in settings:
+        settings[HELD] = list(map(_build, settings[HELD]))
+    return KINDS[kind](**settings)

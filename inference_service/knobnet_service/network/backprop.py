@@ -7,7 +7,7 @@ import numpy as np
 from knobnet_service.network.arrays import CEILING, Array, chunks
 from knobnet_service.network.dataset import Dataset
 from knobnet_service.network.forward import Stage, trace
-from knobnet_service.network.layer import Tunable
+from knobnet_service.network.layer import Slopes
 from knobnet_service.network.network import Network
 from knobnet_service.network.objective import Cases, Objective
 
@@ -23,15 +23,19 @@ def backward(stages: Sequence[Stage], error: Array) -> Iterator[tuple[Stage, Arr
         error = stage.layer.backward(stage.inputs, delta)
 
 
+def parameter_slopes(stages: Sequence[Stage], error: Array) -> Iterator[Slopes]:
+    """The gradients of each tunable layer, from the last to the first."""
+    for stage, delta in backward(stages, error):
+        yield from reversed(stage.layer.slopes(stage.inputs, delta))
+
+
 def add_gradients(objective: Objective, cases: Cases, share: float, total: Network) -> None:
     """Add `share` of each case's gradient to the parameters of `total`."""
     x = objective.inputs[cases].astype(total.tunable[0].weight.dtype, copy=False)
     stages = trace(objective.layers, x)
-    steps = backward(stages, objective.slopes(stages[-1].activations, cases) * share)
-    tunable = ((stage.layer, stage.inputs, delta) for stage, delta in steps if isinstance(stage.layer, Tunable))
+    found = parameter_slopes(stages, objective.slopes(stages[-1].activations, cases) * share)
     # zip ends with the first tunable layer, which spares the costly step back to the inputs.
-    for slopes, (layer, inputs, delta) in zip(reversed(total.tunable), tunable, strict=False):
-        weight, bias = layer.gradients(inputs, delta)
+    for slopes, (weight, bias) in zip(reversed(total.tunable), found, strict=False):
         slopes.weight += weight
         if slopes.bias is not None:
             slopes.bias += bias

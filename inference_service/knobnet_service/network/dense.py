@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from knobnet_service.network.arrays import Array, Shape, require
-from knobnet_service.network.layer import Tunable
+from knobnet_service.network.layer import Slopes, Tunable
 
 
 def affine(x: Array, weight: Array, bias: Array | None) -> Array:
@@ -14,7 +14,7 @@ def affine(x: Array, weight: Array, bias: Array | None) -> Array:
     return sums
 
 
-def affine_gradients(x: Array, delta: Array) -> tuple[Array, Array]:
+def affine_gradients(x: Array, delta: Array) -> Slopes:
     """A weight's slope is its input times its unit's delta. A bias is a weight whose input is always 1."""
     x, delta = x.reshape(-1, x.shape[-1]), delta.reshape(-1, delta.shape[-1])
     return delta.T @ x, delta.sum(axis=0)
@@ -26,6 +26,8 @@ class Dense(Tunable):
 
     kind = "dense"
     axes = ("unit", "input")
+    unit_axis = -1
+    numpy = "a @ {weight}.T{plus_bias}"
 
     activation: str = "linear"
 
@@ -41,5 +43,5 @@ class Dense(Tunable):
     def backward(self, x: Array, delta: Array) -> Array:
         return delta @ self.weight
 
-    def gradients(self, x: Array, delta: Array) -> tuple[Array, Array]:
+    def gradients(self, x: Array, delta: Array) -> Slopes:
         return affine_gradients(x, delta)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import prod
 from operator import index
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from knobnet_service.network.arrays import Array, Shape, numbers, require, spell
+from knobnet_service.network.foreign import Foreign
 from knobnet_service.network.layer import Fixed
 
 
@@ -17,6 +19,7 @@ class Activation(Fixed):
     """An activation by itself."""
 
     kind = "activation"
+    hands_on, numpy = True, "a"
 
     activation: str = "linear"
 
@@ -28,11 +31,10 @@ class Activation(Fixed):
 
 
 @dataclass(eq=False)
-class Flatten(Fixed):
-    kind = "flatten"
+class Rearranging(Fixed):
+    """Gives the same numbers another shape."""
 
-    def output_shape(self, shape: Shape) -> Shape:
-        return (prod(shape),)
+    hands_on, numpy = True, "a.reshape(-1, {shape})"
 
     def sums(self, x: Array) -> Array:
         return x.reshape(len(x), *self.output_shape(x.shape[1:]))
@@ -42,7 +44,15 @@ class Flatten(Fixed):
 
 
 @dataclass(eq=False)
-class Reshape(Fixed):
+class Flatten(Rearranging):
+    kind = "flatten"
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return (prod(shape),)
+
+
+@dataclass(eq=False)
+class Reshape(Rearranging):
     kind = "reshape"
 
     shape: Sequence[int]
@@ -56,34 +66,34 @@ class Reshape(Fixed):
         require(fits, f"{spell(shape)} numbers do not make {spell(tuple(self.shape))}")
         return tuple(self.shape)
 
-    def sums(self, x: Array) -> Array:
-        return x.reshape(len(x), *self.shape)
-
-    def backward(self, x: Array, delta: Array) -> Array:
-        return delta.reshape(x.shape)
-
 
 @dataclass(eq=False)
-class Transpose(Fixed):
+class Transpose(Rearranging):
     """Reorders one case's axes: (2, 0, 1) turns height × width × channels into channels × height × width."""
 
     kind = "transpose"
+    hands_on, numpy = False, "a.transpose{layer.order}"
 
     axes: Sequence[int]
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.axes = tuple(map(index, self.axes))
+        self.order = (0, *(axis + 1 for axis in self.axes))  # with the axis of the cases
+
+    @property
+    def onnx(self) -> Foreign:
+        return Foreign("Transpose", {"perm": self.order})
 
     def output_shape(self, shape: Shape) -> Shape:
         require(sorted(self.axes) == list(range(len(shape))), f"{self.axes} is no order of the axes of {spell(shape)}")
         return tuple(shape[axis] for axis in self.axes)
 
     def sums(self, x: Array) -> Array:
-        return x.transpose(0, *np.add(self.axes, 1))
+        return x.transpose(self.order)
 
     def backward(self, x: Array, delta: Array) -> Array:
-        return delta.transpose(0, *np.argsort(self.axes) + 1)
+        return delta.transpose(*np.argsort(self.order))
 
 
 @dataclass(eq=False)
@@ -91,6 +101,8 @@ class Scale(Fixed):
     """x · scale + shift, so that the scaling of inputs or outputs travels with the network."""
 
     kind = "scale"
+    meaning = "Each number is scaled and shifted by fixed amounts."
+    numpy = "a * {scale} + {shift}"
 
     scale: ArrayLike = 1.0
     shift: ArrayLike = 0.0
@@ -113,17 +125,21 @@ class Scale(Fixed):
         return delta * np.asarray(self.scale, x.dtype)
 
 
-Formula = Callable[[Array, Array], Array]
-Slopes = Callable[[Array, Array], tuple[Array | float, Array | float]]
+class Feature(NamedTuple):
+    value: Callable[[Array, Array], Array]
+    slopes: Callable[[Array, Array], tuple[Array | float, Array | float]]  # in x and in y
+    numpy: str
+    onnx: tuple[str, ...]  # an operator, if one is needed, and then its inputs
 
-FEATURES: dict[str, tuple[Formula, Slopes]] = {  # each one's value, and its slopes in x and y
-    "x": (lambda x, y: x, lambda x, y: (1, 0)),
-    "y": (lambda x, y: y, lambda x, y: (0, 1)),
-    "x^2": (lambda x, y: x * x, lambda x, y: (2 * x, 0)),
-    "y^2": (lambda x, y: y * y, lambda x, y: (0, 2 * y)),
-    "xy": (lambda x, y: x * y, lambda x, y: (y, x)),
-    "sin x": (lambda x, y: np.sin(x), lambda x, y: (np.cos(x), 0)),
-    "sin y": (lambda x, y: np.sin(y), lambda x, y: (0, np.cos(y))),
+
+FEATURES = {
+    "x": Feature(lambda x, y: x, lambda x, y: (1, 0), "x", ("", "x")),
+    "y": Feature(lambda x, y: y, lambda x, y: (0, 1), "y", ("", "y")),
+    "x^2": Feature(lambda x, y: x * x, lambda x, y: (2 * x, 0), "x * x", ("Mul", "x", "x")),
+    "y^2": Feature(lambda x, y: y * y, lambda x, y: (0, 2 * y), "y * y", ("Mul", "y", "y")),
+    "xy": Feature(lambda x, y: x * y, lambda x, y: (y, x), "x * y", ("Mul", "x", "y")),
+    "sin x": Feature(lambda x, y: np.sin(x), lambda x, y: (np.cos(x), 0), "np.sin(x)", ("Sin", "x")),
+    "sin y": Feature(lambda x, y: np.sin(y), lambda x, y: (0, np.cos(y)), "np.sin(y)", ("Sin", "y")),
 }
 
 
@@ -132,6 +148,8 @@ class Features(Fixed):
     """Turns a point of the plane into the named FEATURES, so that a straight cut through them is a curve."""
 
     kind = "features"
+    meaning = "The point becomes the chosen features."
+    numpy = "np.array([[{layer.formulas}] for x, y in a])"
 
     names: Sequence[str] = tuple(FEATURES)
 
@@ -141,17 +159,18 @@ class Features(Fixed):
         require(self.names, "choose at least one feature")
         for name in self.names:
             require(name in FEATURES, f"there is no feature {name!r}; there are: {', '.join(FEATURES)}")
+        self.formulas = ", ".join(FEATURES[name].numpy for name in self.names)
 
     def output_shape(self, shape: Shape) -> Shape:
         require(shape == (2,), f"it takes 2 inputs, but gets {spell(shape)}")
         return (len(self.names),)
 
     def sums(self, x: Array) -> Array:
-        return np.stack([FEATURES[name][0](*x.T) for name in self.names], axis=1)
+        return np.stack([FEATURES[name].value(*x.T) for name in self.names], axis=1)
 
     def backward(self, x: Array, delta: Array) -> Array:
         error = np.zeros_like(x)
         for name, column in zip(self.names, delta.T, strict=True):
-            for axis, slope in enumerate(FEATURES[name][1](*x.T)):
+            for axis, slope in enumerate(FEATURES[name].slopes(*x.T)):
                 error[:, axis] += column * slope
         return error

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import numpy as np
 
 from knobnet_service.network.arrays import Array, Shape, require
-from knobnet_service.network.layer import Fixed, Tunable
+from knobnet_service.network.foreign import Foreign
+from knobnet_service.network.layer import HANDLING, Fixed, Sizes, Slopes, Tunable
 from knobnet_service.network.window import Sides, Window, per_side
 
 
@@ -16,6 +18,9 @@ class Conv2D(Tunable):
 
     kind = "conv2d"
     axes = ("filter", "channel", "row", "column")
+    in_front = takes_images = True
+    unit_axis = 1
+    numpy = "convolve(a, {weight}, {bias}, stride={layer.stride}, padding={layer.padding})"
 
     stride: Sides = 1  # down, across
     padding: Sides = 0  # top, left, bottom, right
@@ -26,6 +31,15 @@ class Conv2D(Tunable):
         self.stride = per_side(self.stride, 2, "stride", 1)
         self.padding = per_side(self.padding, 4, "padding", 0)
         self.window = Window(self.weight.shape[2:], self.stride, self.padding)
+
+    @classmethod
+    def sized(cls, shape: Shape, sizes: Sizes) -> dict[str, Any]:
+        weight = [sizes.units, shape[0], sizes.size, sizes.size]
+        return {"weight": weight, "bias": [sizes.units], "stride": sizes.stride or 1, "padding": sizes.padding}
+
+    @property
+    def onnx(self) -> Foreign:
+        return Foreign("Conv", self.window.onnx)
 
     @property
     def fan_in(self) -> int:
@@ -41,6 +55,9 @@ class Conv2D(Tunable):
     def workspace(self, shape: Shape) -> int:
         return max(super().workspace(shape), self.window.workspace(shape))
 
+    def cost(self, shape: Shape) -> int:
+        return super().cost(shape) + HANDLING * self.workspace(shape)
+
     def sums(self, x: Array) -> Array:
         maps = np.tensordot(self._filters(), self.window.patches(x), axes=2)
         if self.bias is not None:
@@ -51,7 +68,7 @@ class Conv2D(Tunable):
         patches = np.tensordot(self._filters(), np.moveaxis(delta, 0, -1), axes=(0, 0))
         return self.window.scatter(patches, x.shape[1:])
 
-    def gradients(self, x: Array, delta: Array) -> tuple[Array, Array]:
+    def gradients(self, x: Array, delta: Array) -> Slopes:
         """A filter is used at every stop, so its slope is the sum over all of them."""
         weight = np.tensordot(np.moveaxis(delta, 0, -1), self.window.patches(x), axes=((1, 2, 3), (2, 3, 4)))
         return weight.reshape(self.weight.shape), delta.sum(axis=(0, 2, 3))
@@ -64,6 +81,8 @@ class Conv2D(Tunable):
 @dataclass(eq=False)
 class Pool2D(Fixed):
     """Sums up each patch of each channel in one number. Without a stride, the patches lie side by side."""
+
+    in_front = takes_images = True
 
     size: Sides = 2
     stride: Sides | None = None
@@ -80,6 +99,10 @@ class Pool2D(Fixed):
         )
         self.window = Window(self.size, self.stride, self.padding)
 
+    @classmethod
+    def sized(cls, shape: Shape, sizes: Sizes) -> dict[str, Any]:
+        return {"size": sizes.size, "stride": sizes.stride, "padding": sizes.padding}
+
     def output_shape(self, shape: Shape) -> Shape:
         return (shape[0], *self.window.stops(shape))
 
@@ -90,6 +113,11 @@ class Pool2D(Fixed):
 @dataclass(eq=False)
 class MaxPool2D(Pool2D):
     kind = "max-pool2d"
+    numpy = "max_pool(a, size={layer.size}, stride={layer.stride}, padding={layer.padding})"
+
+    @property
+    def onnx(self) -> Foreign:
+        return Foreign("MaxPool", self.window.onnx)
 
     def sums(self, x: Array) -> Array:
         largest: Array = self.window.patches(x, -np.inf).max(axis=1)
@@ -106,8 +134,17 @@ class MaxPool2D(Pool2D):
 @dataclass(eq=False)
 class AvgPool2D(Pool2D):
     kind = "avg-pool2d"
+    numpy = "average_pool(a, {layer.size}, {layer.stride}, {layer.padding}, count_padding={layer.count_include_pad})"
 
     count_include_pad: bool = False  # whether the padding's zeros count towards an average
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.count_include_pad = bool(self.count_include_pad)
+
+    @property
+    def onnx(self) -> Foreign:
+        return Foreign("AveragePool", self.window.onnx | {"count_include_pad": int(self.count_include_pad)})
 
     def sums(self, x: Array) -> Array:
         means: Array = self.window.patches(x).sum(axis=1) / self._counts(x)

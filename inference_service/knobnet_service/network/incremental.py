@@ -20,7 +20,7 @@ from knobnet_service.network.arrays import CEILING, Array, chunks
 from knobnet_service.network.dataset import Dataset
 from knobnet_service.network.dense import Dense
 from knobnet_service.network.forward import forward
-from knobnet_service.network.layer import Layer, Tunable
+from knobnet_service.network.layer import Layer
 from knobnet_service.network.objective import Objective
 from knobnet_shared.messages import Param
 
@@ -88,8 +88,8 @@ class IncrementalPass:
 
     def __init__(self, objective: Objective, dataset: Dataset, dtype: type) -> None:
         self._network, self._layers, self._dtype = objective.network, objective.layers, dtype
-        self._places = [place for place, layer in enumerate(self._layers) if isinstance(layer, Tunable)]
-        self._first = min(self._places, default=len(self._layers))
+        self._depths = self._network.depths
+        self._first = min(self._depths, default=len(self._layers))
         self._inputs = self._prepare(objective.inputs, dataset)
         self._first_kept = self._first
         while self._values_from(self._first_kept) * len(dataset) > KEPT_VALUES:
@@ -100,11 +100,11 @@ class IncrementalPass:
         self._stale: int | None = 0  # the first layer that no patch will bring up to date
 
     def set(self, param: Param, value: float) -> None:
-        place = self._places[param.layer]
-        if self._patchable(place) and len(self._before) < MOST_PATCHES:
+        depth = self._depths[param.layer]
+        if self._patchable(depth) and len(self._before) < MOST_PATCHES:
             self._before.setdefault(param, self._network.get(param))
         else:
-            self._spoil(place)
+            self._spoil(depth)
         self._network.set(param, value)
 
     def forget(self) -> None:
@@ -119,25 +119,25 @@ class IncrementalPass:
             self._stale = None
         return self._flow[len(self._layers)]
 
-    def _spoil(self, place: int) -> None:
-        self._stale = place if self._stale is None else min(place, self._stale)
+    def _spoil(self, depth: int) -> None:
+        self._stale = depth if self._stale is None else min(depth, self._stale)
 
-    def _patchable(self, place: int) -> bool:
-        return place in self._dense and (self._stale is None or place < self._stale)
+    def _patchable(self, depth: int) -> bool:
+        return depth in self._dense and (self._stale is None or depth < self._stale)
 
     def _patch(self) -> None:
         """Patch the earliest layer that changed, and leave the later ones to `_recompute`."""
         before, self._before = self._before, {}
-        place, *later = sorted({self._places[param.layer] for param in before})
+        depth, *later = sorted({self._depths[param.layer] for param in before})
         for other in later:
             self._spoil(other)
-        if not self._patchable(place):
+        if not self._patchable(depth):
             return
-        dense = self._dense[place]
-        changed = [param for param in before if self._places[param.layer] == place]
+        dense = self._dense[depth]
+        changed = [param for param in before if self._depths[param.layer] == depth]
         units = sorted({param.index[0] for param in changed})
         if mostly_zero(dense.layer.weight[units]):
-            self._spoil(place)
+            self._spoil(depth)
             return
         one: Array = np.ones(1, self._dtype)  # a bias's input
         for unit in units:
@@ -145,43 +145,43 @@ class IncrementalPass:
             changes: Array = np.array([[self._network.get(param) - before[param] for param in own]], self._dtype)
             inputs = [dense.x[param.index[1]] if param.kind == "weight" else one for param in own]
             dense.add(slice(unit, unit + 1), changes, inputs)
-            self._pass_on(place, unit)
+            self._pass_on(depth, unit)
 
-    def _pass_on(self, place: int, unit: int) -> None:
+    def _pass_on(self, depth: int, unit: int) -> None:
         """Bring one unit's activations up to date, and patch the next layer with them if it is dense too."""
-        layer, sums = self._layers[place], self._dense[place].sums
+        layer, sums = self._layers[depth], self._dense[depth].sums
         if layer.function.across_units or layer is self._layers[-1]:
-            self._activate(place)
+            self._activate(depth)
             return
-        kept, activations = self._flow[place + 1][:, unit], layer.activate(sums[unit])
+        kept, activations = self._flow[depth + 1][:, unit], layer.activate(sums[unit])
         movement = activations - kept
         kept[:] = activations
-        if self._patchable(place + 1) and not mostly_zero((following := self._dense[place + 1]).layer.weight):
+        if self._patchable(depth + 1) and not mostly_zero((following := self._dense[depth + 1]).layer.weight):
             following.add(slice(None), following.layer.weight[:, [unit]], [movement])
-            self._activate(place + 1)
+            self._activate(depth + 1)
         else:
-            self._spoil(place + 1)
+            self._spoil(depth + 1)
 
-    def _activate(self, place: int) -> None:
+    def _activate(self, depth: int) -> None:
         """Bring all of a patched layer's activations up to date."""
-        dense = self._dense[place]
+        dense = self._dense[depth]
         last = dense.layer is self._layers[-1]
-        self._flow[place + 1] = dense.as_scores() if last else dense.layer.activate(dense.sums.T)
-        self._spoil(place + 1)
+        self._flow[depth + 1] = dense.as_scores() if last else dense.layer.activate(dense.sums.T)
+        self._spoil(depth + 1)
 
     def _recompute(self, start: int) -> None:
         if start < self._first_kept or not self._flow:
             start, x = self._first_kept, self._inputs
             unkept = self._layers[self._first : start]
             self._flow[start] = by_unit(unkept, x, self._network.width, self._dtype) if unkept else x
-        for place in range(start, len(self._layers)):
-            layer, x = self._layers[place], self._flow[place]
+        for depth in range(start, len(self._layers)):
+            layer, x = self._layers[depth], self._flow[depth]
             if self._dtype is np.float32 and isinstance(layer, Dense) and x.ndim == 2:
-                self._dense[place] = DenseSums(layer, x)
-                sums = self._dense[place].sums.T
+                self._dense[depth] = DenseSums(layer, x)
+                sums = self._dense[depth].sums.T
             else:
                 sums = layer.sums(x)
-            self._flow[place + 1] = layer.activate(sums)
+            self._flow[depth + 1] = layer.activate(sums)
 
     def _prepare(self, inputs: Array, dataset: Dataset) -> Array:
         """What reaches the first tunable layer never changes, so a whole class of players shares one copy."""
@@ -196,6 +196,6 @@ class IncrementalPass:
         """How many numbers one case needs, to keep the sums and activations from that layer on."""
         shapes = self._network.shapes
         return sum(
-            self._layers[place].workspace(shapes[place]) + prod(shapes[place + 1])
-            for place in range(start, len(self._layers))
+            self._layers[depth].workspace(shapes[depth]) + prod(shapes[depth + 1])
+            for depth in range(start, len(self._layers))
         )

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from math import prod, sqrt
+from math import prod
 from operator import ge
 from typing import Any, Self
 
@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from knobnet_service.network import architecture
 from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, copy_overlap, numbers, require, spell
-from knobnet_service.network.fixed import Features
+from knobnet_service.network.dense import Dense
+from knobnet_service.network.fixed import Features, Rearranging, Scale
 from knobnet_service.network.forward import Stage, forward_in_chunks, trace
-from knobnet_service.network.layer import Layer, Tunable
+from knobnet_service.network.layer import HANDLING, Layer, Tunable
 from knobnet_service.network.places import Places
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
@@ -34,7 +35,9 @@ class Network:
         self.input_shape = architecture.as_shape(input_shape)
         self.input_names: Sequence[str] = ()  # the columns of the table that it learns from, if there is one
         self.layers = list(layers)
-        self.tunable = [layer for layer in layers if isinstance(layer, Tunable)]  # what a Param's `layer` counts
+        self.tunable = [leaf for layer in layers for leaf in layer.tunable]  # what a Param's `layer` counts
+        # For each of `tunable`, the index in `layers` of the layer that it is, or is held by.
+        self.depths = [depth for depth, layer in enumerate(layers) for _ in layer.tunable]
         require(len(set(self.tunable)) == len(self.tunable), "a layer with parameters can be in a network only once")
         self.places = Places(self.tensors())
         self.size = self.places.size
@@ -42,6 +45,7 @@ class Network:
         self.shapes, self.width = architecture.follow(self.input_shape, layers)
         self.output_shape = self.shapes[-1]
         self.input_size, self.output_size = prod(self.input_shape), prod(self.output_shape)
+        self.cost = sum(layer.cost(shape) for layer, shape in zip(layers, self.shapes, strict=False))  # of one case
 
     @classmethod
     def dense(cls, sizes: Sequence[int], activation: str = "relu", output: str = "linear") -> Self:
@@ -82,10 +86,22 @@ class Network:
         require(given == self.input_size, f"the network takes {self.input_size} inputs in a row, but got {given}")
         return x.reshape(len(x), *self.input_shape)
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether it is only rows of neurons, so that it can be drawn and worked out by hand."""
+        rows = all(len(shape) == 1 for shape in self.shapes)
+        return rows and all(isinstance(self.layers[depth], Dense) for depth in self.depths)
+
+    @property
+    def units(self) -> int:
+        """How many numbers a scorer keeps for one case; at least 1."""
+        results = zip(self.layers, self.shapes[1:], strict=True)
+        return sum(prod(shape) for layer, shape in results if not isinstance(layer, Scale | Rearranging)) or 1
+
     def precision(self, cases: int) -> type[np.floating[Any]]:
         """What to score and train in. Big jobs use single precision, as the big frameworks do: it is twice as fast."""
-        spread = 10 * (self.width - self.input_size)  # a convolution has few weights, but uses each many times
-        return np.float32 if (self.size + spread) * cases >= BIG_JOB else np.float64
+        # Not `cost`: a better estimate there must not change the result of a seeded training run.
+        return np.float32 if (self.size + HANDLING * (self.width - self.input_size)) * cases >= BIG_JOB else np.float64
 
     def tensors(self) -> Iterator[tuple[int, Kind, Array]]:
         """Layer by layer, weights and then biases: the order of `vector()`."""
@@ -134,8 +150,8 @@ class Network:
     def viewing(self, vector: Array) -> Self:
         """A twin whose parameters live in `vector`, in its precision: change one and the other changes."""
         twin = copy.copy(self)
-        twin.layers = [copy.copy(layer) for layer in self.layers]
-        twin.tunable = [layer for layer in twin.layers if isinstance(layer, Tunable)]
+        twin.layers = [layer.twin() for layer in self.layers]
+        twin.tunable = [leaf for layer in twin.layers for leaf in layer.tunable]
         for (layer, kind, _), part in zip(self.tensors(), self._split(vector), strict=True):
             setattr(twin.tunable[layer], kind, part)
         return twin
@@ -144,12 +160,9 @@ class Network:
         return self.viewing(self.vector())
 
     def randomize(self, rng: np.random.Generator) -> None:
-        """Start afresh. Weights shrink with the number of inputs, so that sums keep their size from layer to layer."""
+        """Give every parameter a start value."""
         for layer in self.tunable:
-            reach = sqrt(3 * layer.function.gain / layer.fan_in)
-            layer.weight[...] = rng.uniform(-reach, reach, layer.weight.shape)
-            if layer.bias is not None:
-                layer.bias[...] = rng.uniform(0, reach / 10, layer.bias.shape)  # above 0, so ReLUs start awake
+            layer.randomize(rng)
 
     def take_fitting(self, other: "Network") -> int:
         """Copy the parameters of `other` that have a place here too, and return their number.

@@ -1,6 +1,5 @@
 """A network, its cases and a loss, put together: the thing that tuning tries to make small."""
 
-import copy
 from functools import cached_property
 
 import numpy as np
@@ -10,23 +9,19 @@ from knobnet_service.network import losses
 from knobnet_service.network.activations import Function, Linear
 from knobnet_service.network.arrays import Array, require
 from knobnet_service.network.dataset import Dataset
-from knobnet_service.network.fixed import Activation, Flatten, Reshape
 from knobnet_service.network.forward import forward_in_chunks
 from knobnet_service.network.layer import Layer
 from knobnet_service.network.network import Network
-from knobnet_service.network.sequences import LastToken
 
 Cases = slice | NDArray[np.intp]
 ALL = slice(None)
 
 
 def last_to_compute(layers: list[Layer]) -> int:
-    """The place of the last layer that does more than hand its numbers on."""
-    for place in reversed(range(len(layers))):
-        if layers[place].activation != "linear" or not isinstance(
-            layers[place], Activation | Flatten | Reshape | LastToken
-        ):
-            return place
+    """The depth of the last layer that does more than hand its numbers on."""
+    for depth in reversed(range(len(layers))):
+        if layers[depth].activation != "linear" or not layers[depth].hands_on:
+            return depth
     return 0
 
 
@@ -63,7 +58,7 @@ class Objective:
             self.threshold = 0.0
             if function.across_units or function.gives_chances:
                 self.left_off = function
-                self.layers[last] = copy.copy(self.layers[last])  # the copy shares the weights
+                self.layers[last] = self.layers[last].twin()
                 self.layers[last].activation = "linear"
 
     def scores(self) -> Array:

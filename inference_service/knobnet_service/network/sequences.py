@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from knobnet_service.network.activations import Softmax
 from knobnet_service.network.arrays import Array, Shape, bounded, require, spell
 from knobnet_service.network.dense import affine, affine_gradients
-from knobnet_service.network.layer import Fixed, Tunable
+from knobnet_service.network.layer import HANDLING, Fixed, Sizes, Slopes, Tunable
 
 QUERY, KEY, VALUE, OUT = range(4)
 
@@ -20,8 +21,15 @@ class Embedding(Tunable):
 
     kind = "embedding"
     axes = ("token", "dimension")
+    meaning = "Each token is looked up as a row of numbers, and the row for its position is added."
+    in_front, numpy = True, "{weight}[a.astype(int)]{plus_bias}"
 
     activation: str = "linear"
+
+    @classmethod
+    def sized(cls, shape: Shape, sizes: Sizes) -> dict[str, Any]:
+        require(sizes.tokens, 'an embedding needs tokens; list them under [data], as in tokens = ["a", "b"]')
+        return {"weight": [sizes.tokens, sizes.units], "bias": [shape[0], sizes.units]}
 
     @property
     def fan_in(self) -> int:
@@ -40,7 +48,7 @@ class Embedding(Tunable):
         """A token's number is a name, not a quantity, so it has no slope."""
         return np.zeros_like(x)
 
-    def gradients(self, x: Array, delta: Array) -> tuple[Array, Array]:
+    def gradients(self, x: Array, delta: Array) -> Slopes:
         weight = np.zeros_like(self.weight)
         np.add.at(weight, self._tokens(x), delta)
         return weight, delta.sum(axis=0)
@@ -61,8 +69,15 @@ class Attention(Tunable):
 
     kind = "attention"
     axes = ("part", "unit", "input")
+    meaning = "Each position mixes in the earlier ones, as far as its query matches their keys."
+    in_front, numpy = True, "attend(a, {weight}, {bias})"
+    linear_in_parameters = False
 
     activation: str = "linear"
+
+    @classmethod
+    def sized(cls, shape: Shape, sizes: Sizes) -> dict[str, Any]:
+        return {"weight": [4, shape[-1], shape[-1]], "bias": [4, shape[-1]]}
 
     def output_shape(self, shape: Shape) -> Shape:
         require(len(shape) == 2, f"it takes positions × width, but gets {spell(shape)}")
@@ -73,6 +88,9 @@ class Attention(Tunable):
 
     def workspace(self, shape: Shape) -> int:
         return shape[0] * max(shape)
+
+    def cost(self, shape: Shape) -> int:
+        return 4 * (super().cost(shape) + HANDLING * self.workspace(shape))
 
     def attention(self, x: Array) -> Array:
         """[case, position, position looked at]: each row sums to 1, and is 0 for the future."""
@@ -86,7 +104,7 @@ class Attention(Tunable):
         _, deltas = self._deltas(x, delta)
         return sum((deltas[part] @ self.weight[part] for part in (QUERY, KEY, VALUE)), start=delta)
 
-    def gradients(self, x: Array, delta: Array) -> tuple[Array, Array]:
+    def gradients(self, x: Array, delta: Array) -> Slopes:
         mixed, deltas = self._deltas(x, delta)
         weights, biases = zip(*map(affine_gradients, (x, x, x, mixed), deltas), strict=True)
         return np.stack(weights), np.stack(biases)
@@ -115,6 +133,9 @@ class LastToken(Fixed):
     """Keeps the last position, the only one that has seen the whole sequence."""
 
     kind = "last-token"
+    meaning = "Only the last position is kept: it has seen the whole sequence."
+    in_front = hands_on = True
+    numpy = "a[:, -1]"
 
     def output_shape(self, shape: Shape) -> Shape:
         require(len(shape) == 2, f"it takes positions × width, but gets {spell(shape)}")

@@ -30,6 +30,10 @@ class Window:
     stride: Shape  # down, across
     padding: Shape  # top, left, bottom, right
 
+    @property
+    def onnx(self) -> dict[str, object]:
+        return {"kernel_shape": self.size, "strides": self.stride, "pads": self.padding}
+
     def padded(self, shape: Shape) -> Shape:
         top, left, bottom, right = self.padding
         return shape[0], top + shape[1] + bottom, left + shape[2] + right

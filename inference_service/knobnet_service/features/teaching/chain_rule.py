@@ -22,7 +22,7 @@ from knobnet_service.features.teaching.steps import (
     sum_of_products,
     weight,
 )
-from knobnet_service.network import Array, Dataset, Network, Param, Tunable, gradients
+from knobnet_service.network import Array, Dataset, Network, Param, gradients
 from knobnet_service.network.activations import Softmax
 from knobnet_service.network.backprop import backward
 from knobnet_service.network.forward import trace
@@ -71,15 +71,14 @@ class _Chain:
         self.stages = trace(self.objective.layers, self.objective.inputs.astype(np.float64))
         self.loss_slopes = self.objective.slopes(self.stages[-1].activations)
         self.deltas = [delta for _, delta in backward(self.stages, self.loss_slopes)][::-1]
-        self.places = [place for place, layer in enumerate(network.layers) if isinstance(layer, Tunable)]
 
     def blame_steps(self) -> list[Step]:
         steps: list[Step] = []
         lit: list[Param] = []
-        numbers: list[list[float] | None] = [None] * (len(self.places) + 1)
-        for layer in reversed(range(self.param.layer, len(self.places))):
-            place = self.places[layer]
-            stage, deltas = self.stages[place], self.deltas[place]
+        numbers: list[list[float] | None] = [None] * (len(self.network.depths) + 1)
+        for layer in reversed(range(self.param.layer, len(self.network.depths))):
+            depth = self.network.depths[layer]
+            stage, deltas = self.stages[depth], self.deltas[depth]
             if not is_plain_dense(stage):
                 continue
             own = layer == self.param.layer
@@ -87,14 +86,14 @@ class _Chain:
             lines = [found for unit in units for found in self._blame_lines(layer, unit)]
             lit = lit + [part.param for found in lines for part in found.working if not isinstance(part, str)]
             numbers = [*numbers[: layer + 1], annotation(deltas), *numbers[layer + 2 :]]
-            text = f"{self._source_of_blame(place)} {stage.layer.function.slope_meaning}".strip()
+            text = f"{self._source_of_blame(depth)} {stage.layer.function.slope_meaning}".strip()
             title = f"Blame of neuron {neuron(layer, units[0])}" if own else f"Blame in layer {layer + 1}"
             steps.append(Step(title, text, lines, 0 if own else deltas.size - len(units), lit, numbers))
         return steps
 
     def gradient_step(self, gradient: float) -> Step:
-        param, place = self.param, self.places[self.param.layer]
-        name, stage = label(param), self.stages[place]
+        param, depth = self.param, self.network.depths[self.param.layer]
+        name, stage = label(param), self.stages[depth]
         formula, working = "", ""
         if not is_plain_dense(stage):
             text = f"This layer uses {name} in many places. Its gradient adds up blame × input over all of them."
@@ -104,30 +103,30 @@ class _Chain:
         else:
             text = "A weight's gradient is the blame of the neuron it feeds, times the number that comes in along it."
             unit, source = param.index
-            incoming = source_names(self.network, self.stages, place, self.example)[source]
+            incoming = source_names(self.network, self.stages, depth, self.example)[source]
             formula = f"δ{neuron(param.layer, unit)} × {incoming}"
-            working = f"{factor(self.deltas[place][0, unit])} × {factor(stage.inputs[0, source])}"
+            working = f"{factor(self.deltas[depth][0, unit])} × {factor(stage.inputs[0, source])}"
         lines = [line(f"∂L/∂{name}", formula, [working] if working else [], gradient)]
         return Step(f"Gradient of {name}", text, lines)
 
-    def _source_of_blame(self, place: int) -> str:
-        if place == len(self.stages) - 1:
+    def _source_of_blame(self, depth: int) -> str:
+        if depth == len(self.stages) - 1:
             return "Start at the loss. A neuron's blame δ is how fast the loss grows when that neuron's sum grows."
-        if is_plain_dense(self.stages[place + 1]):
+        if is_plain_dense(self.stages[depth + 1]):
             return "Blame flows back along each wire that leaves a neuron, multiplied by that wire's weight."
         return "Blame comes back through the layers that follow. δ is how fast the loss grows with a neuron's sum."
 
     def _blame_lines(self, layer: int, unit: int) -> list[Line]:
         """First the loss's slope in the activation; then, through the activation's own slope, in the sum."""
-        place, name = self.places[layer], neuron(layer, unit)
-        stage, delta = self.stages[place], self.deltas[place][0, unit]
+        depth, name = self.network.depths[layer], neuron(layer, unit)
+        stage, delta = self.stages[depth], self.deltas[depth][0, unit]
         formula, working, error = self._error(layer, unit)
         if stage.layer.activation == "linear":
             return [line(f"δ{name}", formula, working, delta)]
         first = line(f"∂L/∂a{name}", formula, working, error)
         if isinstance(stage.layer.function, Softmax):
             share = stage.activations[0, unit]
-            mean = float(stage.activations[0] @ self._errors(place))
+            mean = float(stage.activations[0] @ self._errors(depth))
             numbers = f"{factor(share)} × ({factor(error)} − {factor(mean)})"
             return [first, line(f"δ{name}", f"a{name} × (∂L/∂a{name} − Σ a × ∂L/∂a)", [numbers], delta)]
         if stage.layer.function.across_units:
@@ -136,20 +135,20 @@ class _Chain:
         formula = f"∂L/∂a{name} × slope of {stage.layer.activation} at z{name}"
         return [first, line(f"δ{name}", formula, [f"{factor(error)} × {factor(slope)}"], delta)]
 
-    def _errors(self, place: int) -> Array:
+    def _errors(self, depth: int) -> Array:
         """The loss's slope in each of a layer's activations."""
-        if place == len(self.stages) - 1:
+        if depth == len(self.stages) - 1:
             return self.loss_slopes.ravel()
-        following = self.stages[place + 1]
-        return following.layer.backward(following.inputs, self.deltas[place + 1]).ravel()
+        following = self.stages[depth + 1]
+        return following.layer.backward(following.inputs, self.deltas[depth + 1]).ravel()
 
     def _error(self, layer: int, unit: int) -> tuple[str, Working, float]:
-        place = self.places[layer]
-        error = float(self._errors(place)[unit])
-        if place == len(self.stages) - 1:
+        depth = self.network.depths[layer]
+        error = float(self._errors(depth)[unit])
+        if depth == len(self.stages) - 1:
             formula, working = self._loss_slope(f"a{neuron(layer, unit)}", unit)
             return formula, [working], error
-        following, deltas = self.stages[place + 1], self.deltas[place + 1]
+        following, deltas = self.stages[depth + 1], self.deltas[depth + 1]
         if not is_plain_dense(following):
             return "", [], error
         shares: Array = self.network.tunable[layer + 1].weight[:, unit] * deltas[0]

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from knobnet_service.features.teaching.loss_surface import LossSurface
-from knobnet_service.network import Conv2D, Dense, Param
+from knobnet_service.network import Param, Tunable
 
 Trouble = Literal["dead", "saturated", "limit", "minimum"]
 
@@ -34,11 +34,9 @@ def idle_units(surface: LossSurface) -> Iterator[Finding]:
     found: dict[Trouble, list[Param]] = {"dead": [], "saturated": []}
     for stage in network.trace(surface.dataset.inputs):
         layer = stage.layer
-        if not isinstance(layer, Dense | Conv2D):
+        if not isinstance(layer, Tunable) or layer.unit_axis is None:
             continue
-        slopes = layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums))
-        by_unit = np.moveaxis(slopes, 1 if isinstance(layer, Conv2D) else -1, 0)
-        steepest = by_unit.reshape(len(by_unit), -1).max(axis=1)
+        steepest = layer.unit_peaks(layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums)))
         trouble: Trouble
         if layer.function.can_die:
             trouble, idle = "dead", steepest == 0
@@ -46,7 +44,7 @@ def idle_units(surface: LossSurface) -> Iterator[Finding]:
             trouble, idle = "saturated", steepest < FLAT * layer.function.steepest
         else:
             continue
-        if layer is network.layers[-1] and len(idle) == network.output_size:  # an output that is right may rest
+        if layer is network.layers[-1] and len(idle) == network.output_size:  # a flat output is fine if it is right
             idle &= np.abs(stage.activations.reshape(-1, len(idle)) - surface.dataset.targets).max(axis=0) > 0.1
         number = network.tunable.index(layer)
         for unit in np.flatnonzero(idle).tolist():

@@ -20,20 +20,13 @@ from knobnet_service.features.teaching.steps import (
 )
 from knobnet_service.network import Array, Dataset, Network, Param, Stage, Tunable, measure
 from knobnet_service.network.activations import Sigmoid, Softmax
+from knobnet_service.network.fixed import Rearranging
 from knobnet_service.network.losses import NAMED_LOSSES
 from knobnet_shared.names import label
 from knobnet_shared.working import Line, Step, TracedStage
 
 MOST_TRACED = 4096  # numbers of one stage in a trace
 MOST_ANNOTATED = 32  # neurons of one layer that show their numbers
-
-_LAYERS = {
-    "scale": "Each number is scaled and shifted by fixed amounts.",
-    "features": "The point becomes the chosen features.",
-    "embedding": "Each token is looked up as a row of numbers, and the row for its position is added.",
-    "attention": "Each position mixes in the earlier ones, as far as its query matches their keys.",
-    "last-token": "Only the last position is kept: it has seen the whole sequence.",
-}
 
 
 class Listing(Step):
@@ -65,13 +58,12 @@ def case_loss(network: Network, example: Example) -> float:
 def forward_steps(network: Network, example: Example) -> list[Step]:
     stages = network.trace(example.inputs[None])
     numbers: list[list[float] | None] = [None] * (len(network.tunable) + 1)
-    first = next(stage for stage in stages if isinstance(stage.layer, Tunable))
-    numbers[0] = annotation(first.inputs)
+    numbers[0] = annotation(stages[network.depths[0]].inputs)
     names = source_names(network, stages, 0, example)
     inputs = _listing("Inputs", "The case comes in as numbers.", names, example.inputs)
     steps: list[Step] = [replace(inputs, numbers=list(numbers))]
-    for place, stage in enumerate(stages):
-        for step, values in _layer_steps(network, stages, place, example):
+    for depth, stage in enumerate(stages):
+        for step, values in _layer_steps(network, stages, depth, example):
             if isinstance(stage.layer, Tunable):
                 numbers[network.tunable.index(stage.layer) + 1] = annotation(values)
             steps.append(replace(step, numbers=list(numbers)))
@@ -88,21 +80,20 @@ def output_names(network: Network, stages: Sequence[Stage]) -> list[str]:
     return [f"out{unit + 1}" for unit in range(network.output_size)]
 
 
-def _layer_steps(network: Network, stages: list[Stage], place: int, example: Example) -> Iterator[tuple[Step, Array]]:
-    stage = stages[place]
+def _layer_steps(network: Network, stages: list[Stage], depth: int, example: Example) -> Iterator[tuple[Step, Array]]:
+    stage = stages[depth]
     layer, count = stage.layer, stage.activations.size
     if not is_plain_dense(stage):
-        if layer.kind not in ("flatten", "reshape", "transpose") or layer.activation != "linear":
+        if not isinstance(layer, Rearranging) or layer.activation != "linear":
             shape = " × ".join(map(str, stage.sums.shape[1:]))
-            doing = _LAYERS.get(layer.kind, "")
-            text = f"{doing} {layer.function.meaning} It gives {shape} numbers.".strip()
-            last = place == len(stages) - 1
-            names = output_names(network, stages) if last else source_names(network, stages, place + 1, example)
+            text = f"{layer.meaning} {layer.function.meaning} It gives {shape} numbers.".strip()
+            last = depth == len(stages) - 1
+            names = output_names(network, stages) if last else source_names(network, stages, depth + 1, example)
             yield _listing(type(layer).__name__, text, names, stage.activations.ravel()), stage.activations
         return
     assert isinstance(layer, Tunable)
     number, units = network.tunable.index(layer), range(min(count, MOST_LINES))
-    names = source_names(network, stages, place, example)
+    names = source_names(network, stages, depth, example)
     sums = [_sum_line(network, stage, number, unit, names) for unit in units]
     lit = [part.param for sum_line in sums for part in sum_line.working if not isinstance(part, str)]
     text = "Each neuron multiplies its inputs by its weights, and adds them up with its bias."
@@ -133,7 +124,7 @@ def _sum_line(network: Network, stage: Stage, layer: int, unit: int, names: list
 
 def _listing(title: str, text: str, names: Sequence[str], values: Array) -> Listing:
     shown = largest(values, MOST_LINES)
-    lines = [line(names[place], "", [], values[place]) for place in shown]
+    lines = [line(names[index], "", [], values[index]) for index in shown]
     return Listing(title, text, lines, len(values) - len(shown))
 
 

@@ -1,14 +1,14 @@
-"""The loss as a landscape: a copy of a room's task that the coach may try things on."""
+"""The loss as a function of the parameters, on a copy of a network that the coach may change."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, floor, prod
+from math import ceil, floor
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knobnet_service.network import Array, Attention, Dataset, Network, Param, Scorer, gradients
+from knobnet_service.network import Array, Dataset, Network, Param, Scorer, gradients
 from knobnet_service.network.forward import forward, trace
 from knobnet_service.network.objective import Objective
 from knobnet_shared.messages import Kind
@@ -17,7 +17,7 @@ MOST_WORK = 20_000_000  # multiplications in one pass over the cases; beyond tha
 MOST_INPUTS = 400_000  # numbers in that sample, which has to travel to a worker process
 FEWEST_CASES, MOST_CASES = 8, 4000
 MOST_STOPS = 241  # on one knob's curve
-STACKED_VALUES = 1_000_000  # numbers that one layer may hold when all of a knob's stops are tried at once
+AT_ONCE_VALUES = 1_000_000  # numbers that one layer may hold when all of a knob's stops are tried at once
 SLOW_STOPS = 61  # where they have to be tried one by one
 
 Grids = Mapping[tuple[int, Kind], tuple[float, float, float]]  # per tensor: low, high, step
@@ -25,9 +25,7 @@ Grids = Mapping[tuple[int, Kind], tuple[float, float, float]]  # per tensor: low
 
 def sample(network: Network, dataset: Dataset) -> Dataset:
     """The cases, or as many of them as can be gone through quickly, evenly spread."""
-    shapes = dict(zip(network.layers, network.shapes[1:], strict=True))
-    work = sum(prod(shapes[layer]) * layer.fan_in for layer in network.tunable)
-    count = max(FEWEST_CASES, min(MOST_CASES, MOST_WORK // max(work, 1), MOST_INPUTS // network.input_size))
+    count = max(FEWEST_CASES, min(MOST_CASES, MOST_WORK // max(network.cost, 1), MOST_INPUTS // network.input_size))
     if count >= len(dataset):
         return dataset
     chosen = np.linspace(0, len(dataset) - 1, count).astype(np.intp)
@@ -36,7 +34,7 @@ def sample(network: Network, dataset: Dataset) -> Dataset:
 
 @dataclass(eq=False)
 class LossSurface:
-    """Owns `network`, and moves about in it. A parameter is known by its position in `network.vector()`."""
+    """Its methods change `network`, so give it a copy. A parameter is known by its position in `network.vector()`."""
 
     network: Network
     dataset: Dataset
@@ -72,13 +70,13 @@ class LossSurface:
         value = self.network.get(param)
         low, high, step = self.grids[param.layer, param.kind]
         first, last = ceil(min(low, value) / step - 1e-6), floor(max(high, value) / step + 1e-6)
-        count = min(last - first + 1, MOST_STOPS if self._stackable(param) else SLOW_STOPS)
+        count = min(last - first + 1, MOST_STOPS if self._fits_at_once(param) else SLOW_STOPS)
         return np.round(np.linspace(first, last, count).round() * step, 12)
 
     def sweep(self, param: Param, values: Array) -> Array:
         """The loss at each of these values of one parameter. The network is left as it was."""
         before = self.network.get(param)
-        losses = self._all_at_once(param, values) if self._stackable(param) else self._one_by_one(param, values)
+        losses = self._all_at_once(param, values) if self._fits_at_once(param) else self._one_by_one(param, values)
         self.network.set(param, before)
         return losses
 
@@ -102,19 +100,19 @@ class LossSurface:
             positions = np.sort(positions[np.argpartition(-promise, count)[:count]])
         return [self.network.param_at(int(position)) for position in positions]
 
-    def _stackable(self, param: Param) -> bool:
-        small = MOST_STOPS * len(self.dataset) * self.network.width <= STACKED_VALUES
-        return small and not isinstance(self.network.tunable[param.layer], Attention)
+    def _fits_at_once(self, param: Param) -> bool:
+        small = MOST_STOPS * len(self.dataset) * self.network.width <= AT_ONCE_VALUES
+        return small and self.network.layers[self.network.depths[param.layer]].linear_in_parameters
 
     def _all_at_once(self, param: Param, values: Array) -> Array:
         """A layer's sums are a straight line in any one of its parameters, so two passes give them for every value."""
         layers = self._objective.layers
-        place = self.network.layers.index(self.network.tunable[param.layer])
+        depth = self.network.depths[param.layer]
         self.network.set(param, 0)
-        stage = trace(layers[: place + 1], self._objective.inputs.astype(np.float64))[-1]
+        stage = trace(layers[: depth + 1], self._objective.inputs.astype(np.float64))[-1]
         self.network.set(param, 1)
         sums = stage.sums + np.multiply.outer(values, stage.layer.sums(stage.inputs) - stage.sums)
-        scores = forward(layers[place + 1 :], stage.layer.activate(sums.reshape(-1, *sums.shape[2:])))
+        scores = forward(layers[depth + 1 :], stage.layer.activate(sums.reshape(-1, *sums.shape[2:])))
         repeated = Objective(self.network, self.dataset, self.loss_name)
         repeated.targets = np.tile(self.dataset.targets, (len(values), 1))
         losses: Array = repeated.errors(scores).reshape(len(values), -1).mean(axis=1)

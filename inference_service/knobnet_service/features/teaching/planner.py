@@ -1,8 +1,8 @@
 """Finding a way to a solution, one knob at a time, with no stored answer.
 
 Always taking the best single move often ends in a local minimum. So when that does not solve the task, the planner
-descends with all knobs at once, from here and from ever more shaken starts, rounds what it finds to the knobs' grid,
-and drops the moves that it can do without.
+descends with all knobs at once, from the present weights and then from ever more random ones, rounds what it finds
+to the knobs' grid, and drops the moves that are not needed.
 """
 
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ class Plan:
 
 
 def make_plan(surface: LossSurface, cpu_seconds: float, earlier: Plan | None = None) -> Plan:
-    """When the time is up, the best found so far has to do.
+    """The best plan found within `cpu_seconds` of processor time.
 
     `earlier` is known to solve the task from here, and is kept unless there is a shorter way.
     """
@@ -57,7 +57,7 @@ class Planner:
             for param, value in earlier.moves.items():
                 self.network.set(param, value)
             kept = self._moves_made()
-            for _ in islice(self._descents(), 1):  # the player may be on to a better solution of their own
+            for _ in islice(self._descents(), 1):  # the player may have come nearer to another solution
                 if self.surface.solved() and len((nearer := self._moves_made()).moves) <= len(kept.moves):
                     return nearer
             return kept
@@ -81,7 +81,7 @@ class Planner:
             options = []
             for param in self.surface.influential(KNOBS_TRIED):
                 options.append((*self.surface.best_stop(param), param))
-                if self._late():
+                if self._out_of_time():
                     break
             if not options:
                 return
@@ -89,7 +89,7 @@ class Planner:
             if loss > self.surface.loss() * (1 - WORTHWHILE):
                 return
             self.network.set(param, value)
-            if self._late():
+            if self._out_of_time():
                 return
 
     def _descents(self) -> Iterator[Array]:
@@ -99,16 +99,16 @@ class Planner:
             return
         low, high, step = self.surface.ranges()
         frozen = [self.network.param_at(int(position)) for position in np.flatnonzero(~free)]
-        rng = np.random.default_rng(self.here.view(np.uint64))  # repeatable, yet new after every move
+        rng = np.random.default_rng(self.here.view(np.uint64))  # seeded by the weights
         for attempt in range(ATTEMPTS):
-            if self._late():
+            if self._out_of_time():
                 return
-            shake = min(attempt / 4, 1)  # 0 starts from here; 1 forgets it
+            randomness = min(attempt / 4, 1)  # 0 starts from `here`, and 1 from random values
             afresh = rng.uniform(low, high) / 2.5
-            self._load(np.clip((1 - shake) * self.here + shake * afresh, low, high))
+            self._load(np.clip((1 - randomness) * self.here + randomness * afresh, low, high))
             self._descend(frozen, low, high)
             self._load(np.round(np.round(self.network.vector() / step) * step, 12))
-            self._take_single_moves(3)  # mends what the rounding broke
+            self._take_single_moves(3)  # makes up for the rounding
             yield self.network.vector()
 
     def _descend(self, frozen: list[Param], low: Array, high: Array) -> None:
@@ -121,7 +121,7 @@ class Planner:
             trainer.step(30)
             self._load(self.network.vector().clip(low, high))
             loss = surface.loss()
-            if loss > before * 0.97 or loss < 1e-4 or self._late():
+            if loss > before * 0.97 or loss < 1e-4 or self._out_of_time():
                 return
             before = loss
 
@@ -154,5 +154,5 @@ class Planner:
     def _load(self, values: Array) -> None:
         self.network.load_vector(np.where(self.surface.free, values, self.here))
 
-    def _late(self) -> bool:
+    def _out_of_time(self) -> bool:
         return thread_time() > self.deadline

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from knobnet_service.network import Array, Dense, Network, Param, Stage
+from knobnet_service.network import Array, Dense, Features, Network, Param, Stage
 from knobnet_shared.names import label
 from knobnet_shared.working import Line, Weight, Working
 
@@ -49,7 +49,7 @@ def neuron(layer: int, unit: int) -> str:
 
 
 def largest(values: Array, count: int) -> list[int]:
-    """The places of the `count` numbers of greatest size, in their own order."""
+    """The indexes of the `count` numbers of greatest size, in their own order."""
     return sorted((-abs(values)).argsort(kind="stable")[:count].tolist())
 
 
@@ -74,16 +74,12 @@ def sum_of_products(
     return " + ".join(symbols), working
 
 
-def source_names(network: Network, stages: Sequence[Stage], place: int, example: Example) -> list[str]:
-    """What the inputs of the layer at `place` are called."""
-    count = stages[place].inputs.size
-    if place == 0 and len(example.input_names) == count:
+def source_names(network: Network, stages: Sequence[Stage], depth: int, example: Example) -> list[str]:
+    """What the inputs of the layer at `depth` are called."""
+    count = stages[depth].inputs.size
+    if depth == 0 and len(example.input_names) == count:
         return list(example.input_names)
-    before = stages[place - 1].layer
-    if place and isinstance(before, Dense):
+    before = stages[depth - 1].layer if depth else None
+    if isinstance(before, Dense):
         return [f"a{neuron(network.tunable.index(before), unit)}" for unit in range(count)]
-    return list(getattr(before, "names", ())) if place and before.kind == "features" else unnamed(count)
-
-
-def unnamed(count: int) -> list[str]:
-    return [f"in{position + 1}" for position in range(count)]
+    return list(before.names) if isinstance(before, Features) else [f"in{position + 1}" for position in range(count)]

@@ -1,4 +1,4 @@
-"""The coach's thinking, which is slow and so runs in a worker process."""
+"""The coach's analysis of a network: best knob values, findings and a plan. It runs in a worker process."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Study:
 
 
 def study(surface: LossSurface, request: Request) -> Study:
-    """What there is to say about a network that is not solved."""
+    """For a network that is not solved."""
     free = int(surface.free.sum())
     everything = surface.influential(SURVEYED) if free <= SURVEYED else []
     deadline = thread_time() + SURVEY_SECONDS

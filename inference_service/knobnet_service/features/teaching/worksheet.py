@@ -3,7 +3,7 @@
 from knobnet_service.features.teaching.chain_rule import descent_step, explain
 from knobnet_service.features.teaching.forward_pass import Listing, forward_steps
 from knobnet_service.features.teaching.steps import MOST_LINES, Example, number
-from knobnet_service.network import Dense, Network, Param
+from knobnet_service.network import Network, Param
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import label
 from knobnet_shared.working import Exercise, Step, Worksheet
@@ -13,8 +13,7 @@ MOST_PARAMETERS = 64
 
 def make_worksheet(network: Network, example: Example, param: Param, with_key: bool) -> Worksheet:
     widest = max(shape[-1] for shape in network.shapes)
-    dense = all(isinstance(layer, Dense) for layer in network.tunable) and all(len(s) == 1 for s in network.shapes)
-    if not dense or network.size > MOST_PARAMETERS or widest > MOST_LINES:
+    if not network.is_dense or network.size > MOST_PARAMETERS or widest > MOST_LINES:
         raise KnobnetError(
             f"A worksheet is for a dense network of at most {MOST_PARAMETERS} parameters, "
             f"with at most {MOST_LINES} neurons in a layer."
@@ -25,7 +24,7 @@ def make_worksheet(network: Network, example: Example, param: Param, with_key: b
     steps = forward_steps(network, example)
     chain = explain(network, example, param)
     descent = descent_step(network, param, chain.gradient, "this case", [])
-    # That step's own text would give the gradient away.
+    # The descent step's usual text states the gradient, which the student is to work out.
     steps += [*chain.steps, Step(descent.title, "Take one step of gradient descent on this case.", descent.lines)]
     given = [(line.name, line.result) for step in steps if isinstance(step, Listing) for line in step.lines]
     given.append(("target", ", ".join(map(number, example.targets))))

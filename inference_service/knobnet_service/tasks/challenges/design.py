@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from knobnet_service.network import Array, Dataset, Network, Shape
+from knobnet_service.network.layer import KINDS, Sizes
 from knobnet_service.tasks.challenges.cases import Cases
 from knobnet_service.tasks.challenges.rule import are_bits
-from knobnet_service.tasks.challenges.spec import Design, FrontLayer
-from knobnet_shared.errors import KnobnetError
+from knobnet_service.tasks.challenges.spec import Design
 
 Description = dict[str, Any]  # of one layer, as in Network.architecture()
 
@@ -27,8 +27,9 @@ def assemble(design: Design, cases: Cases, train: Dataset, loss: str) -> Network
     def shape() -> Shape:
         return network().output_shape if layers else input_shape
 
-    for layer in design.front:
-        layers.append(_describe(layer, shape(), len(cases.tokens)))
+    for entry in design.front:
+        sizes = Sizes(entry.units, entry.size, entry.stride, entry.padding, len(cases.tokens))
+        layers.append({"kind": entry.kind, "activation": entry.activation, **KINDS[entry.kind].sized(shape(), sizes)})
     front = shape()
     if len(front) > 1:
         layers.append({"kind": "flatten"})
@@ -41,23 +42,6 @@ def assemble(design: Design, cases: Cases, train: Dataset, loss: str) -> Network
         mean, deviation = _moments(train.targets)
         layers.append({"kind": "scale", "scale": deviation, "shift": mean})
     return network()
-
-
-def _describe(layer: FrontLayer, shape: Shape, tokens: int) -> Description:
-    description: Description = {"kind": layer.kind, "activation": layer.activation}
-    match layer.kind:
-        case "conv2d":
-            description |= {"weight": [layer.units, shape[0], layer.size, layer.size], "bias": [layer.units]}
-            description |= {"stride": layer.stride or 1, "padding": layer.padding}
-        case "max-pool2d" | "avg-pool2d":
-            description |= {"size": layer.size, "stride": layer.stride, "padding": layer.padding}
-        case "embedding":
-            if not tokens:
-                raise KnobnetError('an embedding needs tokens; list them under [data], as in tokens = ["a", "b"]')
-            description |= {"weight": [tokens, layer.units], "bias": [shape[0], layer.units]}
-        case "attention":
-            description |= {"weight": [4, shape[-1], shape[-1]], "bias": [4, shape[-1]]}
-    return description
 
 
 def _input_scaling(design: Design, cases: Cases, inputs: Array) -> list[Description]:

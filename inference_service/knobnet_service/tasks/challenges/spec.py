@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from knobnet_service.network import ACTIVATIONS, CEILING, FEATURES, LOSSES
+from knobnet_service.network.layer import KINDS
 from knobnet_service.training import Method, Recipe
 from knobnet_shared import limits
 
@@ -93,7 +94,7 @@ class Data(Section):
 class FrontLayer(Section):
     """A layer for images or sequences, before the dense ones."""
 
-    kind: Literal["conv2d", "max-pool2d", "avg-pool2d", "embedding", "attention", "last-token"]
+    kind: Annotated[str, one_of(*(kind for kind, layer in KINDS.items() if layer.in_front))]
     units: Size = 4
     size: Size = 2
     stride: Size | None = None

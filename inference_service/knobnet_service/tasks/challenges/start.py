@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knobnet_service.network import Array, Conv2D, Dense, Network
+from knobnet_service.network import Array, Network, Tunable
 from knobnet_service.tasks.grid import Grid
 
 AWAKE = 1e-9  # a sum that is above 0 only by rounding does not count
@@ -23,7 +23,7 @@ def wake(network: Network, inputs: Array, grid: Grid | None) -> bool:
     all_awake = True
     x = network.shaped(inputs)
     for layer in network.layers:
-        if isinstance(layer, Dense | Conv2D) and layer.function.can_die:
+        if isinstance(layer, Tunable) and layer.function.can_die:
             dead = _dead(layer, x)
             for tensor in (layer.weight, layer.bias):
                 if tensor is not None:
@@ -33,6 +33,5 @@ def wake(network: Network, inputs: Array, grid: Grid | None) -> bool:
     return all_awake
 
 
-def _dead(layer: Dense | Conv2D, x: Array) -> list[int]:
-    sums = np.moveaxis(layer.sums(x), 1 if isinstance(layer, Conv2D) else -1, 0)
-    return [int(unit) for unit in np.flatnonzero(sums.reshape(len(sums), -1).max(axis=1) <= AWAKE)]
+def _dead(layer: Tunable, x: Array) -> list[int]:
+    return np.flatnonzero(layer.unit_peaks(layer.sums(x)) <= AWAKE).tolist()

@@ -31,6 +31,7 @@ from knobnet_service.network import (
 )
 from knobnet_service.network.architecture import as_shape
 from knobnet_service.network.arrays import Array, Shape, require
+from knobnet_service.network.fixed import Rearranging
 from knobnet_service.network.foreign import LEAK
 
 Pads = Sequence[int] | str  # all the starts and then all the ends; or "same", or "same-lower" with the odd one first
@@ -97,10 +98,10 @@ class Chain:
         self.move_axis(axis, -1)
         self._require_no_zeros()
         # Rearranging makes no difference to an activation that takes each sum by itself.
-        passed = () if ACTIVATIONS[name].across_units else (Reshape, Flatten, Transpose)
+        passed = () if ACTIVATIONS[name].across_units else (Rearranging,)
         owner = next((layer for layer in reversed(self.layers) if not isinstance(layer, passed)), None)
         activation = Activation(name, slope=slope)
-        if owner is None or owner.activation != "linear" or isinstance(owner, Reshape | Flatten | Transpose):
+        if owner is None or owner.activation != "linear" or isinstance(owner, Rearranging):
             self.add(activation)
         else:
             owner.activation, owner.slope = activation.activation, activation.slope

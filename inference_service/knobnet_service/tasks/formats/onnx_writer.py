@@ -1,7 +1,7 @@
 """Writes ONNX, in single precision and with a free batch size, as every runtime expects."""
 
 from collections.abc import Sequence
-from math import sqrt
+from math import prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -9,22 +9,16 @@ from numpy.typing import ArrayLike
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from knobnet_service.network import (
-    Activation,
+    FEATURES,
     Attention,
-    AvgPool2D,
-    Conv2D,
     Dense,
     Embedding,
     Features,
-    Flatten,
     LastToken,
     Layer,
-    MaxPool2D,
     Network,
-    Reshape,
     Scale,
     Shape,
-    Transpose,
 )
 from knobnet_service.network.sequences import KEY, OUT, QUERY, VALUE
 from knobnet_service.tasks.formats import own_format
@@ -40,7 +34,7 @@ def write(network: Network) -> bytes:
 
 def build(network: Network) -> ModelProto:
     """A network with image layers takes its images in their shape. Any other takes [batch, inputs]."""
-    images = any(isinstance(layer, Conv2D | MaxPool2D | AvgPool2D) for layer in network.layers)
+    images = any(layer.takes_images for layer in network.layers)
     input_shape = network.input_shape if images else (network.input_size,)
     graph = _Graph(network)
     x = graph.reshape("input", input_shape, network.input_shape)
@@ -94,18 +88,11 @@ class _Graph:
 
     def sums(self, layer: Layer, x: str, before: Shape, after: Shape) -> str:
         parameters = self._parameters.get(layer, [])
+        if operator := layer.onnx:
+            return self.node(operator.name, x, *parameters, **operator.options)
         match layer:
             case Dense():
                 return self.node("Gemm", x, *parameters, transB=1) if len(before) == 1 else self.affine(x, *parameters)
-            case Conv2D() | MaxPool2D() | AvgPool2D():
-                window = {
-                    "kernel_shape": layer.window.size,
-                    "strides": layer.window.stride,
-                    "pads": layer.window.padding,
-                }
-                if isinstance(layer, AvgPool2D):
-                    return self.node("AveragePool", x, count_include_pad=int(layer.count_include_pad), **window)
-                return self.node("Conv" if parameters else "MaxPool", x, *parameters, **window)
             case Embedding():
                 rows = self.node("Gather", parameters[0], self.node("Cast", x, to=TensorProto.INT64))
                 return rows if layer.bias is None else self.node("Add", rows, parameters[1])
@@ -113,16 +100,12 @@ class _Graph:
                 return self.attention(x, parameters, *before)
             case LastToken():
                 return self.pick(x, before[0] - 1, axis=1)
-            case Flatten() | Reshape():
-                return self.reshape(x, before, after)
-            case Transpose():
-                return self.node("Transpose", x, perm=[0, *(axis + 1 for axis in layer.axes)])
             case Scale():
                 return self.node("Add", self.node("Mul", x, self.constant(layer.scale)), self.constant(layer.shift))
             case Features():
                 return self.node("Concat", *(self.feature(name, x) for name in layer.names), axis=1)
-            case Activation():
-                return x
+            case _ if layer.hands_on and prod(before) == prod(after):
+                return self.reshape(x, before, after)
         raise KnobnetError(f"A {layer.kind} layer cannot be written as ONNX.")
 
     def attention(self, x: str, parameters: Sequence[str], positions: int, width: int) -> str:
@@ -136,10 +119,9 @@ class _Graph:
         return self.node("Add", x, project(OUT, mixed))
 
     def feature(self, name: str, point: str) -> str:
-        columns = [self.pick(point, ["xy".index(letter)], axis=1) for letter in name if letter in "xy"]
-        if name.startswith("sin"):
-            return self.node("Sin", *columns)
-        return columns[0] if len(name) == 1 else self.node("Mul", columns[0], columns[-1])
+        operator, *inputs = FEATURES[name].onnx
+        columns = {letter: self.pick(point, ["xy".index(letter)], axis=1) for letter in dict.fromkeys(inputs)}
+        return self.node(operator, *map(columns.__getitem__, inputs)) if operator else columns[name]
 
     def activate(self, layer: Layer, z: str) -> str:
         for operator in layer.function.onnx:

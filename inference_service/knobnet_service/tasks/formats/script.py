@@ -1,4 +1,8 @@
-"""Writes a network as a Python script that a student can read, and that needs only numpy."""
+"""Writes a network as a Python script that a student can read, and that needs only numpy.
+
+A layer's `numpy` is its line of the script. It may use its inputs `a`, the functions in script_functions.txt, {layer},
+its output's {shape}, {weight}, {bias} (0 if it has none), {plus_bias}, and for a scaling {scale} and {shift}.
+"""
 
 import re
 from importlib.resources import files
@@ -6,31 +10,11 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knobnet_service.network import (
-    ACTIVATIONS,
-    Activation,
-    Attention,
-    AvgPool2D,
-    Conv2D,
-    Dense,
-    Embedding,
-    Features,
-    Flatten,
-    LastToken,
-    Layer,
-    MaxPool2D,
-    Network,
-    Reshape,
-    Scale,
-    Shape,
-    Transpose,
-)
+from knobnet_service.network import ACTIVATIONS, Network, Scale, Tunable
 from knobnet_service.network.arrays import require, spell
-from knobnet_shared.errors import KnobnetError
 
 MOST_PARAMETERS = 2_000_000
 
-_FEATURES = {"x^2": "x * x", "y^2": "y * y", "xy": "x * y", "sin x": "np.sin(x)", "sin y": "np.sin(y)"}
 _SCRIPT = '''"""A neural network with {size:,} weights and biases, saved by Knobnet. It needs only numpy.
 
 Import `predict`, or run this file with the inputs of one case ({inputs}) as its arguments.
@@ -61,18 +45,20 @@ if __name__ == "__main__":
 def write(network: Network) -> bytes:
     require(network.size <= MOST_PARAMETERS, f"A script holds at most {MOST_PARAMETERS:,} parameters. Use .onnx.")
     steps, tensors = [], []
-    for place, (layer, shape) in enumerate(zip(network.layers, network.shapes[1:], strict=True)):
-        values: dict[str, ArrayLike | None] = {}
+    for depth, (layer, shape) in enumerate(zip(network.layers, network.shapes[1:], strict=True)):
+        require(layer.numpy, f"A {layer.kind} layer cannot be written as a script.")
+        names = {}
         if isinstance(layer, Scale):
-            values = {f"SCALE{place}": layer.scale, f"SHIFT{place}": layer.shift}
-        for number, tunable in enumerate(network.tunable):
-            if tunable is layer:
-                values = {f"W{number}": tunable.weight, f"B{number}": tunable.bias}
-        names = [name if value is not None else "0" for name, value in values.items()]
-        tensors += [f"{name} = {_literal(value)}" for name, value in values.items() if value is not None]
-        if isinstance(layer, Features):
-            steps.append("    x, y = a.T")
-        steps.append(f"    a = {_activate(layer, _sums(layer, shape, *names))}  # {layer.kind}: {spell(shape)}")
+            names = {"scale": f"SCALE{depth}", "shift": f"SHIFT{depth}"}
+        elif isinstance(layer, Tunable):
+            number = network.tunable.index(layer)
+            names = {"weight": f"W{number}"} | ({} if layer.bias is None else {"bias": f"B{number}"})
+        tensors += [f"{name} = {_literal(getattr(layer, field))}" for field, name in names.items()]
+        names |= {"plus_bias": f" + {names['bias']}"} if "bias" in names else {"bias": "0", "plus_bias": ""}
+        result = layer.numpy.format(layer=layer, shape=", ".join(map(str, shape)), **names)
+        if layer.activation != "linear":
+            result = _signature(layer.activation, result, f"leak={layer.slope}")
+        steps.append(f"    a = {result}  # {layer.kind}: {spell(shape)}")
     text = _SCRIPT.format(
         size=network.size,
         inputs=network.input_size,
@@ -82,43 +68,6 @@ def write(network: Network) -> bytes:
         tensors="\n".join(tensors),
     )
     return text.replace("×", "x").encode()
-
-
-def _sums(layer: Layer, shape: Shape, first: str = "", second: str = "0") -> str:
-    plus = "" if second == "0" else f" + {second}"
-    match layer:
-        case Dense():
-            return f"a @ {first}.T{plus}"
-        case Conv2D():
-            return f"convolve(a, {first}, {second}, stride={layer.stride}, padding={layer.padding})"
-        case MaxPool2D() | AvgPool2D():
-            window = f"a, size={layer.size}, stride={layer.stride}, padding={layer.padding}"
-            if isinstance(layer, AvgPool2D):
-                return f"average_pool({window}, count_padding={bool(layer.count_include_pad)})"
-            return f"max_pool({window})"
-        case Embedding():
-            return f"{first}[a.astype(int)]{plus}"
-        case Attention():
-            return f"attend(a, {first}, {second if plus else [0] * 4})"
-        case LastToken():
-            return "a[:, -1]"
-        case Flatten() | Reshape():
-            return f"a.reshape{(-1, *shape)}"
-        case Transpose():
-            return f"a.transpose{(0, *(axis + 1 for axis in layer.axes))}"
-        case Scale():
-            return f"a * {first}{plus}"
-        case Features():
-            return f"np.stack([{', '.join(_FEATURES.get(name, name) for name in layer.names)}], axis=1)"
-        case Activation():
-            return "a"
-    raise KnobnetError(f"A {layer.kind} layer cannot be written as a script.")
-
-
-def _activate(layer: Layer, sums: str) -> str:
-    if layer.activation == "linear":
-        return sums
-    return _signature(layer.activation, sums, f"leak={layer.slope}")
 
 
 def _signature(activation: str, z: str, leak: str) -> str:
