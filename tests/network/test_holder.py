@@ -43,13 +43,8 @@ def network():
 
     inner = Skip([Dense(np.zeros((5, 5)), None, "sine")])
     held = [dense(4, 5, "tanh"), inner, dense(5, 4)]
-    layers = [
-        dense(3, 4, "tanh"),
-        Skip(held, activation="tanh"),
-        dense(4, 3),
-        Skip([dense(3, 3)], activation="softmax"),
-    ]
-    network = Network((3,), layers)
+    last = Skip([dense(3, 3)], activation="softmax")
+    network = Network((3,), [dense(3, 4, "tanh"), Skip(held, activation="tanh"), dense(4, 3), last])
     network.randomize(np.random.default_rng(0))
     yield network
     del KINDS["skip"]
@@ -67,7 +62,7 @@ def test_parameters_are_counted_through_the_held_layers(network):
     assert network.vector().all()
     network.set(Param(2, "weight", (1, 0)), 7)
     assert network.layers[1].layers[1].layers[0].weight[1, 0] == network.vector()[16 + 25 + 5] == 7
-    assert network.cost == sum(layer.weight.size for layer in network.tunable)
+    assert network.cost == network.size
     assert not network.is_dense
 
 
@@ -93,9 +88,11 @@ def test_the_scorer_agrees_with_the_plain_pass(network, cases, precision):
             assert scorer.loss == pytest.approx(measure(network, cases, "cross-entropy").loss, rel=1e-4)
 
 
-def test_it_learns(network, cases):
-    Trainer(network, cases, "cross-entropy", Recipe(rate=0.03, epochs=200)).run()
-    assert measure(network, cases, "cross-entropy").accuracy == 1
+def test_training_moves_every_held_parameter_downhill(network, cases):
+    start, before = network.vector(), measure(network, cases, "cross-entropy").loss
+    Trainer(network, cases, "cross-entropy", Recipe(epochs=200)).run()
+    assert measure(network, cases, "cross-entropy").loss < before / 2
+    assert (network.vector() != start).all()
 
 
 def test_it_is_saved_in_our_format_and_refused_by_name_in_others(network, cases):

@@ -154,7 +154,7 @@ class Tunable(Layer):
         return [self]
 
     def cost(self, shape: Shape) -> int:
-        return prod(self.output_shape(shape)) * self.fan_in
+        return prod(self.output_shape(shape)) * (self.fan_in + (self.bias is not None))
 
     def randomize(self, rng: np.random.Generator) -> None:
         """Weights shrink with the number of inputs, so that sums keep their size from layer to layer."""

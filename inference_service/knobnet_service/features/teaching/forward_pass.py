@@ -29,8 +29,8 @@ MOST_TRACED = 4096  # numbers of one stage in a trace
 MOST_ANNOTATED = 32  # neurons of one layer that show their numbers
 
 
-class Listing(Step):
-    """A step that states its numbers, with no working: the inputs, or the result of a layer that is not dense."""
+class Given(Step):
+    """A step whose numbers a student cannot work out from the page: the inputs, or their scaling, for instance."""
 
 
 def traced_stages(network: Network, inputs: Array) -> tuple[list[TracedStage], list[float]]:
@@ -60,8 +60,8 @@ def forward_steps(network: Network, example: Example) -> list[Step]:
     numbers: list[list[float] | None] = [None] * (len(network.tunable) + 1)
     numbers[0] = annotation(stages[network.depths[0]].inputs)
     names = source_names(network, stages, 0, example)
-    inputs = _listing("Inputs", "The case comes in as numbers.", names, example.inputs)
-    steps: list[Step] = [replace(inputs, numbers=list(numbers))]
+    inputs = _listing(Given, "Inputs", "The case comes in as numbers.", names, example.inputs)
+    steps = [replace(inputs, numbers=list(numbers))]
     for depth, stage in enumerate(stages):
         for step, values in _layer_steps(network, stages, depth, example):
             if isinstance(stage.layer, Tunable):
@@ -89,7 +89,8 @@ def _layer_steps(network: Network, stages: list[Stage], depth: int, example: Exa
             text = f"{layer.meaning} {layer.function.meaning} It gives {shape} numbers.".strip()
             last = depth == len(stages) - 1
             names = output_names(network, stages) if last else source_names(network, stages, depth + 1, example)
-            yield _listing(type(layer).__name__, text, names, stage.activations.ravel()), stage.activations
+            kind = Step if layer.hands_on else Given  # an activation by itself can be worked out
+            yield _listing(kind, type(layer).__name__, text, names, stage.activations.ravel()), stage.activations
         return
     assert isinstance(layer, Tunable)
     number, units = network.tunable.index(layer), range(min(count, MOST_LINES))
@@ -122,10 +123,10 @@ def _sum_line(network: Network, stage: Stage, layer: int, unit: int, names: list
     return line(f"z{neuron(layer, unit)}", formula, working, stage.sums[0, unit])
 
 
-def _listing(title: str, text: str, names: Sequence[str], values: Array) -> Listing:
+def _listing(kind: type[Step], title: str, text: str, names: Sequence[str], values: Array) -> Step:
     shown = largest(values, MOST_LINES)
     lines = [line(names[index], "", [], values[index]) for index in shown]
-    return Listing(title, text, lines, len(values) - len(shown))
+    return kind(title, text, lines, len(values) - len(shown))
 
 
 def _loss_step(network: Network, stages: list[Stage], example: Example) -> Step:

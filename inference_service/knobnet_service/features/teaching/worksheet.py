@@ -1,7 +1,7 @@
 """Exercises on a room's own weights: the forward pass, the loss, one gradient, and one step downhill."""
 
 from knobnet_service.features.teaching.chain_rule import descent_step, explain
-from knobnet_service.features.teaching.forward_pass import Listing, forward_steps
+from knobnet_service.features.teaching.forward_pass import Given, forward_steps
 from knobnet_service.features.teaching.steps import MOST_LINES, Example, number
 from knobnet_service.network import Network, Param
 from knobnet_shared.errors import KnobnetError
@@ -26,9 +26,9 @@ def make_worksheet(network: Network, example: Example, param: Param, with_key: b
     descent = descent_step(network, param, chain.gradient, "this case", [])
     # The descent step's usual text states the gradient, which the student is to work out.
     steps += [*chain.steps, Step(descent.title, "Take one step of gradient descent on this case.", descent.lines)]
-    given = [(line.name, line.result) for step in steps if isinstance(step, Listing) for line in step.lines]
+    given = [(line.name, line.result) for step in steps if isinstance(step, Given) for line in step.lines]
     given.append(("target", ", ".join(map(number, example.targets))))
-    steps = [step for step in steps if not isinstance(step, Listing)]
+    steps = [step for step in steps if not isinstance(step, Given)]
     exercises = [Exercise(step.title, step.text, [(line.name, line.formula) for line in step.lines]) for step in steps]
     weights = [(label(each), number(network.get(each))) for each in params]
     return Worksheet(weights, given, exercises, [step.lines for step in steps] if with_key else None)

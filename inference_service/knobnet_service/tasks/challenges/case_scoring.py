@@ -8,13 +8,12 @@ from knobnet_service.tasks.challenges.spec import Solved
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
 
 SHOWN_CASES = 32
-_HEAVY = 3_000_000  # parameters × cases; about a millisecond for a full pass
+_HEAVY = 3_000_000  # multiplications; about a millisecond for a full pass
 
 
 def is_heavy(network: Network, cases: int) -> bool:
-    """Whether a pass is too slow for the loop. A layer that is not dense uses each weight many times."""
-    reuse = 1 if all(layer.weight.ndim == 2 for layer in network.tunable) else 20
-    return network.size * cases * reuse > _HEAVY
+    """Whether a pass is too slow for the loop."""
+    return network.cost * cases > _HEAVY
 
 
 class CaseScore(Score):

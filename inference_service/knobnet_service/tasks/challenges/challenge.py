@@ -1,13 +1,12 @@
 """A challenge, ready to be played."""
 
 from dataclasses import asdict
-from math import prod
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from knobnet_service.network import Dataset, Flatten, Network, Scale, Scorer
+from knobnet_service.network import Dataset, Network, Scorer
 from knobnet_service.tasks import grid
 from knobnet_service.tasks.challenges import rule, sources, spec_file
 from knobnet_service.tasks.challenges.case_scoring import CaseScoring
@@ -26,11 +25,6 @@ from knobnet_shared.messages import Kind
 MAX_LIVE_NUMBERS = 50_000_000  # training cases × the outputs of all layers, which a room keeps in memory
 START_CASES = 512  # a start is judged by this many
 START_TRIES = 50
-
-
-def numbers_per_case(network: Network) -> int:
-    stages = zip(network.layers, network.shapes[1:], strict=True)
-    return sum(prod(shape) for layer, shape in stages if not isinstance(layer, Scale | Flatten)) or 1
 
 
 class Resolved(NamedTuple):
@@ -189,9 +183,9 @@ class Challenge(Task):
         return given if given.model_dump(exclude_none=True) else rule.usual_rule(targets, self.loss)
 
     def _require_fit(self, network: Network) -> None:
-        if len(self.train) * numbers_per_case(network) > MAX_LIVE_NUMBERS:
+        if len(self.train) * network.units > MAX_LIVE_NUMBERS:
             raise KnobnetError(
-                f"{len(self.train):,} cases through {numbers_per_case(network):,} units are more than "
+                f"{len(self.train):,} cases through {network.units:,} units are more than "
                 f"{MAX_LIVE_NUMBERS:,} numbers; use fewer units or fewer cases"
             )
         Scorer(network, Dataset(self.train.inputs[:1], self.train.targets[:1]), self.loss)  # refuses a misfit

@@ -9,7 +9,7 @@ import numpy as np
 from knobnet_service.network import Array, Dataset, Embedding, Network, Scale, measure
 from knobnet_service.tasks.challenges import sources, spec_file
 from knobnet_service.tasks.challenges.cases import Cases, deal
-from knobnet_service.tasks.challenges.challenge import MAX_LIVE_NUMBERS, Challenge, numbers_per_case, with_cases
+from knobnet_service.tasks.challenges.challenge import MAX_LIVE_NUMBERS, Challenge, with_cases
 from knobnet_service.tasks.challenges.drafts import given
 from knobnet_service.tasks.challenges.sources import plane
 from knobnet_service.tasks.challenges.spec import MAX_TITLE, PLANES, VERSION
@@ -67,7 +67,7 @@ def imported(network: Network, title: str, like: Task) -> Challenge:
         raise KnobnetError("This model has no weights, so there is nothing to tune.")
     document: dict[str, Any] = {"version": VERSION, "title": title[:MAX_TITLE] or "Model", "group": "Imported"}
     document |= {"network": {"file": NO_FILE}, "training": {"rate": 0.001}}
-    most = max(1, min(MAX_LIVE_NUMBERS // numbers_per_case(network), LIVE_WORK // network.size))
+    most = max(1, min(MAX_LIVE_NUMBERS // network.units, LIVE_WORK // network.size))
     if isinstance(like, Challenge) and _fits(network, like) and not _is_probe(like.cases):
         borrowed = ("goal", "credit", "loss", "display", "data", "solved")
         document |= {key: it for key, it in spec_file.as_document(like.spec).items() if key in borrowed}
