@@ -56,7 +56,7 @@ def test_pools_of_every_geometry(operator, ceil, counted, data):
 @pytest.mark.parametrize(
     ("body", "named"),
     [
-        ("y = Elu(x)", "operator Elu"),
+        ("y = Erf(x)", "operator Erf"),
         ("y = com.example.Relu(x)", "com.example"),
         ("y = Relu<cap=6>(x)", "cap=6"),
         ("y = Gemm<transA=1>(x, w)", "transA=1"),

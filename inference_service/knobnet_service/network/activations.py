@@ -26,7 +26,7 @@ class Function(ABC):
     gives_chances: ClassVar[bool] = False
 
     numpy: ClassVar[str]  # for an exported script: an expression in z and leak
-    onnx: ClassVar[tuple[Foreign, ...]] = ()  # operators, applied in turn
+    onnx: ClassVar[tuple[Foreign, ...]]  # operators, applied in turn
     keras: ClassVar[tuple[Foreign, ...]] = ()  # its function, and its layer class
     torch: ClassVar[str] = ""  # only where it differs from `name` by more than case and hyphens
 
@@ -44,7 +44,7 @@ class Function(ABC):
 
 class Linear(Function):
     name, title, formula = "linear", "Linear", "{z}"
-    numpy, keras, torch = "z", (Foreign("linear"),), "Identity"
+    numpy, onnx, keras, torch = "z", (), (Foreign("linear"),), "Identity"
 
     def forward(self, z: Array) -> Array:
         return z

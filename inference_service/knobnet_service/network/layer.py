@@ -6,6 +6,7 @@ To add a layer, write a subclass of `Fixed`, `Tunable` or `Holder` that has a `k
 import copy
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import prod, sqrt
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -20,6 +21,11 @@ HANDLING = 10  # the cost of copying or comparing a number; a multiplication wit
 
 KINDS: dict[str, type["Layer"]] = {}  # every subclass that has a kind
 Slopes = tuple[Array, Array]  # the loss's slope in each weight, and in each bias
+
+
+@lru_cache(maxsize=256)  # each knob event asks for every layer's
+def _function(activation: str, leak: float) -> Function:
+    return ACTIVATIONS[activation](leak)
 
 
 class Sizes(NamedTuple):
@@ -103,7 +109,7 @@ class Layer(ABC):
 
     @property
     def function(self) -> Function:
-        return ACTIVATIONS[self.activation](self.slope)
+        return _function(self.activation, self.slope)
 
     def activate(self, sums: Array) -> Array:
         return self.function.forward(bounded(sums))

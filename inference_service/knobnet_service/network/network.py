@@ -120,16 +120,16 @@ class Network:
         return self.tunable[layer].weight if kind == "weight" else self.tunable[layer].bias
 
     def get(self, param: Param) -> float:
-        return float(self._holder(param)[tuple(param.index)])
+        return float(self._tensor_of(param)[tuple(param.index)])
 
     def set(self, param: Param, value: float) -> None:
         if not abs(value) <= LARGEST_WEIGHT:
             raise KnobnetError(f"a {param.kind} must be a finite number within ±{LARGEST_WEIGHT:g}")
-        self._holder(param)[tuple(param.index)] = value
+        self._tensor_of(param)[tuple(param.index)] = value
 
     def position(self, param: Param) -> int:
         """Where the parameter is in `vector()`."""
-        self._holder(param)
+        self._tensor_of(param)
         return self.places.place(param)
 
     def param_at(self, position: int) -> Param:
@@ -196,7 +196,7 @@ class Network:
         for block in self.places.blocks.values():
             yield vector[block.offset : block.offset + block.size].reshape(block.shape)
 
-    def _holder(self, param: Param) -> Array:
+    def _tensor_of(self, param: Param) -> Array:
         """The tensor that holds the parameter, if there is such a parameter."""
         tensor = self.tensor(param.layer, param.kind)
         if tensor is None:
