@@ -9,7 +9,8 @@ from knobnet_service.tasks.formats import decode, encode
 from knobnet_service.tasks.formats.chain import Chain
 from knobnet_service.tasks.formats.keras_layers import add_layer
 from knobnet_service.tasks.formats.state_dict import activations
-from tests.formats.support import onnx_model, run_onnx
+from knobnet_shared.errors import KnobnetError
+from tests.formats.support import onnx_model, refusal, run_onnx
 
 ROWS = np.random.default_rng(0).normal(0, 2, (5, 3))
 
@@ -48,3 +49,10 @@ def test_a_keras_leak_has_the_default_of_the_way_it_is_written():
     for kind, option in [("LeakyReLU", "alpha"), ("LeakyReLU", "negative_slope"), ("ReLU", "negative_slope")]:
         layer = from_keras(kind, **{option: 0.5})
         assert (layer.activation, layer.slope) == ("leaky-relu", 0.5)
+
+
+def test_an_elu_with_another_alpha_is_refused_by_name():
+    content = onnx_model("y = Elu<alpha=0.5>(x)", [3]).SerializeToString()
+    assert "operator Elu: alpha=0.5 is not supported" in refusal(content, "model.onnx")
+    with pytest.raises(KnobnetError, match=r"alpha=0\.5 is not supported"):
+        from_keras("ELU", alpha=0.5)

@@ -96,6 +96,21 @@ class ReLU20(Function):
         return error * (z > 0) / 20
 
 
+class ELU(Function):
+    name, title, formula = "elu", "ELU", "elu({z})"
+    meaning = "An ELU lets a positive sum through, and turns a negative one into e^z − 1, which levels off at −1."
+    slope_meaning, steepest = "An ELU's slope is 1 where its sum is positive, and otherwise a + 1.", 1.0
+    gain = 1.5  # it takes about a third off the mean square of its sums
+    numpy = "np.where(z > 0, z, np.expm1(np.minimum(z, 0)))"
+    onnx, keras = (Foreign("Elu", {"alpha": 1.0}),), (Foreign("elu"), Foreign("ELU", {"alpha": 1.0}))
+
+    def forward(self, z: Array) -> Array:
+        return np.where(z > 0, z, np.expm1(np.minimum(z, 0)))
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return np.where(z > 0, error, error * (a + 1))
+
+
 class Tanh(Function):
     name, title, formula = "tanh", "Tanh", "tanh({z})"
     meaning = "Tanh squashes each sum into the range from −1 to 1."
