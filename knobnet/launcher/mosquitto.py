@@ -11,6 +11,7 @@ from collections import deque
 from importlib.resources import files
 from pathlib import Path
 
+from knobnet.launcher.crashes import STOPPED_FROM_OUTSIDE
 from knobnet.launcher.password_file import PasswordWatch
 from knobnet.launcher.ports import EVERYWHERE, LOOPBACK, is_listening
 from knobnet.launcher.rules import own_acl
@@ -29,11 +30,11 @@ _POLL_SECONDS = 0.03
 
 def find_mosquitto() -> str | None:
     """Its installers put it in folders that are seldom on a user's PATH."""
-    places = ["/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin", "/opt/local/sbin"]
-    places += ["/home/linuxbrew/.linuxbrew/sbin", os.environ.get("MOSQUITTO_DIR", "")]
+    folders = ["/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin", "/opt/local/sbin"]
+    folders += ["/home/linuxbrew/.linuxbrew/sbin", os.environ.get("MOSQUITTO_DIR", "")]
     for programs in filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)"))):
-        places.append(str(Path(programs, "mosquitto")))
-    return shutil.which("mosquitto", path=os.pathsep.join(filter(None, [os.environ.get("PATH"), *places])))
+        folders.append(str(Path(programs, "mosquitto")))
+    return shutil.which("mosquitto", path=os.pathsep.join(filter(None, [os.environ.get("PATH"), *folders])))
 
 
 def arguments(data: DataFolder) -> list[str]:
@@ -53,7 +54,7 @@ def configure(data: DataFolder, settings: BrokerSettings) -> None:
 
 
 def serve(data: DataFolder) -> None:
-    """Return if Mosquitto dies."""
+    """Return if Mosquitto is stopped from outside, and raise if it crashes."""
     passwords = PasswordWatch(data)
     passwords.changed()
     broker = _start(data)
@@ -70,15 +71,17 @@ def serve(data: DataFolder) -> None:
             time.sleep(_POLL_SECONDS)
     finally:
         _stop(broker)
+    if broker.returncode not in STOPPED_FROM_OUTSIDE:
+        raise subprocess.CalledProcessError(broker.returncode, "mosquitto")
 
 
 def _start(data: DataFolder) -> subprocess.Popen[bytes]:
     port = data.read_broker().port
     command = [find_mosquitto() or "mosquitto", *arguments(data)]
     broker = subprocess.Popen(command, cwd=data.root, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    last_words: deque[bytes] = deque(maxlen=2)
-    listener = threading.Thread(target=last_words.extend, args=[broker.stderr], daemon=True)
-    listener.start()
+    last_lines: deque[bytes] = deque(maxlen=2)
+    reader = threading.Thread(target=last_lines.extend, args=[broker.stderr], daemon=True)
+    reader.start()
     try:
         while broker.poll() is None and not is_listening(port):
             time.sleep(0.01)
@@ -86,8 +89,8 @@ def _start(data: DataFolder) -> subprocess.Popen[bytes]:
         _stop(broker)
         raise
     if (broker.returncode or 0) > 0:
-        listener.join()
-        cause = " ".join(b" ".join(last_words).decode(errors="replace").split())
+        reader.join()
+        cause = " ".join(b" ".join(last_lines).decode(errors="replace").split())
         raise KnobnetError(f"Mosquitto could not start on port {port}. {cause}")
     return broker
 

@@ -1,9 +1,11 @@
 """Setting up the broker that Knobnet runs itself."""
 
+import sys
 import time
 from typing import Literal
 
 from knobnet.launcher import mosquitto
+from knobnet.launcher.crashes import EXIT_FATAL, describe_death
 from knobnet.launcher.password_file import admit_system
 from knobnet.launcher.ports import LOOPBACK, is_listening
 from knobnet.launcher.processes import Child
@@ -35,9 +37,9 @@ def prepare_broker(data: DataFolder, kind: Kind, port: int, lan: bool = False) -
 
 
 def start_broker(broker: Child, port: int) -> bool:
-    """Whether it came to listen. If not, it has printed why."""
+    """Whether it came to listen. If not, the cause has been printed."""
     broker.start()
-    while broker.exit_code() is None:
+    while (exit_code := broker.exit_code()) is None:
         if is_listening(port):
             return True
         if time.monotonic() > broker.started + _START_SECONDS:
@@ -45,4 +47,8 @@ def start_broker(broker: Child, port: int) -> bool:
             raise KnobnetError(f"The broker does not listen on port {port}.")
         time.sleep(0.01)
     broker.stop()
+    if exit_code != EXIT_FATAL:
+        print(
+            f"knobnet: The broker could not start: {describe_death(broker.data, 'broker', exit_code)}", file=sys.stderr
+        )
     return False

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import psutil
 
+from knobnet.launcher.crashes import EXIT_CRASHED, EXIT_FATAL, record_crash
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 
 LAUNCHER_PID = "KNOBNET_LAUNCHER_PID"
-HOPELESS = 78  # the exit code of a part that has said why a restart would not help
 STOP_SECONDS = 4
 
 
@@ -38,7 +38,7 @@ def _serve(name: str, data: DataFolder, arguments: list[str]) -> None:
         embedded.serve(data)
 
 
-def _follow_launcher(pid: int) -> None:
+def _end_with_launcher(pid: int) -> None:
     """End this part when its launcher has ended, however that came about."""
     while os.getppid() == pid if os.name == "posix" else psutil.pid_exists(pid):
         time.sleep(0.1)
@@ -50,14 +50,18 @@ def _follow_launcher(pid: int) -> None:
 
 def main() -> None:
     name, root, *arguments = sys.argv[1:]
-    threading.Thread(target=_follow_launcher, args=[int(os.environ[LAUNCHER_PID])], daemon=True).start()
+    data = DataFolder(Path(root))
+    threading.Thread(target=_end_with_launcher, args=[int(os.environ[LAUNCHER_PID])], daemon=True).start()
     try:
-        _serve(name, DataFolder(Path(root)), arguments)
+        _serve(name, data, arguments)
     except KnobnetError as error:
         print(f"knobnet: {error}", file=sys.stderr)
-        sys.exit(HOPELESS)
+        sys.exit(EXIT_FATAL)
     except KeyboardInterrupt:
         pass
+    except (Exception, SystemExit) as error:  # uvicorn exits when it fails
+        record_crash(data, name, error)
+        sys.exit(EXIT_CRASHED)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from knobnet_shared.settings import DataFolder
 class Child:
     def __init__(self, name: str, data: DataFolder, *arguments: str) -> None:
         self.name = name
-        self._data = data
+        self.data = data
         self._arguments = arguments
         self.process: subprocess.Popen[bytes] | None = None
         self.started = 0.0
@@ -26,7 +26,7 @@ class Child:
         """In a session of its own, so that Ctrl-C reaches only the launcher, which stops the parts in order."""
         self.started = time.monotonic()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", *_marker(self.name, self._data), *self._arguments],
+            [sys.executable, "-P", *_command_words(self.name, self.data), *self._arguments],
             stdin=subprocess.DEVNULL,
             env=os.environ | {part.LAUNCHER_PID: str(os.getpid())},
             start_new_session=True,
@@ -42,7 +42,7 @@ class Child:
         if process is None:
             return
         if sys.platform == "win32":
-            end_leftovers(self._data, [self.name])
+            end_leftovers(self.data, [self.name])
         else:
             process.terminate()
             with contextlib.suppress(subprocess.TimeoutExpired):
@@ -54,14 +54,14 @@ class Child:
 
 def end_leftovers(data: DataFolder, names: Collection[str]) -> None:
     """End these parts of an earlier launcher. They are known by their command lines, which name the data folder."""
-    markers = [_marker(name, data) for name in names]
-    doomed = []
+    commands = [_command_words(name, data) for name in names]
+    leftovers = []
     for process in psutil.process_iter(["cmdline"]):
         words = process.info["cmdline"] or []
-        if words[2:6] in markers or ("broker" in names and words[1:] == mosquitto.arguments(data)):
+        if words[2:6] in commands or ("broker" in names and words[1:] == mosquitto.arguments(data)):
             with contextlib.suppress(psutil.Error):
-                doomed += [process, *process.children(recursive=True)]
-    kill_all(doomed)
+                leftovers += [process, *process.children(recursive=True)]
+    kill_all(leftovers)
 
 
 def kill_all(processes: Iterable[psutil.Process]) -> None:
@@ -82,5 +82,5 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def _marker(name: str, data: DataFolder) -> list[str]:
+def _command_words(name: str, data: DataFolder) -> list[str]:
     return ["-m", part.__name__, name, str(data.root)]

@@ -5,11 +5,12 @@ import signal
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from knobnet.launcher import part
+from knobnet.launcher.crashes import EXIT_FATAL, STOPPED_FROM_OUTSIDE, describe_death
 from knobnet.launcher.processes import Child, end_leftovers
 from knobnet.launcher.restoring import finish_restore, restore_is_pending
 from knobnet.launcher.run_state import RunState, Slot, Web, write_state
@@ -20,11 +21,12 @@ T = TypeVar("T")
 
 _POLL_SECONDS = 0.03
 _RESTART_GAP_SECONDS = 0.5  # from one start of a part to its next
-_MOST_FAILED_STARTS = 3
+QUICK_SECONDS = 60  # a part that crashes sooner than this after its start has died quickly
+MOST_QUICK_DEATHS = 3
 
 
 class Stopped(BaseException):
-    """A signal has asked for the end, which is no failure."""
+    """SIGINT or SIGTERM has arrived. This is a normal end."""
 
 
 def say(text: str) -> None:
@@ -38,7 +40,7 @@ class Supervisor:
         self._slot: Slot = slot
         self._web = web
         self._children: list[Child] = []
-        self._deaths = 0
+        self._quick_deaths = Counter[str]()  # in a row, by part
         self._was_ready = False
         self._stopping = False
 
@@ -51,6 +53,7 @@ class Supervisor:
             while True:
                 write_state(self._data, self._slot, RunState(ready=False, web=self._web))
                 self._stop_children()
+                self._quick_deaths.clear()
                 if self._restore_is_pending():
                     say(f"Restored a backup. What it replaced is in {finish_restore(self._data)}.")
                 start()
@@ -86,20 +89,27 @@ class Supervisor:
     def _supervise(self, until: Callable[[], bool]) -> None:
         while not self._stopping:
             for child in self._children:
-                if child.exit_code() is not None and time.monotonic() > child.started + _RESTART_GAP_SECONDS:
-                    self._restart(child)
+                exit_code = child.exit_code()
+                if exit_code is not None and time.monotonic() > child.started + _RESTART_GAP_SECONDS:
+                    self._restart(child, exit_code)
             if until():
                 return
             time.sleep(_POLL_SECONDS)
         raise Stopped
 
-    def _restart(self, child: Child) -> None:
-        if child.exit_code() == part.HOPELESS:
-            sys.exit(1)  # it has printed the cause
-        self._deaths += 1
-        if not self._was_ready and self._deaths >= _MOST_FAILED_STARTS:
-            raise KnobnetError(f"The {child.name} keeps failing to start.")
-        say(f"The {child.name} has stopped. Starting it again.")
+    def _restart(self, child: Child, exit_code: int) -> None:
+        if exit_code == EXIT_FATAL:
+            sys.exit(1)  # the part has printed the cause
+        # A kill says nothing about a part's health, unless it keeps the first start from finishing.
+        crashed = exit_code not in STOPPED_FROM_OUTSIDE
+        if time.monotonic() > child.started + QUICK_SECONDS and self._was_ready:
+            self._quick_deaths[child.name] = 0
+        elif crashed or not self._was_ready:
+            self._quick_deaths[child.name] += 1
+        cause = describe_death(self._data, child.name, exit_code)
+        if self._quick_deaths[child.name] >= MOST_QUICK_DEATHS:
+            raise KnobnetError(f"The {child.name} keeps dying, so Knobnet has stopped. Its last error: {cause}")
+        say(f"The {child.name} has {f'crashed ({cause})' if crashed else 'stopped'}. Starting it again.")
         child.stop()
         end_leftovers(self._data, [child.name])
         child.start()

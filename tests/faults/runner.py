@@ -175,4 +175,5 @@ class Class(ExitStack):
         for room in self._rooms:
             assert list(room.replay(moves[room])) == list(states[room].weights), f"{room.id}'s moves give other weights"
         assert "Traceback" not in self._system.output
+        assert not self._system.crashes
         return {actor.id: actor.audit(states[actor.room], moves[actor.room]) for actor in self._actors}

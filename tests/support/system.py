@@ -14,7 +14,7 @@ from knobnet.control import call
 from knobnet.launcher.addresses import links
 from knobnet.launcher.processes import is_alive, kill_all
 from knobnet.launcher.readiness import wait_for_dashboard, wait_for_service
-from knobnet.launcher.run_state import read_state
+from knobnet.launcher.run_state import read_state, run_folder
 from knobnet_shared.settings import DataFolder
 from tests.support.board import Board
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
@@ -102,7 +102,7 @@ class System(Launcher):
 
     def wait_ready(self):
         def ready():
-            assert self.process.poll() is None, f"knobnet up has ended:\n{self.output}"
+            assert self.process.poll() is None, f"knobnet up has ended:\n{self.output}{self.crashes}"
             state = read_state(self.data, "main")
             return state and state.pid == self.process.pid and state.ready and state
 
@@ -123,6 +123,11 @@ class System(Launcher):
         for board in self._boards:
             board.close()
         super().__exit__()
+
+    @property
+    def crashes(self):
+        """The last traceback of each part that has crashed."""
+        return "".join(file.read_text("utf-8") for file in run_folder(self.data).glob("*-crash.txt"))
 
     def restart(self):
         self.stop()
