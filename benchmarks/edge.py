@@ -30,7 +30,7 @@ from RPLCD.i2c import CharLCD
 from benchmarks.report import Row, show
 from knobnet_edge.agent import POLL_SECONDS
 from knobnet_edge.api import Board, Hardware, Lcd, Login, Pot, classic
-from knobnet_edge.board_file import classic_board_file
+from knobnet_edge.board_writer import save_account
 from knobnet_edge.knob_filter import KnobFilter
 from knobnet_edge.lcd import LcdPainter, LcdScreen
 from tests.edge.simulated.kit import LCD, Kit, classic_kit
@@ -52,7 +52,7 @@ def _turns(kit: Kit, login: Login) -> Iterator[Row]:
     sent: list[float] = []
     done, rng = threading.Event(), random.Random(0)
     with closing(LcdScreen(Lcd())) as screen, Board(login, Hardware(classic().knobs)) as board:
-        publish = board.link.connection.publish
+        publish = board.client.connection.publish
 
         def timed(topic: str, payload: bytes, qos: int = 0, retain: bool = False) -> bool:
             accepted = publish(topic, payload, qos, retain)
@@ -63,7 +63,7 @@ def _turns(kit: Kit, login: Login) -> Iterator[Row]:
             for letter in itertools.takewhile(lambda _: not done.wait(0.01), itertools.cycle("abcdefghijklm")):
                 screen.show([letter * 16] * 2)
 
-        board.link.connection.publish = timed  # type: ignore[method-assign]
+        board.client.connection.publish = timed  # type: ignore[method-assign]
         threading.Thread(target=redraw, daemon=True).start()
         time.sleep(1)
         delays = []
@@ -137,7 +137,7 @@ def run() -> list[Row]:
         with classic_kit(noise=2, hertz=100_000) as kit:
             rows = [_rest(), *_turns(kit, login), _writes(kit, login), _loose_wire(kit, login)]
         path = Path(folder, "board.toml")
-        path.write_text(classic_board_file("pi", login))
+        save_account(path, login)
         memory, cpu = _footprint(path, _SIMULATED)
         most, _ = _footprint(path, (sys.executable, "-c", _AFTER_PAIRING))
     return [

@@ -13,11 +13,11 @@ from knobnet_shared.ids import check_id
 from knobnet_shared.passwords import entry
 from knobnet_shared.settings import Account, DataFolder, Login
 
-_PATIENCE_SECONDS = 10
+_LOGIN_SECONDS = 10
 
 
 def add_board(data: DataFolder, board_id: str, room: str | None = None) -> Login:
-    """Make the account, or repeat it, and return once it logs in. Under `--lan` its host is the LAN address.
+    """Make the account unless it exists, and return once it logs in. Under `--lan` its host is the LAN address.
 
     Somebody else's broker has to be given the account by hand, so nothing is awaited there.
     """
@@ -39,4 +39,4 @@ def _wait_for_login(data: DataFolder, login: Login, line: str) -> None:
         time.sleep(0.005)
     with closing(Connection(login)) as connection:
         connection.start()
-        connection.wait_ready(_PATIENCE_SECONDS)
+        connection.wait_ready(_LOGIN_SECONDS)

@@ -8,11 +8,11 @@ from contextlib import ExitStack, closing, suppress
 from typing import Self
 
 from knobnet_edge.hardware import Hardware
-from knobnet_edge.link import Link
 from knobnet_edge.midi import MidiController
 from knobnet_edge.parts import Encoder, MidiKnob
 from knobnet_edge.pins import PinButton, PinEncoder
 from knobnet_edge.pots import Pots
+from knobnet_edge.service_client import ServiceClient
 from knobnet_edge.sources import FunctionKnob, Screen, Source
 from knobnet_shared.messages import Status
 from knobnet_shared.settings import Login
@@ -20,7 +20,7 @@ from knobnet_shared.settings import Login
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.01
-_FAULT_YIELDS_SECONDS = 3.0  # the knobs that still work stay usable
+_HIDE_FAULT_SECONDS = 3.0  # after a move, so that the knobs that still work can be used
 
 
 def open_sources(hardware: Hardware) -> Iterator[Source]:
@@ -37,7 +37,7 @@ def open_sources(hardware: Hardware) -> Iterator[Source]:
 class Agent:
     """Runs in the background inside a `with`, or in `run()` until Ctrl-C or `stop()`."""
 
-    link: Link
+    client: ServiceClient
 
     def __init__(
         self, login: Login, hardware: Hardware, sources: Sequence[Source] = (), screen: Screen | None = None
@@ -67,9 +67,9 @@ class Agent:
             display = self._screen.size if self._screen else None
             status = Status(True, "", hardware.kinds, display, hardware.layout, tuple(hardware.bindings))
             stack.callback(self._show, ("Knobnet", "Board stopped"))
-            self.link = stack.enter_context(closing(Link(self._login, status, self._draw)))
+            self.client = stack.enter_context(closing(ServiceClient(self._login, status, self._draw)))
             self._poll_once()  # the first announcement then already says where the pots stand
-            self.link.connection.start()
+            self.client.connection.start()
             poller = threading.Thread(target=self._poll, name="knobs", daemon=True)
             poller.start()
             stack.callback(poller.join)
@@ -107,20 +107,20 @@ class Agent:
     def _poll_once(self) -> None:
         now = time.monotonic()
         for source in self._sources:
-            source.poll(self.link, now)
-        self.link.flush()
+            source.poll(self.client, now)
+        self.client.flush()
         self._draw()
 
     def _draw(self) -> None:
         with self._drawing:
-            lcd, trouble, now = self.link.lcd, self.link.trouble, time.monotonic()
+            lcd, trouble, now = self.client.lcd, self.client.trouble, time.monotonic()
             if trouble != self._logged:
                 log.info("%s", " / ".join(trouble or ["Ready"]))
                 self._logged = trouble
             if lcd and lcd.seq != self._answered[0]:
                 self._answered = (lcd.seq, now)
             fault = next((source.fault for source in self._sources if source.fault), None)
-            in_use = now - self._answered[1] < _FAULT_YIELDS_SECONDS
+            in_use = now - self._answered[1] < _HIDE_FAULT_SECONDS
             self._show(trouble or (None if in_use else fault) or (lcd.lines if lcd else ()))
 
     def _show(self, lines: Sequence[str]) -> None:

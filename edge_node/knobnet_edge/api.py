@@ -1,4 +1,4 @@
-"""A board in Python. Name the account and the hardware; the service links the knobs to the room's network.
+"""A board in Python. Name the account and the hardware; the service connects the knobs to the room's network.
 
 from knobnet_edge.api import Board, Hardware, Lcd, Pot
 
@@ -11,8 +11,8 @@ from pathlib import Path
 from knobnet_edge.agent import Agent
 from knobnet_edge.board_file import read_board_file
 from knobnet_edge.hardware import Hardware, classic
-from knobnet_edge.link import Link
 from knobnet_edge.parts import CLASSIC_BUTTONS, Encoder, Lcd, Midi, MidiKnob, Pot, check
+from knobnet_edge.service_client import ServiceClient
 from knobnet_edge.sources import Controls, Screen, Source
 from knobnet_shared import messages
 from knobnet_shared.errors import KnobnetError
@@ -73,28 +73,28 @@ class Board(Agent):
 
     def wait(self) -> messages.Lcd:
         """Wait until the service is in reach and has handled all that was sent; return the cursor, value and loss."""
-        return self._open_link().wait()
+        return self._open_client().wait()
 
     def tune(self, layer: int, kind: Kind, index: Sequence[int], value: float) -> float:
         """Set one parameter, and return the new loss."""
-        link = self._open_link()
-        request = {"layer": layer, "kind": kind, "index": list(index), "value": float(value), "boot": link.boot}
-        return float(link.request("tune", request)["loss"])
+        client = self._open_client()
+        request = {"layer": layer, "kind": kind, "index": list(index), "value": float(value), "boot": client.boot}
+        return float(client.request("tune", request)["loss"])
 
     def predict(self, inputs: Sequence[Sequence[float]], *, show: bool = False) -> list[list[float]]:
         """The network's outputs, a row for each row of inputs. `show` also puts the first on this board's LCD."""
         rows = [[float(number) for number in row] for row in inputs]
-        outputs: list[list[float]] = self._open_link().request("predict", {"inputs": rows, "show": show})["outputs"]
+        outputs: list[list[float]] = self._open_client().request("predict", {"inputs": rows, "show": show})["outputs"]
         return outputs
 
-    def _joined(self) -> Link:
-        """A script's first event waits for the service, which would otherwise never hear of it."""
+    def _joined(self) -> ServiceClient:
+        """Wait for the service before a script's first event, which would otherwise be dropped."""
         if not self._has_joined:
             self.wait()
             self._has_joined = True
-        return self._open_link()
+        return self._open_client()
 
-    def _open_link(self) -> Link:
+    def _open_client(self) -> ServiceClient:
         if not self._is_open:
             raise KnobnetError("This board is not connected. It works inside its `with`, and until it is closed.")
-        return self.link
+        return self.client

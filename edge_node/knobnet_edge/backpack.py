@@ -1,4 +1,7 @@
-"""RPLCD's driver for an HD44780 behind a PCF8574, with what a long-running board needs on top."""
+"""RPLCD's driver for an HD44780 behind a PCF8574, with what a long-running board needs on top.
+
+This is the only file that uses RPLCD's private members, so its version is capped.
+"""
 
 import time
 from typing import TYPE_CHECKING
@@ -21,7 +24,7 @@ class Backpack(CharLCD):  # type: ignore[misc]
 
     def __init__(self, bus: "SMBus", lcd: Lcd) -> None:
         self.bus = bus
-        self._where = lcd.address
+        self._i2c_address = lcd.address
         super().__init__("PCF8574", lcd.address, cols=lcd.columns, rows=lcd.rows, charmap="A00", auto_linebreaks=False)
         self.resynchronise()
 
@@ -34,7 +37,7 @@ class Backpack(CharLCD):  # type: ignore[misc]
     def resynchronise(self) -> None:
         """The datasheet's reset, which pairs the nibbles up again. It clears nothing, so nothing flickers."""
         for nibble in (_EIGHT_BITS, _EIGHT_BITS, _EIGHT_BITS, _FOUR_BITS):
-            self.bus.write_byte(self._where, nibble | PCF8574_BACKLIGHT)
+            self.bus.write_byte(self._i2c_address, nibble | PCF8574_BACKLIGHT)
             self._pulse_data(nibble)
             time.sleep(_SLOWEST_INSTRUCTION_SECONDS)
         for setting in _SETTINGS:
@@ -43,12 +46,12 @@ class Backpack(CharLCD):  # type: ignore[misc]
 
     def lost_power(self) -> bool:
         """A PCF8574 starts with all its pins high, and we always leave E low."""
-        return bool(self.bus.read_byte(self._where) & PCF8574_E)
+        return bool(self.bus.read_byte(self._i2c_address) & PCF8574_E)
 
     def _init_connection(self) -> None:
         time.sleep(_POWER_UP_SECONDS)
 
     def _pulse_data(self, value: int) -> None:
         """RPLCD would first repeat the byte that it has just written, and pause for less than a write lasts."""
-        self.bus.write_byte(self._where, value | PCF8574_E | PCF8574_BACKLIGHT)
-        self.bus.write_byte(self._where, value | PCF8574_BACKLIGHT)
+        self.bus.write_byte(self._i2c_address, value | PCF8574_E | PCF8574_BACKLIGHT)
+        self.bus.write_byte(self._i2c_address, value | PCF8574_BACKLIGHT)

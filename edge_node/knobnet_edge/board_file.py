@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from knobnet_edge.converters import chip_names
-from knobnet_edge.hardware import Hardware, classic
+from knobnet_edge.chips import chip_names
+from knobnet_edge.hardware import Hardware
 from knobnet_edge.parts import Encoder, Knob, Lcd, Midi, MidiKnob, Pot, check_range
 from knobnet_edge.tables import build, choose, convert, entries, within
 from knobnet_shared.errors import KnobnetError
@@ -30,13 +30,6 @@ class BoardFile:
     hardware: Hardware
     login: Login | None = None  # None until the board is paired
     instance: str = ""  # names the host that paired it, so that it is found again at another address
-
-
-def classic_board_file(board_id: str, login: Login) -> str:
-    """The text of a board file for the classic wiring."""
-    from knobnet_edge.board_writer import render
-
-    return f"# Begun by `knobnet board add {check_id(board_id, 'board')}`.\n" + render(BoardFile(classic(), login))
 
 
 def read_board_file(path: Path) -> BoardFile:

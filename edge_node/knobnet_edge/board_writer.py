@@ -33,9 +33,10 @@ def write_board_file(path: Path, text: str) -> None:
     write_atomically(path, text.encode(), private=True)
 
 
-def save_account(path: Path, login: Login, instance: str) -> None:
-    """Change only the account: the rest of the file keeps its comments. A missing file gets the classic wiring."""
-    document = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else render(BoardFile(classic())))
+def save_account(path: Path, login: Login, instance: str = "") -> None:
+    """Change only the account: the rest of the file keeps its comments. A new file gets the classic wiring."""
+    text = path.read_text("utf-8-sig") if path.exists() else ""
+    document = tomlkit.parse(text or render(BoardFile(classic(), login)))
     key = next((key for key in document if key.lower() == "account"), "account")
     document[key] = _account(login, instance)
     write_board_file(path, document.as_string())

@@ -39,18 +39,18 @@ def examine(board: BoardFile) -> Iterator[Finding]:
     if midi := hardware.controller:
         checks.append(partial(_midi, midi))
     checks += [_wifi, partial(_broker, board.login)]
-    said = set()
+    problems = set()
     for check in checks:
         try:
             yield from check()
         except KnobnetError as error:
-            if str(error) not in said:  # a bus that is off stops several checks
-                said.add(str(error))
-                yield Finding(False, str(error))
+            if (problem := Finding(False, str(error))) not in problems:  # a bus that is off stops several checks
+                problems.add(problem)
+                yield problem
 
 
-def _require_answer(what: str, bus: int, address: int, alike: list[int]) -> None:
-    found = scan.answering(bus, alike)
+def _require_answer(what: str, bus: int, address: int, possible: list[int]) -> None:
+    found = scan.answering(bus, possible)
     if address not in found:
         cure = "Check its power, ground, SDA and SCL wires."
         if found:
@@ -79,7 +79,7 @@ def _pots(pots: Mapping[int, Pot]) -> Iterator[Finding]:
     for number, level in levels.items():
         pot = pots[number]
         knob = f"Knob {number} ({name} channel {pot.channel})"
-        if level.noise <= pot.flicker:
+        if level.noise <= pot.effective_noise:
             yield Finding(True, f"{knob} is steady at {level.middle} of {pot.driver.full_scale}.")
         elif level.floats(pot.driver):
             yield Finding(
@@ -134,11 +134,11 @@ def _broker(login: Login | None) -> Iterator[Finding]:
     presences: list[bytes] = []
     with closing(
         Connection(login, [login.topics.presence], lambda got: presences.append(got.payload), states.append)
-    ) as link:
-        for count, seconds in ((1, _CONNECT_SECONDS), (2, BRIEF_SECONDS)):  # to get in; for a twin to push us out
+    ) as connection:
+        for count, seconds in ((1, _CONNECT_SECONDS), (2, BRIEF_SECONDS)):  # to log in; then to be evicted
             deadline = time.monotonic() + seconds
             while len(states) < count and states in ([], [State.READY]) and time.monotonic() < deadline:
-                link.pump(0.1)
+                connection.pump(0.1)
     broker = f"The broker at {login.host}:{login.port}"
     again = "Run `knobnet board pair` for a new account."
     match states:

@@ -5,8 +5,6 @@ from typing import Any
 
 from knobnet_shared.errors import KnobnetError
 
-BOUNCE_SECONDS = 0.015  # under lgpio this delays each press, and a shorter tap is dropped
-
 
 def open_device(name: str, kind: str, *pins: int, **options: object) -> Any:
     """A device of gpiozero's class `kind`, called `name` in messages. A board without pins never imports gpiozero."""

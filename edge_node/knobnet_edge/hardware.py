@@ -74,25 +74,29 @@ class Hardware:
         return groups
 
     def _claims(self) -> Iterator[tuple[str, str]]:
-        """What can have only one user, and who wants it."""
-        if self.lcd and self.lcd.bus == 1:
-            yield from ((f"pin {pin}", "the I2C bus") for pin in I2C_PINS)
-        yield from ((f"pin {pin}", f"`{name}`") for name, pin in self.buttons.items())
+        """Each thing that can have only one user, with a part that uses it."""
+        yield from ((f"pin {pin}", user) for pin, user in self._pins())
         yield from ((f"knob {bound.knob}", f"binding {number}") for number, bound in enumerate(self.bindings))
         for number, knob in enumerate(self.all_knobs):
-            if isinstance(knob, Encoder):
-                yield f"pin {knob.pin_a}", f"knob {number}'s `pin_a`"
-                yield f"pin {knob.pin_b}", f"knob {number}'s `pin_b`"
-            elif isinstance(knob, MidiKnob):
+            if isinstance(knob, MidiKnob):
                 yield f"MIDI `control` {knob.control} on channel {knob.channel or 'any'}", f"knob {number}"
             elif isinstance(knob, Pot):
                 chip, bus, address = knob.device
-                interface = knob.driver.interface
-                place = f"`address` 0x{address:02X} of {interface} bus {bus}"
-                yield place, f"the {chip}"
-                yield f"`channel` {knob.channel} at {place}", f"knob {number}"
-                pins = {("I2C", 1): I2C_PINS, ("SPI", 0): (*SPI_PINS, SPI_SELECT_PINS[address % 2])}
-                yield from ((f"pin {pin}", f"the {interface} bus") for pin in pins.get((interface, bus), ()))
+                location = f"`address` 0x{address:02X} of {knob.driver.interface} bus {bus}"
+                yield location, f"the {chip}"
+                yield f"`channel` {knob.channel} at {location}", f"knob {number}"
+
+    def _pins(self) -> Iterator[tuple[int, str]]:
+        """Each GPIO pin that is used, with its user."""
+        devices = [(knob.driver.interface, *knob.device[1:]) for knob in self.knobs if isinstance(knob, Pot)]
+        for interface, bus, address in devices + ([("I2C", self.lcd.bus, self.lcd.address)] if self.lcd else []):
+            pins = {("I2C", 1): I2C_PINS, ("SPI", 0): (*SPI_PINS, SPI_SELECT_PINS[address % 2])}
+            yield from ((pin, f"the {interface} bus") for pin in pins.get((interface, bus), ()))
+        yield from ((pin, f"`{name}`") for name, pin in self.buttons.items())
+        for number, knob in enumerate(self.knobs):
+            if isinstance(knob, Encoder):
+                yield knob.pin_a, f"knob {number}'s `pin_a`"
+                yield knob.pin_b, f"knob {number}'s `pin_b`"
 
 
 def _is_endless(knob: AnyKnob) -> bool:

@@ -41,7 +41,7 @@ def _learn_knob(port: Any, taken: set[tuple[int, int]]) -> MidiKnob | str:
     control, channel = key
     relative = None
     up, times = Counter(rightward[key]).most_common(1)[0]
-    if times > 2:  # a pot never repeats itself on its way up
+    if times > 2:  # only an endless knob sends the same value again and again
         down = Counter(leftward.get(key, [0])).most_common(1)[0][0]
         relative = next((code for code in get_args(Relative) if code == f"{up}/{down}"), None)
         if relative is None:

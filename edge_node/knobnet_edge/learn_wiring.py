@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing
 from functools import partial
 
 from knobnet_edge import scan
-from knobnet_edge.converters import Converter, driver
+from knobnet_edge.chips import driver
+from knobnet_edge.converters import Converter
 from knobnet_edge.doctor import CONTRAST
 from knobnet_edge.hardware import I2C_PINS, SPI_PINS, SPI_SELECT_PINS, Hardware
 from knobnet_edge.parts import LCD_ADDRESSES, PINS, Encoder, Lcd, Pot
@@ -29,7 +30,7 @@ class _PinWatch:
         for pin in (pins := list(pins)):
             try:
                 switch = stack.enter_context(closing(open_switch(pin, bounce_seconds=None)))
-            except KnobnetError as error:  # the system has given it another job
+            except KnobnetError as error:  # the system uses this pin
                 refusals.append(error)
                 continue
             switch.when_activated = partial(lambda edge: self._edges.append(edge), (pin, True))
@@ -44,12 +45,12 @@ class _PinWatch:
 
 def learn_wiring(bus: int, spi: bool) -> Hardware:
     lcd = _learn_lcd(bus)
-    places = [("I2C", bus, address) for address in scan.answering(bus, scan.converter_addresses())]
-    places += [("SPI", 0, select) for select in range(len(SPI_SELECT_PINS)) if spi]
+    candidates = [("I2C", bus, address) for address in scan.answering(bus, scan.converter_addresses())]
+    candidates += [("SPI", 0, select) for select in range(len(SPI_SELECT_PINS)) if spi]
     reserved = (*I2C_PINS, *_SERIAL_PINS, *(SPI_PINS + SPI_SELECT_PINS if spi else ()))
     with ExitStack() as stack:
         channels: dict[_Channel, tuple[Converter, int]] = {}
-        for interface, number, address in places:
+        for interface, number, address in candidates:
             if chip := _name_chip(interface, number, address):
                 converter = stack.enter_context(closing(driver(chip)(number, address)))
                 channels |= {(chip, each, address, number): (converter, each) for each in range(converter.channels)}
@@ -98,7 +99,7 @@ def _name_chip(interface: str, bus: int, address: int) -> str | None:
 def _learn_knob(
     channels: dict[_Channel, tuple[Converter, int]], watch: _PinWatch, taken: set[int]
 ) -> Pot | Encoder | str:
-    """What it learns is taken out of `channels`, or put into `taken`."""
+    """A pot that is found is removed from `channels`; an encoder's pins are added to `taken`."""
     try:
         left = scan.measure(channels)
         watch.edges()

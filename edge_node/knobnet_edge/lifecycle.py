@@ -22,7 +22,7 @@ _WATCH_SECONDS = 3.0
 _AFTER_DENIAL_SECONDS = 30.0
 
 
-def described_or_classic(path: Path) -> BoardFile:
+def read_or_classic(path: Path) -> BoardFile:
     return read_board_file(path) if path.exists() else BoardFile(classic())
 
 
@@ -52,23 +52,23 @@ def pair_and_save(path: Path, lcd: Lcd | None, address: str | None) -> tuple[Log
 
 
 def run_board(path: Path, board: BoardFile, address: str | None = None) -> None:
-    """Until interrupted."""
-    login, instance = (board.login, board.instance) if board.login else _pair_patiently(path, board, address)
+    """Run until interrupted."""
+    login, instance = (board.login, board.instance) if board.login else _pair_until_approved(path, board, address)
     can_move = instance and not re.fullmatch(r"localhost|::1|127\.[\d.]+", login.host)
     with Agent(login, board.hardware) as agent:
-        connection = agent.link.connection
+        connection = agent.client.connection
         while not agent.stopped(within=_WATCH_SECONDS):
             if connection.state is State.READY and connection.login != login:
                 login = connection.login
-                _remember(path, login, instance)
+                _save_new_address(path, login, instance)
             elif can_move and connection.state not in (State.READY, State.CONNECTING):
                 for host in find_hosts():
                     if host.instance == instance:
                         connection.login = replace(login, host=host.address, port=host.broker_port)
 
 
-def _pair_patiently(path: Path, board: BoardFile, address: str | None) -> tuple[Login, str]:
-    """Giving up would have systemd start the board again at once, and pester the host."""
+def _pair_until_approved(path: Path, board: BoardFile, address: str | None) -> tuple[Login, str]:
+    """Wait after a denial. On an exit, systemd would restart the board, which would ask again at once."""
     from knobnet_edge.pairing import Denied
 
     while True:
@@ -78,7 +78,7 @@ def _pair_patiently(path: Path, board: BoardFile, address: str | None) -> tuple[
             time.sleep(_AFTER_DENIAL_SECONDS)
 
 
-def _remember(path: Path, login: Login, instance: str) -> None:
+def _save_new_address(path: Path, login: Login, instance: str) -> None:
     from knobnet_edge.board_writer import save_account
 
     log.info("The host has moved to %s:%d.", login.host, login.port)

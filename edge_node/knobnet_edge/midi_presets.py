@@ -7,7 +7,7 @@ from knobnet_edge.parts import CLASSIC_BUTTONS, MidiKnob, Preset, Relative
 from knobnet_shared.messages import ButtonName
 
 
-class Mapping(NamedTuple):
+class FactoryMapping(NamedTuple):
     port: str
     knobs: tuple[MidiKnob, ...]
     buttons: dict[ButtonName, str]
@@ -26,17 +26,19 @@ _MIDIMIX_STRIPS = (16, 20, 24, 28, 46, 50, 54, 58)  # each has three knobs, then
 
 # Knobs are listed as one reads: along the top row, then the next. Where there are transport buttons, stop and play
 # change the layer, rewind and forward the parameter, and record is the action.
-PRESETS: dict[Preset, Mapping] = {
-    "nanokontrol2": Mapping("nanoKONTROL2", _knobs([*range(16, 24), *range(8)]), _buttons("cc", 42, 41, 43, 44, 45)),
-    "midimix": Mapping(
+PRESETS: dict[Preset, FactoryMapping] = {
+    "nanokontrol2": FactoryMapping(
+        "nanoKONTROL2", _knobs([*range(16, 24), *range(8)]), _buttons("cc", 42, 41, 43, 44, 45)
+    ),
+    "midimix": FactoryMapping(
         "MIDI Mix",
         _knobs([*(strip + row for row in range(4) for strip in _MIDIMIX_STRIPS), 62]),
         _buttons("note", 1, 4, 25, 26, 27),
     ),
-    "x-touch-mini": Mapping(
+    "x-touch-mini": FactoryMapping(
         "X-TOUCH MINI", _knobs([*range(1, 9), *range(11, 19)], channel=11), _buttons("note", 21, 22, 18, 19, 23)
     ),
-    "x-touch-mini-mackie": Mapping(
+    "x-touch-mini-mackie": FactoryMapping(
         "X-TOUCH MINI", _knobs(range(16, 24), relative="1/65"), _buttons("note", 93, 94, 91, 92, 95)
     ),
 }

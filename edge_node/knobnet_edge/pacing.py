@@ -1,4 +1,4 @@
-"""Decides when each knob's news is sent."""
+"""Decides when each knob's events are sent."""
 
 import math
 from dataclasses import dataclass
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from knobnet_shared import limits
 
-GAP_SECONDS = 1 / (limits.KNOB_EVENTS_PER_SECOND - 1)  # one to spare, since sending takes an uneven time
+GAP_SECONDS = 1 / (limits.KNOB_EVENTS_PER_SECOND - 1)  # just under the limit, since sending takes an uneven time
 REST_SECONDS = 0.15
 
 
-class News(NamedTuple):
+class KnobEvent(NamedTuple):
     fields: dict[str, float]
     qos: int
 
@@ -25,31 +25,31 @@ class Pacer:
     _free_at: float = -math.inf
     _rest_at: float = math.inf
 
-    def take(self, now: float, *, hurry: bool = False) -> News | None:
-        """What is due. `hurry` puts a waiting turn ahead of a button press, and makes up for it afterwards."""
+    def take(self, now: float, *, hurry: bool = False) -> KnobEvent | None:
+        """What is due. `hurry` sends a waiting turn now, and delays the next event by as much."""
         if now < self._free_at and not hurry:
             return None
         if self.delta:
             clicks = min(max(self.delta, -limits.DELTA), limits.DELTA)
             self.delta -= clicks
-            news = News({"delta": clicks}, qos=1)
+            event = KnobEvent({"delta": clicks}, qos=1)
         elif self.position is None:
             return None
         elif self.position != self._sent:
             self._sent, self._rest_at = self.position, now + REST_SECONDS
-            news = News({"position": self.position}, qos=0)
+            event = KnobEvent({"position": self.position}, qos=0)
         elif now >= self._rest_at:
             self._rest_at = math.inf
-            news = News({"position": self.position}, qos=1)
+            event = KnobEvent({"position": self.position}, qos=1)
         else:
             return None
         self._free_at = max(now, self._free_at) + GAP_SECONDS
-        return news
+        return event
 
-    def restate(self, now: float) -> News | None:
+    def restate(self, now: float) -> KnobEvent | None:
         """Drop what is waiting, and say only where a pot stands."""
         self.delta, self._sent, self._rest_at = 0, self.position, math.inf
         if self.position is None:
             return None
         self._free_at = now + GAP_SECONDS
-        return News({"position": self.position}, qos=1)
+        return KnobEvent({"position": self.position}, qos=1)

@@ -21,10 +21,10 @@ _ANSWER_BYTES = 8192
 
 
 class Denied(KnobnetError):
-    pass
+    """The host has refused this board."""
 
 
-class _NotYet(Exception):
+class _TryAgain(Exception):
     """Two lines for the LCD on why there is no account so far."""
 
 
@@ -51,8 +51,8 @@ def pair(show: Callable[[Sequence[str]], None], address: str | None = None) -> t
         for url in urls:
             try:
                 return _pair_with(url, show)
-            except _NotYet as not_yet:
-                reason = not_yet.args
+            except _TryAgain as failure:
+                reason = failure.args
         show(reason)
         time.sleep(ASK_SECONDS)
 
@@ -60,11 +60,11 @@ def pair(show: Callable[[Sequence[str]], None], address: str | None = None) -> t
 def _pair_with(url: SplitResult, show: Callable[[Sequence[str]], None]) -> tuple[Login, str]:
     status, offer = _call(url, "POST", "/api/pair", {"name": socket.gethostname()})
     if status == 403:
-        raise _NotYet("Host: please", "allow pairing")
+        raise _TryAgain("Host: please", "allow pairing")
     if status == 429:
-        raise _NotYet("The host is busy", "Trying again...")
+        raise _TryAgain("The host is busy", "Trying again...")
     if status != 200 or not all(isinstance(offer.get(key), str) for key in ("code", "ticket")):
-        raise _NotYet("No Knobnet at", url.netloc)
+        raise _TryAgain("No Knobnet at", url.netloc)
     show((f"Pair code {offer['code']!s:.6}", "Host: approve it"))
     while True:
         time.sleep(POLL_SECONDS)
@@ -77,7 +77,7 @@ def _pair_with(url: SplitResult, show: Callable[[Sequence[str]], None]) -> tuple
             show(("Not approved", "by the host"))
             raise Denied("The host did not approve this board. Ask them, then pair again.")
         if answer.get("state") != "waiting" and status != 429:
-            raise _NotYet("The code ran out", "Trying again...")
+            raise _TryAgain("The code ran out", "Trying again...")
 
 
 def _call(url: SplitResult, method: str, path: str, body: object = None) -> tuple[int, dict[str, Any]]:
@@ -90,7 +90,7 @@ def _call(url: SplitResult, method: str, path: str, body: object = None) -> tupl
         response = connection.getresponse()
         content = response.read(_ANSWER_BYTES)
     except (OSError, http.client.HTTPException):
-        raise _NotYet("No answer from", url.netloc) from None
+        raise _TryAgain("No answer from", url.netloc) from None
     finally:
         connection.close()
     try:

@@ -5,7 +5,8 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from knobnet_edge.converters import Converter, chip_names, driver
+from knobnet_edge.chips import chip_names, driver
+from knobnet_edge.converters import Converter
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import ButtonName
 
@@ -33,7 +34,7 @@ def check_range(key: str, value: int, allowed: range) -> None:
 
 
 def check_pin(key: str, pin: int) -> None:
-    check(key, pin, PINS, f"Use the BCM number, {PINS[0]} to {PINS[-1]}, not the place on the header.")
+    check(key, pin, PINS, f"Use the BCM number, {PINS[0]} to {PINS[-1]}, not the position on the header.")
 
 
 def _check_address(address: int, allowed: Iterable[int]) -> None:
@@ -61,9 +62,9 @@ class Pot:
         check_range("bus", self.device[1], range(100))
         _check_address(self.device[2], self.driver.addresses)
         check_range("low", self.low, range(self.driver.full_scale))
-        check_range("high", self.top, range(1, self.driver.full_scale * 5 // 4))
-        check_range("noise", self.flicker, range(1, self.driver.full_scale // 10))
-        if self.top - self.low < 8 * self.flicker:
+        check_range("high", self.effective_high, range(1, self.driver.full_scale * 5 // 4))
+        check_range("noise", self.effective_noise, range(1, self.driver.full_scale // 10))
+        if self.effective_high - self.low < 8 * self.effective_noise:
             raise KnobnetError("`high` must be well above `low`. For a knob that turns the wrong way, set `reverse`.")
 
     @property
@@ -77,11 +78,11 @@ class Pot:
         return self.chip, bus, self.driver.default_address if self.address is None else self.address
 
     @property
-    def top(self) -> int:
+    def effective_high(self) -> int:
         return self.driver.full_scale if self.high is None else self.high
 
     @property
-    def flicker(self) -> int:
+    def effective_noise(self) -> int:
         return self.driver.noise if self.noise is None else self.noise
 
 

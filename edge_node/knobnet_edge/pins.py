@@ -3,11 +3,13 @@
 from collections import deque
 from typing import Any
 
-from knobnet_edge.gpio import BOUNCE_SECONDS, open_device
+from knobnet_edge.gpio import open_device
 from knobnet_edge.parts import Encoder
 from knobnet_edge.presses import Presses
 from knobnet_edge.sources import Controls, Source
 from knobnet_shared.messages import ButtonName
+
+BOUNCE_SECONDS = 0.015  # under lgpio this delays each press, and a shorter tap is dropped
 
 
 def open_switch(pin: int, bounce_seconds: float | None = BOUNCE_SECONDS) -> Any:
@@ -21,7 +23,7 @@ class PinButton(Source):
         self._presses = Presses()
         self._changes: deque[bool] = deque(maxlen=64)
         self._switch = open_switch(pin)
-        # Under lgpio one exception in a callback silences every pin, so these only take a note.
+        # Under lgpio one exception in a callback silences every pin, so these only queue the change.
         self._switch.when_activated = lambda: self._changes.append(True)
         self._switch.when_deactivated = lambda: self._changes.append(False)
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping
 
-from knobnet_edge.converters import driver
 from knobnet_edge.knob_filter import KnobFilter
 from knobnet_edge.parts import Pot
 from knobnet_edge.sources import Controls, Source
@@ -16,8 +15,9 @@ _FAILURES_IN_AN_OUTAGE = 5  # fewer are a glitch, too brief for a knob to have g
 class Pots(Source):
     def __init__(self, pots: Mapping[int, Pot]) -> None:
         self._pots = pots
-        self._chip, bus, self._address = next(iter(pots.values())).device
-        self._converter = driver(self._chip)(bus, self._address)
+        first = next(iter(pots.values()))
+        self._chip, bus, self._address = first.device
+        self._converter = first.driver(bus, self._address)
         self._failures = 0
         self._placed = False
         self._filters = self._new_filters()
@@ -35,7 +35,7 @@ class Pots(Source):
             for knob, position in positions.items():
                 controls.turn(knob, position)
         else:
-            controls.place(positions)  # how they were turned meanwhile must not count
+            controls.place(positions)  # not as turns: what moved while they could not be read is ignored
             self._placed = True
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""The hand-crank's prompt: `tune`, `predict` and `q`."""
+"""A board that takes typed commands: `tune`, `predict` and `q`."""
 
 import re
 
@@ -42,7 +42,7 @@ def _answer(board: Board, words: list[str]) -> str:
 def _tune(board: Board, words: list[str]) -> str:
     match words:
         case [layer, kind, *index, value] if kind in _KINDS and index and all(map(_is_count, [layer, *index])):
-            loss = board.tune(int(layer), _KINDS[kind], [int(place) for place in index], _number(value))
+            loss = board.tune(int(layer), _KINDS[kind], [int(word) for word in index], _number(value))
             return f"The loss is {loss:.4f}."
     return HELP
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import NamedTuple, TypeVar
 
-from knobnet_edge.converters import Converter, chip_names, driver
+from knobnet_edge.chips import chip_names, driver
+from knobnet_edge.converters import Converter
 from knobnet_edge.i2c import open_bus
 
 K = TypeVar("K")

@@ -8,7 +8,7 @@ from knobnet_edge.board_file import BoardFile, read_board_file
 from knobnet_edge.board_writer import render, write_board_file
 from knobnet_edge.learn_midi import learn_midi
 from knobnet_edge.learn_wiring import learn_wiring
-from knobnet_edge.unit import UNIT
+from knobnet_edge.systemd import UNIT
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.files import write_atomically
 

@@ -1,4 +1,4 @@
-"""Turns TOML tables into dataclasses. Each refusal names the key and the cure."""
+"""Converts TOML tables into dataclasses. Each refusal names the key and the cure."""
 
 import contextlib
 import difflib
@@ -15,12 +15,12 @@ _WANTED = {int: "a whole number", str: 'text in "quotes"', bool: "true or false"
 
 
 @contextlib.contextmanager
-def within(place: str) -> Iterator[None]:
-    """Put `place` before the message of a refusal."""
+def within(context: str) -> Iterator[None]:
+    """Put `context` before the message of a refusal."""
     try:
         yield
     except KnobnetError as error:
-        raise KnobnetError(f"{place}: {error}") from None
+        raise KnobnetError(f"{context}: {error}") from None
 
 
 def entries(table: object, known: Collection[str] | None = None) -> dict[str, Any]:

@@ -52,7 +52,7 @@ class TerminalBoard:
         return [*picture, border, ("", _HELP)]
 
     def _keys(self) -> KeyBindings:
-        nudge, press = partial(self._board.link.nudge, 0), self._board.link.press
+        nudge, press = partial(self._board.client.nudge, 0), self._board.client.press
         actions: dict[tuple[str, ...], Callable[[], None]] = {
             ("up", "+"): lambda: nudge(1),
             ("down", "-"): lambda: nudge(-1),

@@ -8,7 +8,7 @@ _EVICTIONS = 3
 
 
 class TwinWatch:
-    """The sign is a broker that lets us in and closes the connection soon after, again and again."""
+    """Counts the connections in a row that the broker accepted and then closed within seconds."""
 
     def __init__(self) -> None:
         self._ready_at: float | None = None

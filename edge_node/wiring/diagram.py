@@ -6,7 +6,7 @@ from typing import NamedTuple
 from knobnet_edge.board_file import read_board_file
 from knobnet_edge.hardware import Hardware
 
-# The place of each BCM pin on the 40-pin header.
+# The position of each BCM pin on the 40-pin header.
 HEADER = dict(enumerate((27, 28, 3, 5, 7, 29, 31, 26, 24, 21, 19, 23, 32, 33, 8, 10, 36, 11, 12, 35, 38, 40, 15, 16)))
 HEADER |= {24: 18, 25: 22, 26: 37, 27: 13}
 
@@ -67,7 +67,7 @@ def draw(hardware: Hardware) -> str:
         for number, pot in pots.items():
             drawing.box(2, row, row + 3, f"Knob {number}: 10K pot")
             legs = [(GROUND, "GND", "left leg"), (SIGNAL, f"A{pot.channel}", "middle leg"), (LOW, "VCC", "right leg")]
-            drawing.wires(1, [Wire(row + place, *leg) for place, leg in enumerate(legs, 1)])
+            drawing.wires(1, [Wire(row + offset, *leg) for offset, leg in enumerate(legs, 1)])
             row += 5
         drawing.box(1, top, row - 2, f"{chip.upper()} at 0x{address:02X}")
     if lcd := hardware.lcd:
@@ -75,12 +75,12 @@ def draw(hardware: Hardware) -> str:
         drawing.box(2, row, row + 5, f"{lcd.columns}×{lcd.rows} LCD at 0x{lcd.address:02X}")
         drawing.wires(0, [*_supply(row + 1, "LV", "LV1", "LV2"), Wire(row + 5, HIGH, "5 V, pin 2", "HV")])
         high_side = [(GROUND, "GND", "GND"), (SDA, "HV1", "SDA"), (SCL, "HV2", "SCL"), (HIGH, "HV", "VCC")]
-        drawing.wires(1, [Wire(row + place, *wire) for place, wire in enumerate(high_side, 2)])
+        drawing.wires(1, [Wire(row + offset, *wire) for offset, wire in enumerate(high_side, 2)])
         row += 7
     count = len(hardware.buttons)
     drawing.box(1, row, row + count + 1, f"{count} buttons")
-    for place, (button, pin) in enumerate(hardware.buttons.items(), row + 1):
-        drawing.wires(0, [Wire(place, SIGNAL, f"GPIO {pin}, pin {HEADER[pin]}", button)])
+    for button_row, (button, pin) in enumerate(hardware.buttons.items(), row + 1):
+        drawing.wires(0, [Wire(button_row, SIGNAL, f"GPIO {pin}, pin {HEADER[pin]}", button)])
     row += count + 1
     drawing.wires(0, [Wire(row, GROUND, "GND, pin 39", "the other leg of each")])
     drawing.box(0, 1, row, "Raspberry Pi")

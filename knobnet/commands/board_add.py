@@ -5,8 +5,10 @@ import sys
 from pathlib import Path
 
 from knobnet import options
+from knobnet.accounts import add_board
+from knobnet.control import call
+from knobnet_shared.commands.classroom import GetLinks
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.settings import DataFolder, Login
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,16 +22,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet.accounts import add_board
-
-    is_there = bool(args.out) and _is_board_file(args.out)
+    if args.out and args.out.exists() and args.out.stat().st_size:
+        _require_board_file(args.out)
     login = add_board(args.data, args.id, args.room)
     document = {"host": login.host, "port": login.port, "username": login.username, "password": login.password}
     lines = [f"{key:<9} {value}" for key, value in document.items()]
-    if args.out:
-        _write_board_file(args.data, args.out, login, keep=is_there)
-        lines = [f"Wrote {args.out}. Run the board with `knobnet board run --config {args.out}`."]
     settings = args.data.read_broker()
+    if args.out:
+        from knobnet_edge.board_writer import save_account
+
+        # By the instance, the board finds this computer again at another address.
+        save_account(args.out, login, call(args.data, GetLinks()).result["instance"] if settings.lan else "")
+        lines = [f"Wrote {args.out}. Run the board with `knobnet board run --config {args.out}`."]
     if settings.kind == "external":
         print("Give the broker this account and its rules: see `knobnet acl --help`.", file=sys.stderr)
     elif not settings.lan:
@@ -37,27 +41,11 @@ def run(args: argparse.Namespace) -> None:
     options.report(args, document, "\n".join(lines))
 
 
-def _is_board_file(path: Path) -> bool:
-    """Anything else that has content is refused: it may be a maker's wiring with one slip in it."""
+def _require_board_file(path: Path) -> None:
+    """Refuse any other content: it may be a maker's wiring with one mistake in it."""
     from knobnet_edge.board_file import read_board_file
 
-    if not path.exists() or path.stat().st_size == 0:
-        return False
     try:
         read_board_file(path)
     except KnobnetError as error:
         raise KnobnetError(f"{error} Nothing was changed: mend the file, or give --out another name.") from None
-    return True
-
-
-def _write_board_file(data: DataFolder, path: Path, login: Login, *, keep: bool) -> None:
-    """With `keep`, the file's wiring and comments stay, and only its account changes."""
-    from knobnet.control import call
-    from knobnet_edge.board_file import classic_board_file
-    from knobnet_edge.board_writer import save_account, write_board_file
-    from knobnet_shared.commands.classroom import GetLinks
-
-    if not keep:
-        write_board_file(path, classic_board_file(login.username, login))
-    # By the instance, the board finds this computer again at another address.
-    save_account(path, login, call(data, GetLinks()).result["instance"] if data.read_broker().lan else "")

@@ -13,8 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_edge.doctor import examine
     from knobnet_edge.unit import require_stopped
+
+    from knobnet_edge.doctor import examine
 
     require_stopped()
     findings = list(examine(described_board(args)))

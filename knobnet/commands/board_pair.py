@@ -11,8 +11,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_edge.lifecycle import described_or_classic, pair_and_save
     from knobnet_edge.unit import require_stopped
+
+    from knobnet_edge.lifecycle import described_or_classic, pair_and_save
 
     require_stopped()
     path = config_path(args)

@@ -13,8 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_edge.setup import set_up
     from knobnet_edge.unit import require_stopped
+
+    from knobnet_edge.setup import set_up
 
     require_stopped()
     set_up(config_path(args), bus=args.bus, spi=args.spi, midi=args.midi)

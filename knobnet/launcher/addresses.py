@@ -7,7 +7,7 @@ from knobnet_shared.settings import BrokerSettings
 
 
 def lan_address() -> str | None:
-    """The likeliest one, as in the QR code."""
+    """The address that other devices most likely reach, which the QR code also has."""
     return next(iter(lan_addresses()), None)
 
 

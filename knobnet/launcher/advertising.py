@@ -1,14 +1,12 @@
 """Tells boards on the local network where this host is, by mDNS."""
 
 import hashlib
-import ipaddress
 import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import ifaddr
-
+from knobnet_dashboard.addresses import lan_addresses
 from knobnet_edge.discovery import SERVICE_TYPE
 
 log = logging.getLogger(__name__)
@@ -34,7 +32,7 @@ def _run(web_port: int, broker_port: int, instance_id: str, done: threading.Even
 
     label = f"knobnet-{hashlib.sha256(instance_id.encode()).hexdigest()[:12]}"
     while not done.is_set():
-        addresses = _addresses()
+        addresses = list(lan_addresses())
         if not addresses:
             _wait_for_change(addresses, done)
             continue
@@ -48,7 +46,7 @@ def _run(web_port: int, broker_port: int, instance_id: str, done: threading.Even
         )
         try:
             with Zeroconf(interfaces=addresses) as zeroconf:
-                zeroconf.register_service(info, cooperating_responders=True)  # the name is ours alone: no probing
+                zeroconf.register_service(info, cooperating_responders=True)  # the name is unique: skip probing
                 _wait_for_change(addresses, done)
         except (OSError, Error) as error:
             log.warning("Boards cannot find this host by themselves (%s). Give them its address with --host.", error)
@@ -56,10 +54,5 @@ def _run(web_port: int, broker_port: int, instance_id: str, done: threading.Even
 
 
 def _wait_for_change(addresses: list[str], done: threading.Event) -> None:
-    while not done.wait(_WATCH_SECONDS) and _addresses() == addresses:
+    while not done.wait(_WATCH_SECONDS) and list(lan_addresses()) == addresses:
         pass
-
-
-def _addresses() -> list[str]:
-    found = {ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)}
-    return sorted(address for address in found if not ipaddress.ip_address(address).is_loopback)

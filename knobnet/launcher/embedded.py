@@ -2,7 +2,8 @@
 
 Left to itself, amqtt 0.12 lets a client evict another before checking its password, sends retained messages and last
 wills past its access rules, drops what arrives just before a disconnect, ignores keep-alive and takes packets of any
-size. No plugin can mend those, so this subclass does; pyproject.toml pins the version that it knows.
+size. No plugin can mend those, so this subclass does. It is the only file that uses amqtt's private members, so
+pyproject.toml caps the version.
 """
 
 import asyncio
@@ -38,15 +39,15 @@ _LOGIN_SECONDS = 10
 _POLL_SECONDS = 0.05
 
 
-class _Link(StreamReaderAdapter):
-    """One client's socket."""
+class _ClientSocket(StreamReaderAdapter):
+    """Limits the size of a client's packets, and notices when it is gone."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, busy: Callable[[], bool]) -> None:
         super().__init__(reader)
         self.transport = writer.transport
-        self.entry = ""
-        self.patience = 0.0  # seconds of silence; 0 is no limit
-        self._heard = self._flowed = time.monotonic()
+        self.entry = ""  # the line of the password file that it logged in with
+        self.silence_limit = 0.0  # in seconds; 0 is no limit
+        self._last_read = self._last_drained = time.monotonic()
         self._unsent = 0
         self.ended = asyncio.Event()
         self._busy = busy
@@ -62,19 +63,19 @@ class _Link(StreamReaderAdapter):
         except (asyncio.IncompleteReadError, ConnectionError):
             await asyncio.sleep(0)  # let the last packet be handled
             raise
-        self._heard = time.monotonic()
+        self._last_read = time.monotonic()
         return data
 
     def is_dead(self) -> bool:
-        """Whether it has outstayed its keep-alive, or has stopped reading, so that its queue could only grow."""
+        """Whether it has been silent for longer than its keep-alive allows, or has stopped reading."""
         now, unsent = time.monotonic(), self.transport.get_write_buffer_size()
         if unsent == 0 or unsent != self._unsent:
-            self._flowed, self._unsent = now, unsent
-        return 0 < self.patience < now - self._heard or now - self._flowed > _STUCK_SECONDS
+            self._last_drained, self._unsent = now, unsent
+        return 0 < self.silence_limit < now - self._last_read or now - self._last_drained > _STUCK_SECONDS
 
 
-class _Outlet(asyncio.Queue[ApplicationMessage]):
-    """Stands in for a session's inbox and keeps nothing, so that a disconnect loses nothing."""
+class _ForwardingQueue(asyncio.Queue[ApplicationMessage]):
+    """Replaces a session's inbox, and passes each message on at once, so that a disconnect loses none."""
 
     def __init__(self, accept: Callable[[ApplicationMessage], None]) -> None:
         super().__init__()
@@ -92,45 +93,45 @@ class EmbeddedBroker(Broker):
         self._topics = Topics(settings.prefix)
         self._system_rights = system_rights(settings)
         self._passwords = PasswordWatch(data)
-        self._links: dict[str, _Link] = {}
+        self._clients: dict[str, _ClientSocket] = {}
 
     async def watch_clients(self) -> None:
         """Cut off whoever has gone silent or lost their account."""
         while True:
             self._reload()
-            for username, link in self._links.items():
-                if link.is_dead() or self._passwords.entries.get(username) != link.entry:
-                    link.transport.abort()
+            for username, client in self._clients.items():
+                if client.is_dead() or self._passwords.entries.get(username) != client.entry:
+                    client.transport.abort()
             await asyncio.sleep(_POLL_SECONDS)
 
     async def stream_connected(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, listener_name: str
     ) -> None:
-        link, output = _Link(reader, writer, self._is_behind), StreamWriterAdapter(writer)
+        client, output = _ClientSocket(reader, writer, self._is_behind), StreamWriterAdapter(writer)
         with contextlib.suppress(AMQTTError, MQTTError, NoDataError, OSError), contextlib.closing(writer):
             async with asyncio.timeout(_LOGIN_SECONDS):
-                handler, session = await BrokerProtocolHandler.init_from_connect(link, output, self.plugins_manager)
+                handler, session = await BrokerProtocolHandler.init_from_connect(client, output, self.plugins_manager)
             username = session.username or ""
-            link.entry = entry(Account(username, session.password or ""))
+            client.entry = entry(Account(username, session.password or ""))
             self._reload()
-            if not hmac.compare_digest(link.entry.encode(), self._passwords.entries.get(username, "").encode()):
+            if not hmac.compare_digest(client.entry.encode(), self._passwords.entries.get(username, "").encode()):
                 await ConnackPacket.build(0, NOT_AUTHORIZED).to_stream(output)
                 return
-            while earlier := self._links.get(username):
+            while earlier := self._clients.get(username):
                 earlier.transport.abort()
                 await earlier.ended.wait()
-            self._links[username] = link
-            link.patience = 1.5 * session.keep_alive
+            self._clients[username] = client
+            client.silence_limit = 1.5 * session.keep_alive
             session.client_id, session.clean_session, session.keep_alive = username, True, 0
             session.will_flag &= self._may(session, session.will_topic or "", Action.PUBLISH)
-            session.delivered_message_queue = _Outlet(partial(self._accept, session))
+            session.delivered_message_queue = _ForwardingQueue(partial(self._accept, session))
             try:
                 server = self._servers[listener_name]
-                await self._handle_client_session(link, output, session, handler, server, listener_name)
+                await self._handle_client_session(client, output, session, handler, server, listener_name)
             finally:
                 await self._delete_session(username)
-                del self._links[username]
-                link.ended.set()
+                del self._clients[username]
+                client.ended.set()
 
     def _reload(self) -> None:
         if self._passwords.changed():

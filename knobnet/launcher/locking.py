@@ -1,4 +1,4 @@
-"""Keeps a data folder for one launcher at a time."""
+"""Lets only one launcher at a time use a data folder."""
 
 import contextlib
 from collections.abc import Collection, Iterator
@@ -12,7 +12,7 @@ from knobnet_shared.settings import DataFolder
 
 
 class AlreadyRunning(KnobnetError):
-    pass
+    """Another launcher has the data folder."""
 
 
 @contextlib.contextmanager

@@ -33,20 +33,20 @@ def loaded_entries(data: DataFolder) -> set[str]:
 class PasswordWatch:
     def __init__(self, data: DataFolder) -> None:
         self._data = data
-        self._stamp: tuple[int, ...] | None = None
+        self._file_version: tuple[int, ...] | None = None
         self.entries: dict[str, str] = {}
 
     def changed(self) -> bool:
         """Read `entries` again if the file was replaced."""
         try:
             stat = self._data.passwords.stat()
-            stamp = (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
-            if stamp == self._stamp:
+            file_version = (stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
+            if file_version == self._file_version:
                 return False
             self.entries = read_entries(self._data.passwords)
         except OSError:  # on Windows, while it is being replaced
             return False
-        self._stamp = stamp
+        self._file_version = file_version
         return True
 
     def mark_loaded(self) -> None:

@@ -14,7 +14,7 @@ EVERYWHERE = "0.0.0.0"
 BROKER_PORT = 1883
 WEB_PORT = 8501
 _TRIES = 200
-_ANY = range(20_000, 32_000)  # below those that systems lend to outgoing connections
+_FALLBACK_PORTS = range(20_000, 32_000)  # below those that systems use for outgoing connections
 
 
 def port_number(text: str) -> int:
@@ -35,7 +35,7 @@ def claim_port(claims: ExitStack, what: str, asked: int | None, default: int = 0
             cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
             raise KnobnetError(f"Port {asked}, asked for the {what}, {cause}.") from None
     usual = [*([last] if last else []), *range(default, default + _TRIES)] if asked is None else []
-    for port in [*usual, *random.SystemRandom().sample(_ANY, _TRIES)]:
+    for port in [*usual, *random.SystemRandom().sample(_FALLBACK_PORTS, _TRIES)]:
         try:
             return _claim(claims, port)
         except OSError:
@@ -51,7 +51,7 @@ def is_listening(port: int) -> bool:
 
 def _claim(claims: ExitStack, port: int) -> int:
     with ExitStack() as attempt:
-        attempt.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind((LOOPBACK, port))  # the claim itself
+        attempt.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind((LOOPBACK, port))  # the UDP port is the lock
         for host in (LOOPBACK, EVERYWHERE):  # macOS and Windows let each be bound while the other is taken
             with socket.socket() as probe:
                 # The last run's closed connections are no obstacle. On Windows the option means "share the port".

@@ -25,7 +25,7 @@ from knobnet_shared.settings import DataFolder
 
 class WholeSystem:
     def __init__(self, args: argparse.Namespace, held: ExitStack) -> None:
-        """Take the data folder and the ports, which `held` gives back."""
+        """Lock the data folder and claim the ports, until `held` is closed."""
         self._args = args
         self._data: DataFolder = args.data
         self._kind = choose_broker(args.broker)

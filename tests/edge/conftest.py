@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from knobnet_edge.board_file import classic_board_file
+from knobnet_edge.board_writer import save_account
 from tests.edge.simulated.kit import classic_kit
 from tests.support.system import System
 
@@ -57,5 +57,5 @@ def room():
 def board_file(shared_system, room, tmp_path):
     """The classic board's file, with an account in `room`, which is on XOR."""
     path = tmp_path / "board.toml"
-    path.write_text(classic_board_file(room, shared_system.account(room, room)))
+    save_account(path, shared_system.account(room, room))
     return path

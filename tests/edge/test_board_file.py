@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from edge_node.wiring.diagram import HEADER, draw
-from knobnet_edge.board_file import BoardFile, classic_board_file, parse_board_file, read_board_file
+from knobnet_edge.board_file import BoardFile, parse_board_file, read_board_file
 from knobnet_edge.board_writer import render, save_account
 from knobnet_edge.hardware import Hardware, classic
 from knobnet_shared.errors import KnobnetError
@@ -14,7 +14,7 @@ from tests.support.fuzzing import fuzz
 REPO = Path(__file__).parents[2]
 WIRINGS = sorted((REPO / "edge_node/wiring").glob("*.toml"))
 LOGIN = Login("192.168.1.20", 1884, "pi-1", 'a"b\\c\n= [x]', prefix="school/7b")
-CLASSIC = classic_board_file("pi-1", LOGIN)
+CLASSIC = "# The box by the window.\n" + render(BoardFile(classic(), LOGIN))
 POT = '[[knob]]\ntype = "ads7830"\nchannel = 0\n'
 ACCOUNT = '[account]\nusername = "a"\npassword = "p"\n'
 

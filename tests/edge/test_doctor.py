@@ -8,7 +8,8 @@ import pytest
 
 from knobnet.cli import main
 from knobnet_edge.api import Board, Hardware
-from knobnet_edge.board_file import classic_board_file, read_board_file
+from knobnet_edge.board_file import read_board_file
+from knobnet_edge.board_writer import save_account
 from tests.edge.simulated import converters
 from tests.edge.simulated.kit import CONVERTER, LCD
 
@@ -32,7 +33,7 @@ def problems(kit, board_file, program, capsys, monkeypatch):
 
     def examine(**account):
         login = replace(read_board_file(board_file).login, **account)
-        board_file.write_text(classic_board_file(login.username, login))
+        save_account(board_file, login)
         with pytest.raises(SystemExit, match="found a problem"):
             main(["board", "doctor", "--config", str(board_file), "--json"])
         return [each["text"] for each in json.loads(capsys.readouterr().out)["findings"] if not each["ok"]]

@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from knobnet_edge.pacing import News, Pacer
+from knobnet_edge.pacing import KnobEvent, Pacer
 from knobnet_edge.twins import TwinWatch
 from knobnet_shared.connection import State
 
@@ -9,21 +9,21 @@ def test_a_fast_turn_is_thinned_to_fifty_a_second_and_ends_with_its_resting_posi
     pacer, sent = Pacer(), []
     for tick in range(3000):
         pacer.position = min(tick, 1999) / 2000
-        if news := pacer.take(tick / 1000):
-            sent.append((tick, news))
+        if event := pacer.take(tick / 1000):
+            sent.append((tick, event))
     assert sent[0][0] == 0
     assert len(sent) > 90
     assert min(later[0] - earlier[0] for earlier, later in pairwise(sent)) >= 20
-    assert {news.qos for _, news in sent[:-1]} == {0}
-    assert sent[-1][1] == News({"position": 1999 / 2000}, qos=1)
+    assert {event.qos for _, event in sent[:-1]} == {0}
+    assert sent[-1][1] == KnobEvent({"position": 1999 / 2000}, qos=1)
 
 
 def test_no_click_of_an_encoder_is_lost_to_thinning():
     pacer, deltas = Pacer(), []
     for tick in range(200):
         pacer.delta += 70 * (tick < 100)
-        if news := pacer.take(tick / 1000):
-            deltas.append(news.fields["delta"])
+        if event := pacer.take(tick / 1000):
+            deltas.append(event.fields["delta"])
     assert sum(deltas) == 7000
     assert max(deltas) == 1000
 
@@ -32,7 +32,7 @@ def test_a_hurried_event_is_made_up_for():
     pacer = Pacer(position=0.1)
     pacer.take(0.0)
     pacer.position = 0.2
-    assert pacer.take(0.001, hurry=True) == News({"position": 0.2}, qos=0)
+    assert pacer.take(0.001, hurry=True) == KnobEvent({"position": 0.2}, qos=0)
     pacer.position = 0.3
     assert pacer.take(0.039) is None
 

@@ -3,7 +3,9 @@
 import pytest
 
 from knobnet.cli import main
-from knobnet_edge.board_file import classic_board_file, read_board_file
+from knobnet_edge.board_file import BoardFile, read_board_file
+from knobnet_edge.board_writer import render
+from knobnet_edge.hardware import classic
 from knobnet_edge.parts import Encoder, Lcd, Midi, MidiKnob, Pot
 from knobnet_shared.settings import Login
 from tests.edge.simulated import converters, midi
@@ -41,7 +43,7 @@ def sweep(chip, channel, left, right):
 
 def test_it_learns_chips_channels_direction_end_stops_and_pins(kit, set_up, tmp_path, capsys):
     login = Login("10.0.0.2", 1883, "pi", "secret")
-    (tmp_path / "board.toml").write_text(old := classic_board_file("pi", login))
+    (tmp_path / "board.toml").write_text(old := render(BoardFile(classic(), login)))
     kit.converter.pots[:] = [None] * 5 + [0.5, None, None]
     kit.bus.devices[0x3F] = display = Hd44780(20, 4)
     kit.bus.devices[0x48] = old_chip = converters.Pcf8591([0.1, 0.6, 0.9, 0.4], noise=4)

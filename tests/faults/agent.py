@@ -8,7 +8,7 @@ import threading
 import time
 from pathlib import Path
 
-from knobnet_edge.board_file import classic_board_file
+from knobnet_edge.board_writer import save_account
 from knobnet_shared.names import label
 from tests.faults.boards import assert_one_way
 from tests.support.waiting import wait_for
@@ -25,7 +25,7 @@ class Agent:
     def __init__(self, login, room, random, folder):
         self.id, self.room, self._random = login.username, room, random
         self._file = folder / "board.toml"
-        self._file.write_text(classic_board_file(self.id, login))
+        save_account(self._file, login)
         self._places = {label(room.places.param(place)): place for place in range(room.places.size)}
         self._position, self._pressed_at, self._shown = 0.5, 0.0, []
         self._lock = threading.Lock()

@@ -1,7 +1,5 @@
 """Analogue-to-digital converters. Each module here is one chip: its name is a knob's `type` in the board file."""
 
-import importlib
-import pkgutil
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
@@ -44,12 +42,3 @@ class I2cConverter(Converter):
 
     def close(self) -> None:
         self.bus.close()
-
-
-def chip_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__)]
-
-
-def driver(chip: str) -> type[Converter]:
-    found: type[Converter] = getattr(importlib.import_module(f"{__name__}.{chip}"), chip.capitalize())
-    return found

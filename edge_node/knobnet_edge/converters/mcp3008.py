@@ -17,12 +17,12 @@ class Mcp3008(Converter):
     default_bus = 0
 
     def __init__(self, bus: int, address: int) -> None:
-        self._where = {"port": bus, "device": address}
+        self._spi = {"port": bus, "device": address}
         self._inputs: dict[int, Any] = {}
 
     def read(self, channel: int) -> int:
         if channel not in self._inputs:
-            self._inputs[channel] = open_device("The MCP3008", "MCP3008", channel, **self._where)
+            self._inputs[channel] = open_device("The MCP3008", "MCP3008", channel, **self._spi)
         return int(self._inputs[channel].raw_value)
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 from knobnet_edge.converters import I2cConverter
 
 _CONTROL = 0x40
-_ALIKE = 12  # counts
+_TOLERANCE = 12  # counts
 
 
 class Pcf8591(I2cConverter):
@@ -21,9 +21,9 @@ class Pcf8591(I2cConverter):
         """Only this chip answers one conversion late. That shows only if its inputs do not all read alike."""
         levels = [self.read(channel) for channel in range(self.channels)]
         lowest, highest = levels.index(min(levels)), levels.index(max(levels))
-        return all(self._lags(lowest, highest) for _ in range(8))  # a floating input can look so once
+        return all(self._lags(lowest, highest) for _ in range(8))  # a floating input can pass once by chance
 
     def _lags(self, lowest: int, highest: int) -> bool:
         before = self.read(lowest)
         late, fresh = self.bus.read_i2c_block_data(self.address, _CONTROL + highest, 2)
-        return abs(late - before) <= _ALIKE and fresh - late > _ALIKE
+        return abs(late - before) <= _TOLERANCE and fresh - late > _TOLERANCE

@@ -1,4 +1,4 @@
-"""A board's conversation with the service: announcing, events out, LCD text and replies in."""
+"""A board's MQTT client: it announces the board and sends its events, and receives LCD text and replies."""
 
 import json
 import secrets
@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from knobnet_edge.pacing import News, Pacer
+from knobnet_edge.pacing import KnobEvent, Pacer
 from knobnet_edge.twins import BACK_OFF_SECONDS, TwinWatch
 from knobnet_shared import limits
 from knobnet_shared.connection import Connection, Received, State
@@ -17,11 +17,11 @@ from knobnet_shared.messages import ButtonName, KnobKind, Lcd, Param, Presence, 
 from knobnet_shared.settings import Login
 
 ANSWER_SECONDS = 15.0
-_PARTING_SECONDS = 2.0
-_PRESENCE_SECONDS = 1.0  # the service's presence comes a moment after the broker has let the board in
+_CLOSE_SECONDS = 2.0
+_PRESENCE_SECONDS = 1.0  # the service's presence arrives a moment after the login
 
 
-class Link:
+class ServiceClient:
     """Safe from any thread. What is turned or pressed while the service is out of reach is dropped, not kept."""
 
     def __init__(self, login: Login, status: Status, on_change: Callable[[], None]) -> None:
@@ -34,7 +34,7 @@ class Link:
         self._seq = 0
         self._announced_at_seq = 0
         self._state = State.CONNECTING
-        self._entered_at = time.monotonic()
+        self._state_since = time.monotonic()
         self._service_boot: str | None = None
         self._twins = TwinWatch()
         self._replies: dict[str, dict[str, Any] | None] = {}
@@ -44,14 +44,14 @@ class Link:
             login,
             [self._topic("lcd"), self._topic("reply"), self._topics.presence],
             self._received,
-            self._entered,
+            self._state_changed,
             will=(self._topic("status"), encode(Presence(online=False, boot=self.boot))),
         )
 
     def close(self) -> None:
         with self._changed:  # give the last turn a moment to arrive
             self.flush(hurry=True)
-            self._changed.wait_for(lambda: self.lcd is None or self._is_answered(self.lcd), _PARTING_SECONDS)
+            self._changed.wait_for(lambda: self.lcd is None or self._is_answered(self.lcd), _CLOSE_SECONDS)
         self._closing.set()
         self.connection.close()
 
@@ -60,7 +60,7 @@ class Link:
         """Why the service's text cannot be shown, as two lines for the LCD."""
         if self._twins.evicted:
             return "Two boards have", "my id: re-pair"
-        is_early = time.monotonic() - self._entered_at < _PRESENCE_SECONDS
+        is_early = time.monotonic() - self._state_since < _PRESENCE_SECONDS
         if self._state is State.READY and (self._service_boot is not None or is_early):
             return None if self.lcd else ("Connected", "One moment...")
         return {
@@ -86,7 +86,7 @@ class Link:
 
     def press(self, button: ButtonName, press: Press = "short") -> None:
         with self._changed:
-            self.flush(hurry=True)  # a turn belongs to the parameter that the cursor is about to leave
+            self.flush(hurry=True)  # a waiting turn must arrive before the press moves the cursor
             self._send_event("button", {"button": button, "press": press}, qos=1)
 
     def place(self, positions: Mapping[int, float | None]) -> None:
@@ -142,9 +142,9 @@ class Link:
         if self._twins.evicted:
             raise KnobnetError(f"Another board is using the id {self._id}. Give each its own.")
         if self._state is State.READY:
-            raise KnobnetError("The service does not answer. Is `knobnet up` running?")
+            raise KnobnetError("The service does not answer. Is `knobnet up` running?", "unreachable")
         login = self.connection.login
-        raise KnobnetError(f"The broker at {login.host}:{login.port} {self._state.value}.")
+        raise KnobnetError(f"The broker at {login.host}:{login.port} {self._state.value}.", "unreachable")
 
     def _pacer(self, knob: int, kind: KnobKind) -> Pacer:
         if knob not in range(len(self._pacers)) or self._status.knobs[knob] != kind:
@@ -154,9 +154,9 @@ class Link:
     def _topic(self, leaf: str) -> str:
         return self._topics.board(self._id, leaf)
 
-    def _send_knob(self, knob: int, news: News | None) -> None:
-        if news:
-            self._send_event("knob", {"knob": knob, **news.fields}, news.qos)
+    def _send_knob(self, knob: int, event: KnobEvent | None) -> None:
+        if event:
+            self._send_event("knob", {"knob": knob, **event.fields}, event.qos)
 
     def _send_event(self, leaf: str, content: Mapping[str, object], qos: int) -> None:
         if self._service_boot is not None:
@@ -169,9 +169,9 @@ class Link:
         for knob, pacer in enumerate(self._pacers):
             self._send_knob(knob, pacer.restate(time.monotonic()))
 
-    def _entered(self, state: State) -> None:
+    def _state_changed(self, state: State) -> None:
         with self._changed:
-            self._entered_at, self._state = time.monotonic(), state
+            self._state_since, self._state = time.monotonic(), state
             if state is not State.READY:  # the retained presence may come before the subscription is confirmed
                 self._presence_changed(None)
             self._twins.note(state, time.monotonic())
@@ -179,7 +179,7 @@ class Link:
                 self._announce()
             self._changed.notify_all()
         self._on_change()
-        if self._twins.evicted:  # else the two would swap twenty times a second, and neither LCD could be read
+        if self._twins.evicted:  # or the two would evict each other twenty times a second
             self._closing.wait(BACK_OFF_SECONDS)
 
     def _received(self, received: Received) -> None:
