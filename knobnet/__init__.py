@@ -6,49 +6,35 @@ Each is imported on first use, so that a board can import `knobnet` without nump
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from knobnet.api import Room, build, challenge, connect, train
-    from knobnet_edge.api import (
-        Binding,
-        Board,
-        Controls,
-        Encoder,
-        Hardware,
-        Lcd,
-        Login,
-        Midi,
-        MidiKnob,
-        Pot,
-        Screen,
-        Source,
-        classic,
-    )
+if TYPE_CHECKING:  # `as` marks a name as public
+    # isort: off
+    from knobnet.api import Room as Room, build as build, challenge as challenge, connect as connect, train as train
+    from knobnet_edge.api import *  # noqa: F403
     from knobnet_service.network import (
-        Activation,
-        Attention,
-        AvgPool2D,
-        Conv2D,
-        Dataset,
-        Dense,
-        Embedding,
-        Features,
-        Flatten,
-        LastToken,
-        MaxPool2D,
-        Network,
-        Reshape,
-        Scale,
-        Transpose,
-        gradients,
-        measure,
+        Activation as Activation,
+        Attention as Attention,
+        AvgPool2D as AvgPool2D,
+        Conv2D as Conv2D,
+        Dataset as Dataset,
+        Dense as Dense,
+        Embedding as Embedding,
+        Features as Features,
+        Flatten as Flatten,
+        LastToken as LastToken,
+        MaxPool2D as MaxPool2D,
+        Network as Network,
+        Reshape as Reshape,
+        Scale as Scale,
+        Transpose as Transpose,
+        gradients as gradients,
+        measure as measure,
     )
-    from knobnet_service.tasks.formats import load, save
-    from knobnet_service.tasks.formats.pictures import picture_input, picture_row
-    from knobnet_service.training import Recipe, Trainer
-    from knobnet_shared.errors import KnobnetError
-    from knobnet_shared.messages import Param
+    from knobnet_service.tasks.formats import load as load, save as save
+    from knobnet_service.tasks.formats.pictures import picture_input as picture_input, picture_row as picture_row
+    from knobnet_service.training import Recipe as Recipe, Trainer as Trainer
+    from knobnet_shared.errors import KnobnetError as KnobnetError
 
-_HOMES = {
+_NAMES_BY_MODULE = {
     "knobnet.api": "Room build challenge connect train",
     "knobnet_edge.api": "Binding Board Controls Encoder Hardware Lcd Login Midi MidiKnob Pot Screen Source classic",
     "knobnet_service.tasks.formats": "load save",
@@ -62,56 +48,11 @@ _HOMES = {
     "knobnet_shared.messages": "Param",
 }
 
-__all__ = [
-    "Activation",
-    "Attention",
-    "AvgPool2D",
-    "Binding",
-    "Board",
-    "Controls",
-    "Conv2D",
-    "Dataset",
-    "Dense",
-    "Embedding",
-    "Encoder",
-    "Features",
-    "Flatten",
-    "Hardware",
-    "KnobnetError",
-    "LastToken",
-    "Lcd",
-    "Login",
-    "MaxPool2D",
-    "Midi",
-    "MidiKnob",
-    "Network",
-    "Param",
-    "Pot",
-    "Recipe",
-    "Reshape",
-    "Room",
-    "Scale",
-    "Screen",
-    "Source",
-    "Trainer",
-    "Transpose",
-    "build",
-    "challenge",
-    "classic",
-    "connect",
-    "gradients",
-    "load",
-    "measure",
-    "picture_input",
-    "picture_row",
-    "save",
-    "train",
-]
-
 if not TYPE_CHECKING:  # or type checkers would accept any name
+    __all__ = sorted(name for names in _NAMES_BY_MODULE.values() for name in names.split())
 
     def __getattr__(name: str) -> object:
-        for module, names in _HOMES.items():
+        for module, names in _NAMES_BY_MODULE.items():
             if name in names.split():
                 return getattr(import_module(module), name)
         raise AttributeError(f"module 'knobnet' has no attribute {name!r}")

@@ -1,17 +1,19 @@
-"""The `knobnet` command: finds the command's module, runs it, and turns a failure into one plain message."""
+"""The `knobnet` command: finds the command's module, runs it, and reports a failure in one plain message."""
 
 import argparse
-import importlib
+import importlib.util
 import io
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import NoReturn
 
 from knobnet_shared.errors import KnobnetError
 
-# A command's module is named after it: `board add` is knobnet/commands/board_add.py. Only the one that was asked
-# for is imported, so a Pi without numpy can run the board commands.
+# A command is two functions in knobnet/commands/: `configure` and `run` in a module of its own (board_add.py), or
+# `configure_pair` and `run_pair` in that of its group (board.py). Only that module is imported, so a Pi without numpy
+# can run the board commands.
 COMMANDS = {
     "up": "run broker, service and dashboard",
     "status": "say whether all is ready, and print the links",
@@ -52,6 +54,15 @@ def _usage(group: str = "") -> str:
     return "\n".join(["usage: knobnet COMMAND [--help], or knobnet --version", "", *rows])
 
 
+def _find(name: str) -> tuple[ModuleType, str]:
+    """The command's module, and the suffix of its two functions there."""
+    own = "knobnet.commands." + name.replace(" ", "_").replace("import", "import_model")
+    if importlib.util.find_spec(own):
+        return importlib.import_module(own), ""
+    group, verb = name.split()
+    return importlib.import_module(f"knobnet.commands.{group}"), f"_{verb}"
+
+
 def _run(words: Sequence[str]) -> None:
     if list(words) == ["--version"]:
         from importlib.metadata import version
@@ -65,10 +76,10 @@ def _run(words: Sequence[str]) -> None:
             raise KnobnetError(f"There is no command {asked!r}. `knobnet --help` lists them.")
         print(_usage(asked))
         return
-    module = importlib.import_module("knobnet.commands." + name.replace(" ", "_").replace("import", "import_model"))
+    module, suffix = _find(name)
     parser = _Parser(prog=f"knobnet {name}", description=COMMANDS[name])
-    module.configure(parser)
-    module.run(parser.parse_args(words[len(name.split()) :]))
+    getattr(module, f"configure{suffix}")(parser)
+    getattr(module, f"run{suffix}")(parser.parse_args(words[len(name.split()) :]))
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -24,7 +24,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_room(parser: argparse._ActionsContainer, purpose: str) -> None:
+def add_room(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument("--room", default="main", help=f"{purpose} (default: main)")
 
 

@@ -14,7 +14,7 @@ q                                    quit"""
 _KINDS: dict[str, Kind] = {"weight": "weight", "w": "weight", "bias": "bias", "b": "bias"}
 
 
-def run_prompt(board: Board) -> None:
+def read_commands(board: Board) -> None:
     """Until `q` or the end of the input. A mistake is explained, and the prompt goes on."""
     print(f"{HELP}\nThe loss is {board.wait().loss:.4f}.")
     try:

@@ -3,7 +3,12 @@
 import argparse
 
 from knobnet import options
+from knobnet.launcher.own_broker import stored_settings
+from knobnet.launcher.password_file import read_entries
+from knobnet.launcher.rules import shared_acl
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.ids import is_id
+from knobnet_shared.passwords import entry
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,12 +18,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet.launcher.own_broker import stored_settings
-    from knobnet.launcher.password_file import read_entries
-    from knobnet.launcher.rules import shared_acl
-    from knobnet_shared.ids import is_id
-    from knobnet_shared.passwords import entry
-
     settings = stored_settings(args.data)
     if settings is None or "service" not in settings.accounts:
         raise KnobnetError("Run `knobnet acl` on the service's data folder, after `knobnet connect`.")

@@ -5,9 +5,6 @@ import sys
 from pathlib import Path
 
 from knobnet import options
-from knobnet.accounts import add_board
-from knobnet.control import call
-from knobnet_shared.commands.classroom import GetLinks
 from knobnet_shared.errors import KnobnetError
 
 
@@ -22,6 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from knobnet.accounts import add_board
+    from knobnet.control import call
+    from knobnet_shared.commands.classroom import GetLinks
+
     if args.out and args.out.exists() and args.out.stat().st_size:
         _require_board_file(args.out)
     login = add_board(args.data, args.id, args.room)

@@ -1,9 +1,15 @@
-"""`knobnet dashboard`"""
+"""`knobnet dashboard`: the dashboard alone, against a broker that is already running."""
 
 import argparse
+import math
+from contextlib import ExitStack
 
 from knobnet import options
-from knobnet.launcher.web_options import add_web_options
+from knobnet.launcher.addresses import describe_links, links
+from knobnet.launcher.locking import sole_use
+from knobnet.launcher.readiness import check_broker, wait_for_dashboard, wait_for_service
+from knobnet.launcher.supervisor import Supervisor, say
+from knobnet.launcher.web_options import add_web_options, claim_web, dashboard_child
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +18,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet.launcher.alone import run_dashboard
+    def start() -> None:
+        broker = check_broker(args.data, "dashboard")
+        supervisor.add(dashboard_child(args.data, web))
+        say(f"Waiting for the service of {broker}.")
+        tokens = supervisor.wait(lambda: wait_for_service(args.data, math.inf))
+        supervisor.wait(lambda: wait_for_dashboard(web, math.inf))
+        say(f"The dashboard is running. Ctrl-C stops it.\n{describe_links(links(web, tokens))}")
 
-    run_dashboard(args)
+    with sole_use(args.data, "dashboard", ["dashboard"]), ExitStack() as claims:
+        web = claim_web(claims, args, "dashboard")
+        supervisor = Supervisor(args.data, "dashboard", web)
+        supervisor.run(start)

@@ -4,10 +4,15 @@ import argparse
 import time
 
 from knobnet import options
+from knobnet.control import call, not_running
+from knobnet.launcher.addresses import broker_host, describe_links, links
+from knobnet.launcher.readiness import wait_for_dashboard
+from knobnet.launcher.run_state import running
+from knobnet_shared.commands.classroom import GetLinks
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 
-_PATIENCE_SECONDS = 8
+_WAIT_SECONDS = 8
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,18 +21,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet.control import call
-    from knobnet.launcher.addresses import broker_host, describe_links, links
-    from knobnet.launcher.readiness import wait_for_dashboard
-    from knobnet.launcher.run_state import running
-    from knobnet_shared.commands.classroom import GetLinks
-
     _wait_until_started(args.data)
-    tokens = call(args.data, GetLinks(), timeout=_PATIENCE_SECONDS).result
+    tokens = call(args.data, GetLinks(), timeout=_WAIT_SECONDS).result
     states = [running(args.data, "main"), running(args.data, "dashboard")]
     web = next((state.web for state in states if state and state.web), None)
     if web:
-        wait_for_dashboard(web, _PATIENCE_SECONDS)
+        wait_for_dashboard(web, _WAIT_SECONDS)
     settings = args.data.read_broker()
     host, found = broker_host(settings), links(web, tokens)
     options.report(
@@ -38,10 +37,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _wait_until_started(data: DataFolder) -> None:
-    from knobnet.control import not_running
-    from knobnet.launcher.run_state import running
-
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _WAIT_SECONDS
     while (state := running(data, "main")) and not state.ready:
         if time.monotonic() > deadline:
             raise KnobnetError("Knobnet is still starting.")

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from knobnet import options
 from knobnet.launcher.ports import BROKER_PORT, port_number
 from knobnet.launcher.web_options import add_web_options
+from knobnet.launcher.whole_system import WholeSystem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet.launcher.whole_system import WholeSystem
-
     with ExitStack() as held:
         WholeSystem(args, held).run()

@@ -10,8 +10,8 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output.plain_text import PlainTextOutput
 
-from knobnet.board_options import account
 from knobnet.cli import main
+from knobnet.commands.board import account
 from knobnet_edge.api import Board, Hardware
 from knobnet_edge.terminal import TerminalBoard
 from tests.support.waiting import wait_for
