@@ -11,7 +11,8 @@ import time
 from pathlib import Path
 
 from benchmarks.report import Row, show
-from knobnet_shared.commands.rooms import ListMoves, ReplayMove
+from knobnet_service.rooms.room import SetOne
+from knobnet_shared.commands.workshop import ListMoves, ReplayMove
 from tests.service.rig import XOR, Rig
 from tests.support.system import System
 
@@ -21,12 +22,12 @@ _MOVES_PER_COMMIT = 100
 
 def _fill(folder: Path) -> None:
     rig, rng, params = Rig(folder), random.Random(1), list(XOR)
-    board, room = rig.board(), rig.hub.rooms["main"]
+    board, room = rig.board(), rig.room()
     for _ in range(MOVES // _MOVES_PER_COMMIT):
         for _ in range(_MOVES_PER_COMMIT):
-            room.change(board.id, "tune", rng.choice(params), rng.randint(-60, 60) / 20)
+            room.change(SetOne("tune", board.id, rng.choice(params), rng.randint(-60, 60) / 20))
         rig.wait(1, step=1)
-    rig.store.close()
+    rig.close()
 
 
 def _seconds_to_ready(system: System) -> float:

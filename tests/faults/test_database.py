@@ -6,10 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from knobnet_service.store import Store
-from knobnet_service.transport.loop import Loop
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
+from tests.service.rig import Rig
 from tests.support.system import System, knobnet
 
 PAGE = 4096
@@ -79,8 +78,7 @@ CASES = {
 
 
 def open_service(data):
-    with closing(Store(data.database)) as store:
-        Loop(data, data.read_broker(), store).jobs.close()
+    Rig(data.root).close()
 
 
 def test_the_unspoiled_database_opens(data):

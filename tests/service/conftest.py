@@ -7,5 +7,5 @@ from tests.service.rig import Rig
 def rig(tmp_path, caplog):
     rig = Rig(tmp_path)
     yield rig
-    rig.store.close()
+    rig.close()
     assert not [record for record in caplog.get_records("call") if record.exc_info]

@@ -1,18 +1,26 @@
-"""The service's core on real SQLite, with a clock that the test moves, and jobs that run at once."""
+"""The Service on real SQLite, with a time that the test moves, and jobs that run at once."""
 
+import asyncio
+import itertools
 import json
 import random
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
+from dataclasses import replace
 
-from knobnet_service.rooms.boards import inbox
-from knobnet_service.runtime.jobs import Jobs, Pending
-from knobnet_service.service.wiring import open_hub
+from knobnet_service.runtime.clock import Clock
+from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.service.service import Service
 from knobnet_service.store import Store
-from knobnet_shared.commands.base import attach, detach
+from knobnet_service.tasks.challenges import Library
+from knobnet_shared.commands.base import ReplacesRun, attach, detach
 from knobnet_shared.commands.classroom import AddBoard, Watch
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param, encode
-from knobnet_shared.settings import DataFolder
+from knobnet_shared.settings import BrokerSettings, DataFolder
+from knobnet_shared.topics import Topics
+
+TOPICS = Topics()
+_REQUESTS = itertools.count()
 
 XOR = {
     **{Param(0, "weight", (unit, source)): 1.0 for unit in range(2) for source in range(2)},
@@ -29,29 +37,28 @@ class HandClock:
         self.seconds = 1000.0
         self.offset = 1.8e9
 
-    def now(self):
-        return self.seconds
-
     def date(self):
         return self.seconds + self.offset
 
 
-class InlineJobs(Jobs):
+class InlineExecutor(Executor):
     """While `held` is a list, jobs wait there until `let_go`."""
 
     held = None
 
-    def run(self, lane, function, *args, **kwargs):
+    def submit(self, function, *args, **kwargs):
         future = Future()
 
         def work():
-            try:
-                future.set_result(function(*args, **kwargs))
-            except Exception as error:
-                future.set_exception(error)
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(function(*args, **kwargs))
+                except Exception as error:
+                    future.set_exception(error)
 
-        work() if self.held is None else self.held.append(work)
-        return Pending(future)
+        if getattr(function, "__func__", None) is not Store.flush_to_disk:  # too slow for each simulated second
+            work() if self.held is None else self.held.append(work)
+        return future
 
     def let_go(self):
         held, self.held = self.held, None
@@ -59,43 +66,84 @@ class InlineJobs(Jobs):
             work()
 
 
+class JobsBesidePlaywright(Jobs):
+    """Playwright leaves its own event loop marked as running in the tests' thread."""
+
+    def run_ready(self):
+        theirs = asyncio._get_running_loop()
+        asyncio._set_running_loop(None)
+        try:
+            super().run_ready()
+        finally:
+            asyncio._set_running_loop(theirs)
+
+    def close(self):
+        """Without ending the child processes, which are other tests' here."""
+        self.cancel_all()
+        self._loop.close()
+
+
 class Rig:
     def __init__(self, folder):
         random.seed(1)  # deals and contests' starts
         self.data = DataFolder(folder)
+        self.library = Library(self.data.challenges)
         self.clock = HandClock()
-        self.lcds, self.replies, self.feeds, self.answers, self.lcd_counts = {}, {}, {}, [], {}
+        self.lcds, self.replies, self.feeds, self.answers, self.lcd_counts = {}, {}, {}, {}, {}
         self.boards = {}
+        self.drops = lambda message: False
         self._open()
 
     def _open(self):
-        self.store = Store(self.data.database)
-        self.jobs = InlineJobs(lambda: None)
-        self.hub = open_hub(self.data, self.store, self.jobs, self.clock)
+        self.store, self.jobs = Store(self.data.database), InlineExecutor()
+        self._jobs = JobsBesidePlaywright(lambda: setattr(self, "_woken", True), lambda lane: self.jobs)
+        settings, clock = BrokerSettings("127.0.0.1", 0, {}, "embedded"), Clock(self.clock.seconds, self.clock.date)
+        self.service = Service(self.data, settings, self.store, self._jobs, clock)
+        self.service.connected()
         self.turn()
+
+    def close(self):
+        self._jobs.close()
+        self.store.close()
 
     def restart(self):
         """As after kill -9: only what was committed is left, and the boards announce themselves again."""
-        self.store.close()
+        self.close()
         self._open()
         for board in self.boards.values():
-            if board.id in self.hub.boards:
+            if board.id in self.core.boards.by_id:
                 board.announce()
 
-    def turn(self):
-        """One turn of the loop, and another for whatever waited for its commit."""
-        for _ in range(2):
-            self.hub.settle()
-            self.store.commit()
-            for board, payload in self.hub.collect_lcds():
-                self.lcds[board] = json.loads(payload)
+    @property
+    def core(self):
+        return self.service.core
+
+    def room(self, room="main"):
+        return self.core.rooms.get(room)
+
+    def turn(self, *messages):
+        """One batch, and more for as long as the service asks to be woken."""
+        self._woken = True
+        while self._woken:
+            self._woken = False
+            for outgoing in self.service.handle(messages, self.clock.seconds):
+                for message in outgoing:
+                    self.service.not_sent(message) if self.drops(message) else self._take(message)
+            messages = ()
+
+    def _take(self, message):
+        match TOPICS.split(message.topic):
+            case ["boards", board, "lcd"]:
+                self.lcds[board] = json.loads(message.payload)
                 self.lcd_counts[board] = self.lcd_counts.get(board, 0) + 1
-            for board, payload in self.hub.collect_replies():
-                self.replies.setdefault(board, []).append(json.loads(payload))
-            self.answers += [payload for _, payload in self.hub.answers]
-            self.hub.answers.clear()
-            self.feeds |= {name: json.loads(payload) for name, payload in self.hub.feeds.collect()[0].items()}
-            self.hub.confirm_commit()
+            case ["boards", board, "reply"]:
+                self.replies.setdefault(board, []).append(json.loads(message.payload))
+            case ["control", _, "answer"]:
+                document, file = detach(message.payload)
+                answer = json.loads(document)
+                self.answers[answer["id"]] = answer, file
+            case ["feeds", *name]:
+                self.feeds["/".join(name)] = json.loads(detach(message.payload)[1])
 
     def wait(self, seconds, step=0.25):
         while seconds > 1e-9:
@@ -103,16 +151,31 @@ class Rig:
             seconds -= step
             self.turn()
 
-    def give(self, command, actor=None, file=b""):
-        """Through the wire format. The answer's file is left in `self.file`."""
-        request = {"id": "t", "op": type(command).__name__, "args": command, "actor": actor}
-        self.hub.desk.receive("cli", attach(encode(request), file))
-        self.turn()
-        document, self.file = detach(self.answers.pop())
-        answer = json.loads(document)
+    def request(self, command, actor=None, file=b"", request=None):
+        """A command's id and message. A guest is of the present class, and a page has seen the present run."""
+        if actor and actor.classroom is None:
+            actor = replace(actor, classroom=self.core.rooms.classroom.key)
+        if actor and isinstance(command, ReplacesRun) and command.seen is None:
+            command = replace(command, seen=self.room(command.room).run.id)
+        request = request or f"r{next(_REQUESTS)}"
+        document = encode({"id": request, "op": type(command).__name__, "args": command, "actor": actor})
+        return request, (TOPICS.request("cli"), attach(document, file), False)
+
+    def send(self, command, actor=None, file=b"", request=None):
+        """Without waiting for the answer. Gives the request's id."""
+        request, message = self.request(command, actor, file, request)
+        self.turn(message)
+        return request
+
+    def result(self, request):
+        """The answer's file is left in `self.file`."""
+        answer, self.file = self.answers.pop(request)
         if not answer["ok"]:
-            raise KnobnetError(answer["error"])
+            raise KnobnetError(answer["error"], answer["kind"])
         return answer["result"]
+
+    def give(self, command, actor=None, file=b"", request=None):
+        return self.result(self.send(command, actor, file, request))
 
     def feed(self, name):
         self.feeds.pop(name, None)
@@ -130,10 +193,10 @@ class Rig:
         return board
 
     def value(self, param, room="main"):
-        return self.hub.rooms[room].run.network.get(param)
+        return self.room(room).run.network.get(param)
 
     def weights(self, room="main"):
-        return self.hub.rooms[room].run.network.vector().tolist()
+        return self.room(room).run.network.vector().tolist()
 
 
 class Hands:
@@ -158,8 +221,7 @@ class Hands:
 
     def send(self, leaf, payload, retained=False):
         payload = payload if isinstance(payload, bytes) else json.dumps(payload, default=vars).encode()
-        inbox.receive(self.rig.hub, self.id, leaf, payload, retained)
-        self.rig.turn()
+        self.rig.turn((TOPICS.board(self.id, leaf), payload, retained))
 
     def announce(self, boot=None):
         if boot:

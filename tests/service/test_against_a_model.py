@@ -76,7 +76,7 @@ class RoomsAndContest(RuleBasedStateMachine):
         self.start_over()
 
     def teardown(self):
-        self.rig.store.close()
+        self.rig.close()
         shutil.rmtree(self.folder)
 
     def start_over(self):
@@ -87,7 +87,7 @@ class RoomsAndContest(RuleBasedStateMachine):
             room.holds = {place: hold for place, hold in room.holds.items() if board not in (None, hold[0])}
 
     def may_change(self, board, place):
-        return self.phase in (None, "running") and self.rooms[ROOM_OF[board]].holder(place, self.rig.clock.now()) in (
+        return self.phase in (None, "running") and self.rooms[ROOM_OF[board]].holder(place, self.rig.clock.seconds) in (
             None,
             board,
         )
@@ -101,7 +101,7 @@ class RoomsAndContest(RuleBasedStateMachine):
 
     @rule(board=boards, place=places, clicks=st.integers(-40, 40).filter(bool))
     def turn(self, board, place, clicks):
-        room, now = self.rooms[ROOM_OF[board]], self.rig.clock.now()
+        room, now = self.rooms[ROOM_OF[board]], self.rig.clock.seconds
         self.hands[board].event("cursor", param=PARAMS[place])
         self.hands[board].event("knob", knob=int(PARAMS[place].kind == "bias"), delta=clicks)
         value = min(3, max(-3, round(room.weights[place] + clicks / 20, 2)))
@@ -180,10 +180,10 @@ class RoomsAndContest(RuleBasedStateMachine):
     def the_rooms_agree_with_the_model_and_with_their_stored_moves(self):
         database = self.rig.store.database
         for name, model in self.rooms.items():
-            run = self.rig.hub.rooms[name].run
-            assert self.rig.weights(name) == model.weights == archive.read_state(database, run.info.id)[1].tolist()
-            assert run.verdict.loss == pytest.approx(loss_of(model.weights))
-            for tally in (run.tally(), archive.recount(database, run.info.id)):
+            run = self.rig.room(name).run
+            assert self.rig.weights(name) == model.weights == archive.read_state(database, run.id)[1].tolist()
+            assert run.score.loss == pytest.approx(loss_of(model.weights))
+            for tally in (run.tally(), archive.recount(database, run.id)):
                 assert (tally.moves, tally.best) == (model.moves, pytest.approx(model.best))
 
     @invariant()

@@ -3,8 +3,8 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knobnet_service.rooms.boards.handled import HandledEvents
 from knobnet_service.rooms.boards.scaling import MOST_GAIN, Grip, span
-from knobnet_service.rooms.boards.sequence import Sequence
 from knobnet_service.tasks.challenges import Grid
 from knobnet_shared.messages import Param
 
@@ -55,5 +55,5 @@ def test_an_encoder_goes_from_between_two_steps_to_the_next_one():
 @seeded
 @given(st.lists(st.integers(0, 400), max_size=200))
 def test_each_event_is_admitted_exactly_once_in_any_order(seqs):
-    sequence = Sequence()
+    sequence = HandledEvents()
     assert [seq for seq in seqs if sequence.admit(seq)] == list(dict.fromkeys(seqs))

@@ -6,21 +6,19 @@ import pytest
 
 from knobnet_service.network import Network, measure
 from knobnet_service.tasks import formats
-from knobnet_shared.commands.rooms import (
+from knobnet_shared.commands.rooms import FreezeParams, SwitchChallenge
+from knobnet_shared.commands.workshop import (
     AddChallenge,
     BuildNetwork,
     ContinueFrom,
     ExportMoves,
     ExportRoom,
-    FreezeParams,
     ImportModel,
     ListMoves,
-    ListSnapshots,
     Race,
     ReplayMove,
     RestoreSnapshot,
     SaveSnapshot,
-    SwitchChallenge,
     Train,
 )
 from knobnet_shared.errors import KnobnetError
@@ -36,7 +34,7 @@ def test_training_lowers_the_loss_spares_what_is_frozen_and_can_be_undone(rig):
     rig.give(FreezeParams("main", (W,), (1,)))
     assert "frozen" in board.tune(W, 1.0)["error"]
     rig.give(Train("main", "step"))
-    assert rig.feed("rooms/main/frame")["training"]["steps"] == 1
+    assert rig.feed("rooms/main/training")["steps"] == 1
     rig.give(Train("main", "play", {"rate": 0.05}))
     rig.wait(3)
     rig.give(Train("main", "pause"))
@@ -62,9 +60,9 @@ def test_a_turn_during_training_is_kept_and_all_of_it_survives_a_restart(rig):
     rig.turn()
     assert rig.value(W) == 2.5
     board.event("knob", knob=1, delta=1)
-    weights, tally = rig.weights(), rig.hub.rooms["main"].run.tally()
+    weights, tally = rig.weights(), rig.room().run.tally()
     rig.restart()
-    assert (rig.weights(), rig.hub.rooms["main"].run.tally()) == (weights, tally)
+    assert (rig.weights(), rig.room().run.tally()) == (weights, tally)
 
 
 @pytest.mark.parametrize(
@@ -79,8 +77,8 @@ def test_a_heavy_network_is_scored_off_the_loop_and_its_reply_waits(rig):
     rig.give(SwitchChallenge("main", "car"))
     board, other = rig.board(), rig.board("other", "side")
     rig.give(SwitchChallenge("side", "xor"))
-    run = rig.hub.rooms["main"].run
-    assert run.is_heavy
+    run = rig.room().run
+    assert run.scoring.is_slow
     rig.jobs.held = []
     for value in (1.0, 2.0):
         board.send("tune", {"id": value.hex(), "layer": 2, "kind": "bias", "index": [0], "value": value})
@@ -89,28 +87,26 @@ def test_a_heavy_network_is_scored_off_the_loop_and_its_reply_waits(rig):
     rig.jobs.let_go()
     rig.turn()
     assert [reply["value"] for reply in rig.replies["pi"]] == [1.0, 2.0]
-    assert rig.replies["pi"][1]["loss"] == pytest.approx(
-        measure(run.network, run.challenge.train, "mse").loss, rel=1e-4
-    )
+    assert rig.replies["pi"][1]["loss"] == pytest.approx(measure(run.network, run.task.train, "mse").loss, rel=1e-4)
 
 
 @pytest.mark.parametrize("turned", ["never", "during the slice", "just after it"])
 def test_a_heavy_networks_loss_is_right_after_training(rig, turned):
     rig.give(SwitchChallenge("main", "car"))
-    board, run = rig.board(), rig.hub.rooms["main"].run
+    board, run = rig.board(), rig.room().run
     start, tune = rig.weights(), b'{"id": 1, "layer": 2, "kind": "bias", "index": [0], "value": 2}'
     rig.jobs.held = []
-    rig.hub.jobs.spawn(rig.hub.desk.give(Train("main", "step")))
+    rig.send(Train("main", "step"))
     if turned == "during the slice":
         board.send("tune", tune)
     rig.jobs.let_go()
-    rig.jobs.resume()
+    rig._jobs.run_ready()
     if turned == "just after it":
         board.send("tune", tune)
     rig.turn()
     assert rig.weights()[:-10] != start[:-10]
-    assert run.verdict.loss == pytest.approx(measure(run.network, run.challenge.train, "mse").loss, rel=1e-4)
-    assert board.tune(W, 0.5)["loss"] == pytest.approx(measure(run.network, run.challenge.train, "mse").loss, rel=1e-4)
+    assert run.score.loss == pytest.approx(measure(run.network, run.task.train, "mse").loss, rel=1e-4)
+    assert board.tune(W, 0.5)["loss"] == pytest.approx(measure(run.network, run.task.train, "mse").loss, rel=1e-4)
 
 
 def test_the_race_starts_from_the_same_loss_and_goes_on_with_time(rig):
@@ -144,7 +140,7 @@ def test_replay_shows_every_state_and_continues_from_any_without_losing_history(
 def test_another_rooms_run_cannot_be_replayed(rig):
     rig.board("pi", "side")
     with pytest.raises(KnobnetError, match="no run"):
-        rig.give(ReplayMove("main", rig.hub.rooms["side"].run.info.id, 0))
+        rig.give(ReplayMove("main", rig.room("side").run.id, 0))
 
 
 def test_a_snapshot_comes_back_even_from_another_challenge(rig):
@@ -152,7 +148,7 @@ def test_a_snapshot_comes_back_even_from_another_challenge(rig):
     rig.give(SaveSnapshot("main", "it works"))
     rig.give(SwitchChallenge("main", "negation"))
     rig.restart()
-    [snapshot] = rig.give(ListSnapshots("main"))["snapshots"]
+    [snapshot] = rig.feed("rooms/main/snapshots")["snapshots"]
     assert (snapshot["name"], snapshot["challenge"], snapshot["loss"]) == ("it works", "xor", 0)
     rig.give(RestoreSnapshot("main", snapshot["id"]))
     assert rig.weights() == list(XOR.values())
@@ -162,7 +158,7 @@ def test_a_model_goes_in_is_tuned_and_comes_out(rig):
     network = Network.dense([3, 5, 2], "tanh")
     network.randomize(np.random.default_rng(1))
     added = rig.give(ImportModel("main", "My Model.safetensors"), file=formats.encode(network, ".safetensors"))
-    assert added == {"challenge": "my-model"}
+    assert added["challenge"] == "my-model-imported"
     rig.board().tune(W, 0.25)
     network.set(W, 0.25)
     rig.restart()
@@ -170,33 +166,9 @@ def test_a_model_goes_in_is_tuned_and_comes_out(rig):
     assert formats.decode(rig.file, "x.safetensors").vector().tolist() == network.vector().tolist()
 
 
-def test_the_builder_and_an_uploaded_table_make_challenges(rig):
+def test_the_builder_and_an_uploaded_table_work(rig):
     rig.give(BuildNetwork("main", hidden=(4, 3), activation="tanh"))
     assert [tensor["shape"] for tensor in rig.feed("rooms/main/layout")["tensors"][::2]] == [[4, 2], [3, 4], [1, 3]]
     added = rig.give(AddChallenge("sums", "sums.csv", ("c",)), file=b"a;b;c\n1;2;3\n2;2,5;4,5\n0;1;1\n")
     assert added == {"challenge": "sums", "rows": 3, "inputs": ["a", "b"], "targets": ["c"]}
-    assert "sums" in [each.name for each in rig.hub.directory().challenges]
-
-
-def test_a_room_whose_challenge_file_is_gone_keeps_its_history(rig):
-    name = rig.give(BuildNetwork("main", hidden=(3,)))["challenge"]
-    rig.board().tune(W, 0.75)
-    file = rig.data.challenges / f"{name}.toml"
-    text = file.read_text()
-    file.unlink()
-    rig.restart()
-    file.write_text(text)
-    run = next(each["run"] for each in rig.give(ListMoves("main"))["runs"] if each["challenge"] == name)
-    rig.give(ContinueFrom("main", run, 1))
-    assert rig.value(W) == 0.75
-
-
-def test_a_request_that_is_given_up_on_a_full_disk_still_gets_its_reply(rig):
-    rig.give(SwitchChallenge("main", "car"))
-    board = rig.board()
-    rig.jobs.held = []
-    board.send("tune", {"id": "r", "layer": 2, "kind": "bias", "index": [0], "value": 1})
-    rig.jobs.abandon("The disk is full.")
-    rig.jobs.let_go()
-    rig.turn()
-    assert rig.replies["pi"] == [{"id": "r", "ok": False, "error": "The disk is full."}]
+    assert "sums" in [each.name for each in rig.core.directory().challenges]

@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pytest
 
-from knobnet_service.features.teaching import pictures
 from knobnet_service.network import Dataset, Param, measure
-from knobnet_shared.commands.rooms import BuildNetwork, SetHints, SwitchChallenge
+from knobnet_service.rooms.room import SetAll
+from knobnet_service.rooms.views import pictures
+from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet, TraceCase
+from knobnet_shared.commands.workshop import BuildNetwork, KeepChallenge
 from knobnet_shared.errors import KnobnetError
 
 KINDS = ["xor", "forward-pass", "circle", "digits-0-1", "digits", "digits-cnn", "transformer", "adder"]
@@ -18,9 +20,9 @@ def open_run(rig, challenge):
     """With weights that are neither 0 nor on a ReLU's bend."""
     rig.give(SetHints("direction"))
     rig.give(SwitchChallenge("main", challenge))
-    room = rig.hub.rooms["main"]
+    room = rig.room()
     weights = room.run.network.vector()
-    room.replace_weights("snapshot", weights + np.random.default_rng(0).uniform(-0.1, 0.1, len(weights)))
+    room.change(SetAll("snapshot", weights + np.random.default_rng(0).uniform(-0.1, 0.1, len(weights))))
     rig.turn()
     return room.run
 
@@ -32,7 +34,7 @@ def some_params(network):
 def loss_with(run, param, value, dataset):
     network = run.network.copy()
     network.set(param, value)
-    return measure(network, dataset, run.challenge.loss).loss
+    return measure(network, dataset, run.task.loss).loss
 
 
 def result(line):
@@ -73,8 +75,8 @@ def test_the_forward_pass_shows_every_stage_of_the_reference_network(rig):
 @pytest.mark.parametrize("challenge", KINDS)
 def test_the_working_adds_up_and_the_gradient_is_the_true_slope(rig, challenge):
     run = open_run(rig, challenge)
-    case = min(3, len(run.challenge.train) - 1)
-    one = Dataset(run.challenge.train.inputs[[case]], run.challenge.train.targets[[case]])
+    case = min(3, len(run.task.train) - 1)
+    one = Dataset(run.task.train.inputs[[case]], run.task.train.targets[[case]])
     steps = rig.give(ExplainCase("main", case))["steps"]
     assert result(steps[-1]["lines"][0]) == pytest.approx(rig.give(TraceCase("main", case))["loss"], abs=1e-6)
     for param in some_params(run.network):
@@ -87,8 +89,8 @@ def test_the_working_adds_up_and_the_gradient_is_the_true_slope(rig, challenge):
 
 @pytest.mark.parametrize("loss", ["mae", "cross-entropy"])
 def test_the_working_adds_up_for_the_other_losses(rig, loss):
-    name = rig.give(BuildNetwork("main", activation="sigmoid", output="sigmoid", loss=loss))["challenge"]
-    open_run(rig, name)
+    rig.give(BuildNetwork("main", activation="sigmoid", output="sigmoid", loss=loss))
+    open_run(rig, rig.give(KeepChallenge("main", "Squashed"))["challenge"])
     for case in (1, 3):
         check_arithmetic(rig.give(ExplainCase("main", case))["steps"])
         check_arithmetic(rig.give(ExplainGradient("main", Param(0, "weight", (0, 1)), case))["steps"])
@@ -108,9 +110,9 @@ def test_the_loss_curve_spans_the_knob_and_is_the_loss_that_turning_would_give(r
         curve, grid = rig.give(LossCurve("main", param)), run.grid(param)
         assert curve["values"][0] <= grid.low
         assert curve["values"][-1] >= grid.high
-        assert curve["losses"][curve["values"].index(run.network.get(param))] == pytest.approx(run.verdict.loss)
+        assert curve["losses"][curve["values"].index(run.network.get(param))] == pytest.approx(run.score.loss)
         for value, loss in list(zip(curve["values"], curve["losses"], strict=True))[::20]:
-            assert loss == pytest.approx(loss_with(run, param, value, run.challenge.train))
+            assert loss == pytest.approx(loss_with(run, param, value, run.task.train))
     assert rig.weights() == before
 
 

@@ -123,10 +123,10 @@ def test_a_team_in_a_contest_cannot_start_a_lesson(rig):
 def test_a_lesson_on_gradients_shows_them_while_it_lasts_unless_hints_are_off(rig, level, during):
     rig.give(SetHints(level))
     rig.give(StartLesson("main", "10-gradient"))
-    assert rig.hub.rooms["main"].hints == during
+    assert rig.room().hints == during
     rig.give(SwitchChallenge("main", "neuron"))
     rig.wait(0.25)
-    assert (rig.hub.rooms["main"].hints, lesson(rig)) == (level, None)
+    assert (rig.room().hints, lesson(rig)) == (level, None)
 
 
 def test_a_teachers_copy_joins_the_path_and_can_freeze_parameters(rig):
@@ -172,7 +172,7 @@ def test_a_lesson_that_does_not_fit_its_challenge_changes_nothing(rig, old, new,
     write(rig, "mine.toml", NEURON.replace(old, new))
     with pytest.raises(KnobnetError, match=problem):
         rig.give(SendLesson("mine"))
-    assert rig.hub.rooms["main"].run.challenge.name == "xor"
+    assert rig.room().run.task.name == "xor"
 
 
 def test_the_manuals_example_can_be_finished(rig):

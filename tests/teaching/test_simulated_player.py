@@ -9,7 +9,7 @@ from tests.teaching.player import MADE_UP, play
 
 @pytest.mark.parametrize(("challenge", "starts"), [("xor", 20), ("nand", 20), ("made-up", 10)])
 def test_a_player_who_only_obeys_the_lcd_solves_it(rig, challenge, starts):
-    rig.hub.library.add_toml("made-up", MADE_UP)
+    rig.library.add_toml("made-up", MADE_UP)
     games = play(rig, challenge, range(starts))
     assert sum(game.solved for game in games) >= 0.95 * starts
     assert median(game.moves for game in games) <= 40

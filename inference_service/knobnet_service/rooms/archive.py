@@ -4,7 +4,7 @@ import json
 import operator
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 
 import numpy as np
 
@@ -18,15 +18,20 @@ NEWEST = 2**62
 _COLUMNS = [column.name for column in fields(Move)]
 _ROW = operator.attrgetter(*_COLUMNS)
 _PUT_MOVE = f"INSERT OR REPLACE INTO moves VALUES ({', '.join('?' * len(_COLUMNS))})"
+_PUT_RUN = "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 @dataclass(frozen=True)
 class RunInfo:
     id: int
     room: str  # the room's key, which unlike its id is never used again
-    challenge: str
+    challenge: str  # the task's name
     architecture: str
     at: float
+    task: str  # its key in the TaskStore
+    parent: int | None = None  # the run whose weights it began with,
+    parent_move: int | None = None  # as they were after this move
+    resumable: bool = True  # a run that has been ranked is not
 
     def network(self, weights: Array) -> Network:
         network = Network.from_architecture(json.loads(self.architecture))
@@ -54,7 +59,7 @@ def unpack(stored: bytes) -> Array:
 
 
 def save_run(store: Store, run: RunInfo) -> None:
-    store.write(("run", run.id), "INSERT INTO runs VALUES (?, ?, ?, ?, ?)", lambda: tuple(vars(run).values()))
+    store.write(("run", run.id), _PUT_RUN, lambda: astuple(run))
 
 
 def save_move(store: Store, move: Move) -> None:
@@ -76,6 +81,10 @@ def applied_value(store: Store, receipt: str) -> float | None:
 
 def last_run_id(database: sqlite3.Connection) -> int:
     return int(database.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()[0])
+
+
+def tasks_in_use(database: sqlite3.Connection) -> set[str]:
+    return {task for (task,) in database.execute("SELECT DISTINCT task FROM runs")}
 
 
 def read_runs(database: sqlite3.Connection, room: str) -> list[RunInfo]:

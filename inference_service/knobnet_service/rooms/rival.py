@@ -3,10 +3,10 @@
 import bisect
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from knobnet_service.network import Network
-from knobnet_service.runtime.jobs import library_at
+from knobnet_service.tasks.challenges import with_cases
+from knobnet_service.tasks.task import Task
 from knobnet_service.training import Trainer
 from knobnet_shared.views import Curve
 
@@ -24,9 +24,9 @@ class Rival:
         return self.curve[: bisect.bisect(self.curve, seconds, key=lambda point: point[0])]
 
 
-def descend(folder: Path, name: str, network: Network) -> Curve:
+def descend(task: Task, network: Network) -> Curve:
     """The whole race, worked out ahead in a worker process. The points thin out as it goes on."""
-    challenge = library_at(folder).load(name)
+    challenge = with_cases(task)
     recipe = replace(challenge.recipe, method="adam") if challenge.recipe.method == "swap" else challenge.recipe
     trainer = Trainer(network, challenge.train, challenge.loss, replace(recipe, target=None))
     curve, deadline = [(0.0, trainer.loss)], time.monotonic() + _MOST_WORK_SECONDS

@@ -5,12 +5,16 @@ import logging
 import signal
 import sys
 import threading
+import time
 from contextlib import suppress
 from functools import partial
 
 from filelock import BaseFileLock, FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
+from knobnet_service.runtime.clock import Clock
+from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.service.service import Service
 from knobnet_service.store import Store
 from knobnet_service.transport.claim import claim_prefix
 from knobnet_service.transport.loop import Loop
@@ -36,15 +40,17 @@ def serve(data: DataFolder) -> None:
     if shared_broker:
         claim_prefix(settings, None, stop.is_set)
     store = Store(data.database, partial(_take, lock, data))
-    loop = Loop(data, settings, store)
+    loop = Loop(settings)
+    jobs = Jobs(loop.wake)
+    service = Service(data, settings, store, jobs, Clock(time.monotonic(), time.time))
     gc.freeze()  # or each full collection walks all the imported modules, and stalls the loop
     try:
         while not stop.is_set():
-            loop.serve_one_connection(stop.is_set)
+            loop.serve_one_connection(service, stop.is_set)
             if shared_broker:
-                claim_prefix(settings, loop.boot, stop.is_set)
+                claim_prefix(settings, service.boot, stop.is_set)
     finally:
-        loop.jobs.close()
+        jobs.close()
         store.close()
         lock.release()
 

@@ -4,11 +4,20 @@ import bisect
 from collections import Counter
 from collections.abc import Sequence
 
-from knobnet_service.features.contests.records import ContestRecord, Score, Scores
+from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Scores, TeamScore
 from knobnet_shared.views import Scoring
 
 MOST_POINTS = 1000
 Key = tuple[float, ...]
+
+
+def placings(record: ContestRecord, rounds: list[Scores]) -> Placings:
+    """From the scores of each round so far. Until one has been played, there are no points."""
+    by_round = [round_ranks(scores, record.scoring) for scores in rounds]
+    played = by_round if record.has_begun and not record.called_off else by_round[:-1]
+    ranks, totals = overall(played or by_round)
+    rankings = [Ranking(each, points(each)) for each in played]
+    return Placings(rules(record), rankings, Ranking(ranks, totals if played else [0] * len(ranks)))
 
 
 def rules(record: ContestRecord) -> list[str]:
@@ -43,7 +52,7 @@ def overall(rounds: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
     return _ranks([(-total, *reversed(ranks)) for total, ranks in by_team]), totals
 
 
-def _key(score: Score, scoring: Scoring) -> Key:
+def _key(score: TeamScore, scoring: Scoring) -> Key:
     tally = score.tally
     if score.hidden_loss is not None:
         return 0, _rounded(score.hidden_loss), tally.best_seconds

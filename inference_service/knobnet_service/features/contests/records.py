@@ -1,5 +1,6 @@
 """What is stored about a contest."""
 
+import math
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -18,6 +19,7 @@ class Team:
 @dataclass
 class Round:
     challenge: str
+    task: str  # its key in the TaskStore, fixed when the contest is created
     title: str
     seconds: float
     hidden_split: bool
@@ -31,6 +33,7 @@ class ContestRecord:
 
     id: str
     key: str  # unlike the id, never used again
+    classroom: str  # the key of its class
     number: int  # in the order of creation
     name: str
     created: float
@@ -44,13 +47,44 @@ class ContestRecord:
     round: int = 0
     countdown: float = 0.0
     elapsed: float = 0.0  # playing time of this round
-    frozen: bool = False
-    archived: bool = False
+    standings_held: bool = False  # the leaderboard's freeze
     called_off: bool = False  # stopped before its first round began
+
+    @property
+    def present(self) -> Round:
+        return self.rounds[self.round]
+
+    @property
+    def has_begun(self) -> bool:
+        """The present round, at least."""
+        return self.phase not in ("lobby", "countdown")
+
+    @property
+    def is_playing(self) -> bool:
+        return self.phase in ("countdown", "running", "paused")
+
+    @property
+    def is_over(self) -> bool:
+        """The present round, at least."""
+        return self.phase in ("ended", "final")
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.is_playing or self.standings_held
+
+    @property
+    def seconds_left(self) -> float:
+        if self.phase == "countdown":
+            return self.countdown
+        return 0.0 if self.is_over else max(0.0, self.present.seconds - self.elapsed)
+
+    @property
+    def whole_seconds_left(self) -> int:
+        return math.ceil(self.seconds_left)
 
 
 @dataclass
-class Score:
+class TeamScore:
     tally: Tally
     curve: Curve
     hidden_loss: float | None = None
@@ -63,5 +97,24 @@ class Scores:
 
     KIND: ClassVar[str] = "scores"
 
-    teams: list[Score]
+    teams: list[TeamScore]
     rival: Curve | None
+
+
+@dataclass
+class Ranking:
+    """In the order of the teams."""
+
+    ranks: list[int]
+    points: list[int]
+
+
+@dataclass
+class Placings:
+    """What the rules make of the scores. A final contest's are stored under its key."""
+
+    KIND: ClassVar[str] = "placings"
+
+    rules: list[str]
+    rounds: list[Ranking]  # those that count
+    overall: Ranking

@@ -23,7 +23,6 @@ class Advice:
     def __init__(self, room: Room) -> None:
         self.room = room
         self.premises = premises(room)
-        self.revision = 0
         self.studied_version: int | None = None
         self.studied_at = -math.inf
         self.surveyed: set[Param] = set()
@@ -50,11 +49,11 @@ class Advice:
     def learn(self, study: Study, weights: Array) -> None:
         """`weights` are those that were studied."""
         self._best, self.findings = study.best, study.findings
+        self.surveyed = self.surveyed | study.best.keys()
         if study.plan is not None:
             self._plan, self._goal = study.plan, weights
             for param, value in study.plan.moves.items():
                 self._goal[self.room.run.places.place(param)] = value
-        self.revision += 1
 
     def hint(self, board: Board) -> Hint:
         room, param = self.room, board.param
@@ -84,7 +83,7 @@ class Advice:
 
     def _open_to(self, board: Board, remaining: dict[Param, float]) -> Iterator[Param]:
         """In the plan's order, but a knob that the board is turning comes first, and those of teammates last."""
-        taken = {other.param for other in self.room.boards.values() if other.online} - {board.param}
+        taken = {other.param for other in self.room.members.values() if other.online} - {board.param}
         order = sorted(remaining, key=lambda param: (param != board.turned, param in taken))
         return (param for param in order if not self.room.barred(board.id, param))
 
@@ -95,4 +94,4 @@ class Advice:
 
 def premises(room: Room) -> tuple[object, ...]:
     """When one of these changes, all advice is void."""
-    return room.run.info.id, room.hints, room.record.frozen, room.record.frozen_layers
+    return room.run.id, room.hints, room.record.frozen_params, room.record.frozen_layers

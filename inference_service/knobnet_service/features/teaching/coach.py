@@ -1,17 +1,22 @@
 """The coach: decides when a room is studied, and puts the advice on the LCDs and in the feeds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from knobnet_service.features.teaching import wording
 from knobnet_service.features.teaching.advice import Advice, premises
-from knobnet_service.features.teaching.snapshot import surface_of
+from knobnet_service.features.teaching.room_copies import surface_of
 from knobnet_service.features.teaching.study import Request, study
 from knobnet_service.network import Param
 from knobnet_service.rooms.boards.board import Board
-from knobnet_service.rooms.room import Room
-from knobnet_service.service.hub import Hub
-from knobnet_shared.views import Hints
+from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms.room import Room, RoomContext
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.runtime.feature import Feature, Source, single_source
+from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.tasks.challenges import Challenge
+from knobnet_shared import feeds
+from knobnet_shared.teaching_views import CoachView, DiagnosisView, HintView, StuckRooms
 
 REST_SECONDS = 0.3  # a room is studied when its knobs have rested this long,
 BUSY_SECONDS = 2.0  # or this often while they keep turning,
@@ -21,91 +26,47 @@ LEAST_PLAN_SECONDS = 0.4
 PAGE_SECONDS = 2.5  # a resting LCD shows the hint, a diagnosis and its cure in turn
 
 
-@dataclass(frozen=True)
-class CoachView:
-    level: Hints
-    hints: dict[str, dict[str, object]]  # by board
-    diagnoses: list[dict[str, object]]
-
-
-class Coach:
+class Coach(Feature):
     """Studies one room at a time, the one that has waited longest, so that a whole class takes one core at most."""
 
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+    def __init__(
+        self, rooms: Rooms, boards: Boards, watched: Callable[[str], bool], context: RoomContext, jobs: Jobs
+    ) -> None:
+        self._rooms, self._boards, self._watched, self._context, self._jobs = rooms, boards, watched, context, jobs
+        self._clock = context.clock
         self._advice: dict[str, Advice] = {}
         self._studying = False
         self._pages: dict[str, int] = {}
-        self._revision = 0
+        self._studies = 0
 
-    def install(self) -> None:
-        hub = self._hub
-        hub.hint = self._lcd_hint
-        hub.on_tick.append(self._tick)
-        hub.feeds.add("rooms/*/coach", self._view, lambda room: (room.revision, room.hints, room.record.key), 0.1)
-        hub.feeds.add("diagnoses", self._why_stuck, self._stuck_stamp, 1.0)
+    def sources(self) -> Iterator[Source[Any, Any]]:
+        def state() -> object:
+            return self._studies, [room.id for room in self._rooms if _in_play(room)], self._context.listing.number
 
-    def _advice_for(self, room: Room) -> Advice:
-        advice = self._advice.get(room.id)
-        if advice is None or advice.premises != premises(room):
-            advice = self._advice[room.id] = Advice(room)
-        return advice
+        yield self._rooms.source(feeds.COACH, self._view, lambda room: room.revision, 0.1)
+        yield single_source(feeds.DIAGNOSES, self._why_stuck, state, 1.0)
 
-    def _coaches(self, room: Room) -> bool:
-        return room.hints != "off" and _in_play(room)
-
-    def _tick(self) -> None:
-        hub, now = self._hub, self._hub.clock.now()
-        for gone in self._advice.keys() - hub.rooms.keys():
+    def tick(self) -> None:
+        for gone in self._advice.keys() - self._rooms.by_id.keys():
             del self._advice[gone]
             self._pages.pop(gone, None)
-        overseen = hub.feeds.is_watched("diagnoses")
+        overseen = self._watched(feeds.DIAGNOSES.pattern)
         waiting = []
-        for room in hub.rooms.values():
-            if (overseen or room.hints != "off") and _in_play(room) and any(b.online for b in room.boards.values()):
+        for room in self._rooms:
+            if (overseen or room.hints != "off") and _in_play(room) and any(b.online for b in room.members.values()):
                 advice = self._advice_for(room)
-                if self._is_due(advice, now):
+                if self._is_due(advice):
                     waiting.append(advice)
-                if advice.findings and self._pages.get(room.id) != (page := self._page(room)):
+                if advice.findings and self._pages.get(room.id) != (page := self._page(advice)):
                     self._pages[room.id] = page
-                    hub.stale_lcds.update(room.boards.values())
+                    self._context.stale_lcds.update(room.members)
         if waiting and not self._studying:
             longest = min(waiting, key=lambda advice: advice.studied_at)
-            hub.jobs.spawn(self._study(longest, max(LEAST_PLAN_SECONDS, PLAN_SECONDS / len(waiting))))
+            self._study(longest, max(LEAST_PLAN_SECONDS, PLAN_SECONDS / len(waiting)))
 
-    def _is_due(self, advice: Advice, now: float) -> bool:
-        room = advice.room
-        if advice.studied_version == room.run.version:
-            return room.hints == "direction" and not _cursors(room) <= advice.surveyed
-        overdue = now - advice.studied_at >= BUSY_SECONDS and room.run.network.size <= BUSY_PARAMETERS
-        return overdue or _is_resting(room)
-
-    async def _study(self, advice: Advice, plan_seconds: float) -> None:
-        room = advice.room
-        cursors = _cursors(room) if room.hints == "direction" else set()
-        by_hand = room.run.holds or _is_resting(room)  # under a trainer, a plan would be stale before it was made
-        advice.studied_version, advice.studied_at = room.run.version if by_hand else None, self._hub.clock.now()
-        self._studying = True
-        try:
-            request = advice.request(cursors, plan_seconds) if by_hand else Request(cursors)
-            weights = room.run.network.vector()
-            advice.surveyed = cursors
-            found = await self._hub.jobs.run("quick", study, surface_of(room), request)
-        finally:
-            self._studying = False
-        if advice.premises == premises(room):
-            advice.learn(found, weights)
-            advice.surveyed |= found.best.keys()
-            self._revision += 1
-            room.changed()
-
-    def _page(self, room: Room) -> int:
-        advice = self._advice_for(room)
-        return int((self._hub.clock.now() - max(advice.studied_at, room.changed_at or 0)) / PAGE_SECONDS)
-
-    def _lcd_hint(self, board: Board) -> Sequence[str]:
+    def lcd_hint(self, board: Board) -> Sequence[str]:
         room = board.room
-        if not self._coaches(room):
+        if room.hints == "off" or not _in_play(room):
             return ()
         advice = self._advice_for(room)
         pages = [advice.hint(board).lcd]
@@ -114,40 +75,75 @@ class Coach:
             diagnosis = wording.diagnose(next(own, advice.findings[0]))
             # At the top level, the plan is the cure.
             pages += [diagnosis.lcd_name, pages[0] if room.hints == "full" else diagnosis.lcd_cure]
-        return pages[self._page(room) % len(pages)]
+            return pages[self._page(advice) % len(pages)]
+        return pages[0]
+
+    def _advice_for(self, room: Room) -> Advice:
+        advice = self._advice.get(room.id)
+        if advice is None or advice.premises != premises(room):
+            advice = self._advice[room.id] = Advice(room)
+        return advice
+
+    def _is_resting(self, room: Room) -> bool:
+        return room.changed_at is None or self._clock.now - room.changed_at >= REST_SECONDS
+
+    def _is_due(self, advice: Advice) -> bool:
+        room = advice.room
+        if advice.studied_version == room.run.version:
+            return room.hints == "direction" and not _cursors(room) <= advice.surveyed
+        overdue = self._clock.now - advice.studied_at >= BUSY_SECONDS and room.run.network.size <= BUSY_PARAMETERS
+        return overdue or self._is_resting(room)
+
+    def _study(self, advice: Advice, plan_seconds: float) -> None:
+        room, weights = advice.room, advice.room.run.network.vector()
+        cursors = advice.surveyed = _cursors(room) if room.hints == "direction" else set()
+        by_hand = room.run.holds or self._is_resting(room)  # under a trainer, a plan would be stale before it was made
+        advice.studied_version, advice.studied_at = room.run.version if by_hand else None, self._clock.now
+        request = advice.request(cursors, plan_seconds) if by_hand else Request(cursors)
+        job = self._jobs.submit("quick", study, surface_of(room), request)
+
+        async def learn() -> None:
+            try:
+                found = await self._jobs.result(job)
+            finally:
+                self._studying = False
+            if advice.premises == premises(room):
+                advice.learn(found, weights)
+                self._studies += 1
+                room.changed()
+
+        self._studying = True
+        self._jobs.spawn(learn())
+
+    def _page(self, advice: Advice) -> int:
+        return int((self._clock.now - max(advice.studied_at, advice.room.changed_at or 0)) / PAGE_SECONDS)
 
     def _view(self, room: Room) -> CoachView:
-        if not self._coaches(room):
-            cheering = room.boards if room.hints != "off" and room.run.verdict.solved else ()
-            return CoachView(room.hints, dict.fromkeys(cheering, _without_lcd(wording.SOLVED)), [])
+        if room.hints == "off" or not _in_play(room):
+            cheering = room.members if room.hints != "off" and room.run.score.solved else ()
+            return CoachView(room.hints, dict.fromkeys(cheering, _hint_view(wording.SOLVED)), [])
         advice = self._advice_for(room)
-        hints = {board.id: _without_lcd(advice.hint(board)) for board in room.boards.values() if board.online}
-        diagnoses = [_without_lcd(wording.diagnose(finding)) for finding in advice.findings]
-        return CoachView(room.hints, hints, diagnoses)
+        hints = {board.id: _hint_view(advice.hint(board)) for board in self._boards.inside(room) if board.online}
+        found = map(wording.diagnose, advice.findings)
+        return CoachView(room.hints, hints, [DiagnosisView(d.trouble, d.name, d.cause, d.cure) for d in found])
 
-    def _stuck_stamp(self, hub: Hub) -> object:
-        return self._revision, [room.id for room in hub.rooms.values() if _in_play(room)], hub.revision
-
-    def _why_stuck(self, hub: Hub) -> dict[str, object]:
-        reasons = {
-            room.id: "; ".join(wording.diagnose(finding).name for finding in findings)
-            for room in hub.rooms.values()
-            if _in_play(room) and (findings := self._advice_for(room).findings)
-        }
-        return {"rooms": reasons}
+    def _why_stuck(self) -> StuckRooms:
+        return StuckRooms(
+            {
+                room.id: "; ".join(wording.diagnose(finding).name for finding in findings)
+                for room in self._rooms
+                if _in_play(room) and (findings := self._advice_for(room).findings)
+            }
+        )
 
 
 def _in_play(room: Room) -> bool:
-    return not room.run.verdict.solved and not room.closed("knob")
-
-
-def _is_resting(room: Room) -> bool:
-    return room.changed_at is None or room.hub.clock.now() - room.changed_at >= REST_SECONDS
+    return not room.run.score.solved and isinstance(room.run.task, Challenge) and not room.closed("knob")
 
 
 def _cursors(room: Room) -> set[Param]:
-    return {board.param for board in room.boards.values() if board.online}
+    return {board.param for board in room.members.values() if board.online}
 
 
-def _without_lcd(said: wording.Hint | wording.Diagnosis) -> dict[str, object]:
-    return {name: value for name, value in vars(said).items() if not name.startswith("lcd")}
+def _hint_view(hint: wording.Hint) -> HintView:
+    return HintView(hint.sign, hint.headline, hint.detail, hint.param, hint.target)

@@ -4,18 +4,18 @@ import re
 
 from knobnet_service.features.teaching.lesson import Goal, Lesson, Question
 from knobnet_service.network import Dataset, Network, Param, Tunable, gradients
-from knobnet_service.rooms.judge import Verdict
 from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.scoring import Score
 from knobnet_shared.errors import KnobnetError
 
 _NAME = re.compile(r"([wbza])([1-9][0-9]{0,8}(?:\.[1-9][0-9]{0,8})+)")
 
 
-def is_met(goal: Goal, verdict: Verdict, answered: bool) -> bool:
+def is_met(goal: Goal, score: Score, answered: bool) -> bool:
     return (
-        (verdict.solved or not goal.solved)
-        and (goal.loss is None or verdict.loss <= goal.loss)
-        and (goal.accuracy is None or (verdict.accuracy or 0) >= goal.accuracy)
+        (bool(score.solved) or not goal.solved)
+        and (goal.loss is None or score.loss <= goal.loss)
+        and (goal.accuracy is None or (score.accuracy or 0) >= goal.accuracy)
         and (goal.question is None or answered)
     )
 

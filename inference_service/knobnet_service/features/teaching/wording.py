@@ -1,15 +1,13 @@
 """What the coach says. On a 16-column LCD, nine characters fit beside the loss."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from knobnet_service.features.teaching.diagnoses import Finding, Trouble
 from knobnet_service.features.teaching.steps import neuron
 from knobnet_service.network import Param
 from knobnet_service.rooms.boards.numbers import value_text
 from knobnet_shared.names import label
-
-Sign = Literal["warmer", "colder", "up", "down", "go", "wait"]
+from knobnet_shared.teaching_views import Sign
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """What a board's announcements, knobs and buttons do."""
 
-from knobnet_service.rooms.boards import menu
-from knobnet_service.rooms.boards.board import Board
+from knobnet_service.rooms.boards.board import Board, NoticeKind
+from knobnet_service.rooms.boards.menu import Menu
 from knobnet_service.rooms.boards.pages import page_count
 from knobnet_service.rooms.boards.undoing import undo_and_tell
-from knobnet_service.rooms.refusal import Refusal
+from knobnet_service.rooms.room import SetOne
+from knobnet_service.rooms.rules import Refusal
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status
 
@@ -22,16 +23,16 @@ def announce(board: Board, status: Status, retained: bool) -> None:
         _new_boot(board, status.boot)
     board.set_online(True)
     board.room.changed()
-    board.hub.urgent_lcds.add(board)
+    board.answer_at_once()
 
 
-def handle(board: Board, event: Event) -> None:
+def handle(board: Board, event: Event, menu: Menu) -> None:
     room, sequence = board.room, board.session.sequence
-    if isinstance(event, KnobEvent) and event.knob >= len(board.links.knobs):
-        raise KnobnetError(f"knob: this board announced {len(board.links.knobs)} knobs, which count from 0")
+    if isinstance(event, KnobEvent) and event.knob >= len(board.knob_map.knobs):
+        raise KnobnetError(f"knob: this board announced {len(board.knob_map.knobs)} knobs, which count from 0")
     if isinstance(event, CursorEvent):
         room.run.network.get(event.param)
-    board.hub.urgent_lcds.add(board)
+    board.answer_at_once()
     if event.boot != sequence.boot:
         if event.boot in sequence.earlier_boots:
             return
@@ -44,7 +45,7 @@ def handle(board: Board, event: Event) -> None:
     if isinstance(event, KnobEvent):
         _knob(board, event)
     elif isinstance(event, ButtonEvent):
-        _button(board, event)
+        _button(board, event, menu)
     elif isinstance(event, CursorEvent):
         board.menu = board.page = None
         board.jump(event.param)
@@ -65,29 +66,29 @@ def _knob(board: Board, event: KnobEvent) -> None:
         if not board.session.sequence.admit_position(knob, event.seq):
             return
         board.positions[knob] = event.position
-    if board.links.is_mode_knob(knob):
+    if board.knob_map.is_mode_knob(knob):
         mode = cursor.mode
         cursor.follow_mode_knob(float((event.delta or 0) > 0) if event.position is None else event.position)
         if cursor.mode != mode:
             board.turned = board.page = None
         return
-    param = board.links.target(knob, cursor, room.run.places)
+    param = board.knob_map.target(knob, cursor, room.run.places)
     if param is None or event.delta == 0 or (event.position is not None and before in (None, event.position)):
         return
     grip = board.grip(knob, param)
-    board.turned, board.menu, board.page, board.notice = param, None, None, ()
+    board.turned, board.menu, board.page, board.notice = param, None, None, None
     value = grip.click(event.delta) if event.delta else grip.turn(before or 0.0, event.position or 0.0)
     try:
-        room.change(board.id, "knob", param, value)
+        room.change(SetOne("knob", board.id, param, value))
     except Refusal:
         del board.grips[knob]
         raise
 
 
-def _button(board: Board, event: ButtonEvent) -> None:
+def _button(board: Board, event: ButtonEvent, menu: Menu) -> None:
     session, places = board.session, board.room.run.places
     step = 1 if event.button.endswith("next") else -1
-    page, board.page, board.notice = board.page, None, ()
+    page, board.page, board.notice = board.page, None, None
     if board.menu is not None and menu.press(board, event):
         return
     match event.button, event.press:
@@ -99,15 +100,15 @@ def _button(board: Board, event: ButtonEvent) -> None:
         case "layer_next", "long":
             session.fine = not session.fine
             board.grips.clear()
-            board.tell("fine on" if session.fine else "fine off")
+            board.tell("fine on" if session.fine else "fine off", kind=NoticeKind.MINOR)
         case "layer_prev", "long":
             board.menu = 0
         case "layer_next" | "layer_prev", _:
-            board.links.step_layer(session.cursor, places, step)
+            board.knob_map.step_layer(session.cursor, places, step)
             board.turned = None
         case _:
-            board.links.step_param(session.cursor, places, step)
+            board.knob_map.step_param(session.cursor, places, step)
             board.turned = None
-            if board.links.layout == "bank":
-                number = places.place(board.param) // board.links.page_size + 1
-                board.tell(f"page {number}/{board.links.pages(places)}")
+            if board.knob_map.layout == "bank":
+                number = places.place(board.param) // board.knob_map.page_size + 1
+                board.tell(f"page {number}/{board.knob_map.pages(places)}", kind=NoticeKind.MINOR)

@@ -1,19 +1,22 @@
-"""Takes whatever arrives on a board's topics. Nothing in it can stop the service."""
+"""Takes whatever arrives on a board's topics, and collects the replies."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from knobnet_service.rooms.boards import events, flood, requests
 from knobnet_service.rooms.boards.board import Board
-from knobnet_service.rooms.refusal import Refusal
+from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms.boards.menu import Menu
+from knobnet_service.rooms.boards.requests import Fields
+from knobnet_service.rooms.rules import Refusal
+from knobnet_service.runtime.clock import Clock
+from knobnet_service.runtime.jobs import Jobs
 from knobnet_service.runtime.parsing import NO_ID, parse, request_id
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status, Tune
-
-if TYPE_CHECKING:
-    from knobnet_service.service.hub import Hub
 
 log = logging.getLogger(__name__)
 
@@ -21,60 +24,77 @@ _EVENTS: dict[str, type[Event]] = {"knob": KnobEvent, "button": ButtonEvent, "cu
 _FLOODING = f"It flooded the service with messages, and was cut off for {flood.CUT_OFF_SECONDS} seconds."
 
 
-def receive(hub: "Hub", board_id: str, leaf: str, payload: bytes, retained: bool = False) -> None:
-    if not payload or (retained and leaf != "status"):
-        return
-    board = hub.boards.get(board_id)
-    try:
-        if board is None:
-            raise KnobnetError(f"There is no board {board_id}. Add it with `knobnet board add`.")
-        if board.guard.ignores(hub.clock.now(), payload):
+class Reply(NamedTuple):
+    board: str
+    fields: Fields
+
+
+class Inbox:
+    def __init__(self, boards: Boards, menu: Menu, jobs: Jobs, clock: Clock) -> None:
+        self._boards, self._menu, self._jobs, self._clock = boards, menu, jobs, clock
+        self._replies: list[Reply] = []
+
+    def take_replies(self) -> list[Reply]:
+        replies, self._replies = self._replies, []
+        return replies
+
+    def refuse(self, board_id: str, request: object, error: BaseException) -> None:
+        self._replies.append(Reply(board_id, {"id": request, "ok": False, "error": str(error)}))
+
+    def receive(self, board_id: str, leaf: str, payload: bytes, retained: bool) -> None:
+        if not payload or (retained and leaf != "status"):
             return
-        _check_rate(board, len(payload))
+        board = self._boards.by_id.get(board_id)
+        try:
+            if board is None:
+                raise KnobnetError(f"There is no board {board_id}. Add it with `knobnet board add`.")
+            if not board.guard.ignores(self._clock.now, payload):
+                self._check_rate(board, len(payload))
+                self._dispatch(board, leaf, payload, retained)
+        except KnobnetError as error:
+            self._refuse_message(board_id, payload, error)
+
+    def _check_rate(self, board: Board, size: int) -> None:
+        if board.guard.cut_off_until is None:
+            if board.guard.admit(self._clock.now, self._clock.batch, size, len(board.knob_map.knobs)):
+                return
+            log.warning("Board %s: %s", board.id, _FLOODING)
+            board.complaint = None
+            board.complain(_FLOODING)
+            board.tell("Too fast: paused", seconds=flood.CUT_OFF_SECONDS)
+            board.answer_at_once()
+            board.set_online(False)
+        raise KnobnetError(f"This board is sending too fast, and is cut off for {flood.CUT_OFF_SECONDS} seconds.")
+
+    def _dispatch(self, board: Board, leaf: str, payload: bytes, retained: bool) -> None:
         if len(payload) > limits.MESSAGE_BYTES:
             raise KnobnetError(f"The message is longer than {limits.MESSAGE_BYTES >> 10} kB.")
-        _dispatch(board, leaf, payload, retained)
-        if leaf not in ("tune", "predict") and b'"id"' in payload and (request := request_id(payload)) is not NO_ID:
-            hub.reply(board_id, request, {"ok": True})
-    except KnobnetError as error:
-        _refuse(hub, board_id, payload, error)
+        if leaf == "tune":
+            self._reply(board, payload, requests.tune(board, parse(Tune, payload)))
+        elif leaf == "predict":
+            self._reply(board, payload, requests.predict(board, payload, self._jobs))
+        else:
+            if leaf == "status":
+                events.announce(board, parse(Status, payload), retained)
+            else:
+                events.handle(board, parse(_EVENTS[leaf], payload), self._menu)
+            if b'"id"' in payload and (request := request_id(payload)) is not NO_ID:
+                self._reply(board, payload, {"id": request})
 
+    def _reply(self, board: Board, payload: bytes, outcome: Fields | Awaitable[Fields]) -> None:
+        if isinstance(outcome, dict):
+            self._replies.append(Reply(board.id, {"id": outcome["id"], "ok": True, **outcome}))
+        else:
+            self._jobs.spawn(self._reply_later(board, payload, outcome))
 
-def _check_rate(board: Board, size: int) -> None:
-    if board.guard.cut_off_until is None:
-        if board.guard.admit(board.hub.clock.now(), board.hub.turn, size, len(board.links.knobs)):
-            return
-        log.warning("Board %s: %s", board.id, _FLOODING)
-        board.complaint = None
-        board.complain(_FLOODING)
-        board.tell("Too fast: paused", seconds=flood.CUT_OFF_SECONDS)
-        board.hub.urgent_lcds.add(board)
-        board.hub.accounts_changed = True
-        board.set_online(False)
-    raise KnobnetError(f"This board is sending too fast, and is cut off for {flood.CUT_OFF_SECONDS} seconds.")
+    async def _reply_later(self, board: Board, payload: bytes, outcome: Awaitable[Fields]) -> None:
+        try:
+            self._reply(board, payload, await outcome)
+        except (KnobnetError, asyncio.CancelledError) as error:
+            self._refuse_message(board.id, payload, error)
 
-
-def _dispatch(board: Board, leaf: str, payload: bytes, retained: bool) -> None:
-    if leaf in _EVENTS:
-        events.handle(board, parse(_EVENTS[leaf], payload))
-    elif leaf == "status":
-        events.announce(board, parse(Status, payload), retained)
-    elif leaf == "tune":
-        board.hub.jobs.spawn(_answer(board, payload, requests.tune(board, parse(Tune, payload))))
-    elif leaf == "predict":
-        board.hub.jobs.spawn(_answer(board, payload, requests.predict(board, payload)))
-
-
-async def _answer(board: Board, payload: bytes, work: Awaitable[dict[str, object]]) -> None:
-    try:
-        fields = await work
-        board.hub.reply(board.id, fields["id"], {"ok": True, **fields})
-    except KnobnetError as error:
-        _refuse(board.hub, board.id, payload, error)
-
-
-def _refuse(hub: "Hub", board_id: str, payload: bytes, error: KnobnetError) -> None:
-    if (request := request_id(payload)) is not NO_ID:
-        hub.reply(board_id, request, {"ok": False, "error": str(error)})
-    elif board_id in hub.boards and not isinstance(error, Refusal):  # that is no fault, and the LCD says why
-        hub.boards[board_id].complain(f"One of its messages was refused: {error}")
+    def _refuse_message(self, board_id: str, payload: bytes, error: BaseException) -> None:
+        if (request := request_id(payload)) is not NO_ID:
+            self.refuse(board_id, request, error)
+        elif board_id in self._boards.by_id and not isinstance(error, Refusal):  # that is no fault: the LCD says why
+            self._boards.by_id[board_id].complain(f"One of its messages was refused: {error}")

@@ -1,6 +1,6 @@
-"""The two requests that a board can make, and their replies."""
+"""The two requests that a board can make. Each takes effect in its order of arrival; a slow one's reply comes later."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 
 import numpy as np
 
@@ -8,10 +8,11 @@ from knobnet_service.network import Array, Network
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.boards.pages import answer_text
-from knobnet_service.rooms.judge import is_heavy
-from knobnet_service.rooms.room import Room
+from knobnet_service.rooms.room import SetOne
 from knobnet_service.rooms.run import Run
+from knobnet_service.runtime.jobs import Jobs
 from knobnet_service.runtime.parsing import parse
+from knobnet_service.tasks.challenges import is_heavy
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param, Predict, RequestId, Tune, encode
 
@@ -20,38 +21,53 @@ MOST_OUTPUTS = 100_000
 _LONG_BYTES = 20_000  # one MNIST image is shorter
 _ANSWER_SECONDS = 6.0
 
+Fields = dict[str, object]
+_Predicted = tuple[RequestId, bool, Array]  # the request's id, whether to show the answer, and the outputs
 
-async def tune(board: Board, request: Tune) -> dict[str, object]:
-    room = board.room
+
+def tune(board: Board, request: Tune) -> Fields | Awaitable[Fields]:
+    room, run, scores = board.room, board.room.run, board.room.context.scores
     receipt = None if request.boot is None else encode([board.id, request.boot, request.id]).decode()
-    applied = None if receipt is None else archive.applied_value(board.hub.store, receipt)
+    applied = None if receipt is None else archive.applied_value(room.context.store, receipt)
     if applied is None:
-        room.change(board.id, "tune", Param(request.layer, request.kind, request.index), request.value, receipt=receipt)
-    verdict = await room.run.scored()
-    board.hub.urgent_lcds.add(board)
-    return {"id": request.id, "value": request.value if applied is None else applied, "loss": verdict.loss}
+        param = Param(request.layer, request.kind, request.index)
+        room.change(SetOne("tune", board.id, param, request.value, receipt=receipt))
+
+    def reply() -> Fields:
+        board.answer_at_once()
+        return {"id": request.id, "value": request.value if applied is None else applied, "loss": run.score.loss}
+
+    async def reply_when_scored() -> Fields:
+        await scores.scored(run)
+        return reply()
+
+    if run.scoring.is_slow:
+        return reply_when_scored()
+    scores.finish(run)
+    return reply()
 
 
-async def predict(board: Board, payload: bytes) -> dict[str, object]:
+def predict(board: Board, payload: bytes, jobs: Jobs) -> Fields | Awaitable[Fields]:
     """Even reading a long request would hold up the knobs, so all of that is done in a worker process."""
-    run = board.room.run
-    with board.waiting_for_job():
-        if len(payload) > _LONG_BYTES:
-            request_id, show, outputs = await board.hub.jobs.run("slow", _predict_apart, run.network.copy(), payload)
-        else:
-            request = parse(Predict, payload)
-            request_id, show, outputs = request.id, request.show, await predict_in(board.room, request.inputs)
-    if show:
-        show_answer([board], run, outputs)
-    return {"id": request_id, "outputs": outputs.tolist()}
+    run, is_long = board.room.run, len(payload) > _LONG_BYTES
 
+    def reply(request: RequestId, show: bool, outputs: Array) -> Fields:
+        if show:
+            show_answer([board], run, outputs)
+        return {"id": request, "outputs": outputs.tolist()}
 
-async def predict_in(room: Room, inputs: list[list[float]]) -> Array:
-    network = room.run.network
-    rows = _checked_rows(network, inputs)
-    if is_heavy(network, len(rows)):
-        return await room.hub.jobs.run("thread", network.copy().predict, rows)
-    return network.predict(rows)
+    async def reply_later(network: Network) -> Fields:
+        try:
+            return reply(*await jobs.run("slow" if is_long else "thread", _predict, network, payload))
+        finally:
+            board.end_job()
+
+    if not is_long:
+        request = parse(Predict, payload)
+        if not is_heavy(run.network, len(request.inputs)):
+            return reply(request.id, request.show, run.network.predict(checked_rows(run.network, request.inputs)))
+    board.begin_job()
+    return reply_later(run.network.copy())
 
 
 def show_answer(boards: Iterable[Board], run: Run, outputs: Array) -> None:
@@ -60,12 +76,7 @@ def show_answer(boards: Iterable[Board], run: Run, outputs: Array) -> None:
         board.tell(f"answer {answer}", answer, seconds=_ANSWER_SECONDS)
 
 
-def _predict_apart(network: Network, payload: bytes) -> tuple[RequestId, bool, Array]:
-    request = parse(Predict, payload)
-    return request.id, request.show, network.predict(_checked_rows(network, request.inputs))
-
-
-def _checked_rows(network: Network, inputs: list[list[float]]) -> Array:
+def checked_rows(network: Network, inputs: list[list[float]]) -> Array:
     most = min(MOST_ROWS, max(1, MOST_OUTPUTS // network.output_size))
     if not 1 <= len(inputs) <= most:
         raise KnobnetError(f"inputs: give from 1 to {most} rows, not {len(inputs)}")
@@ -73,3 +84,8 @@ def _checked_rows(network: Network, inputs: list[list[float]]) -> Array:
         if len(row) != network.input_size:
             raise KnobnetError(f"inputs: row {number} has {len(row)} numbers; the network takes {network.input_size}")
     return np.array(inputs, dtype=np.float64)
+
+
+def _predict(network: Network, payload: bytes) -> _Predicted:
+    request = parse(Predict, payload)
+    return request.id, request.show, network.predict(checked_rows(network, request.inputs))

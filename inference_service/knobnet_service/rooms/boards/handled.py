@@ -7,7 +7,7 @@ _BOOTS_REMEMBERED = 8
 
 
 @dataclass
-class Sequence:
+class HandledEvents:
     boot: str | None = None
     newest: int | None = None
     missing: int = 0  # bit n: the event n before the newest has not come

@@ -1,12 +1,14 @@
 """What every neuron makes of the input plane, or of the input line."""
 
 from base64 import b64encode
-from dataclasses import dataclass
 from math import isqrt
 
 import numpy as np
 
-from knobnet_service.network import Array, Dataset, Dense, Network, Tunable
+from knobnet_service.network import Array, Dataset, Network, Tunable
+from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.task import Task
+from knobnet_shared.views import PictureLayer, Pictures
 
 SIDE = 48  # points along each side of the plane; the browser smooths between them
 LINE = 160  # points along the line, where there is one input
@@ -17,26 +19,8 @@ COARSEST = 8
 Bounds = list[tuple[float, float]]
 
 
-@dataclass(frozen=True)
-class PictureLayer:
-    units: int
-    scale: list[float]  # a value is its byte / 127 * its unit's scale
-    data: str  # base64 of signed bytes, [unit][y][x]; y runs upward
-
-
-@dataclass(frozen=True)
-class Pictures:
-    run: int
-    version: int
-    side: int
-    bounds: Bounds
-    layers: list[PictureLayer]  # what the first tunable layer receives, then each tunable layer
-    pieces: PictureLayer | None  # with one input: what each unit of the last hidden layer adds to the output's sum
-
-
 def can_picture(network: Network) -> bool:
-    dense = all(isinstance(layer, Dense) for layer in network.tunable)
-    return network.input_size <= 2 and dense and all(len(shape) == 1 for shape in network.shapes)
+    return network.input_size <= 2 and network.is_dense
 
 
 def bounds_of(dataset: Dataset) -> Bounds:
@@ -46,7 +30,10 @@ def bounds_of(dataset: Dataset) -> Bounds:
     return list(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))
 
 
-def draw(network: Network, bounds: Bounds, run: int, version: int) -> Pictures:
+def draw(network: Network, task: Task, run: int, version: int) -> Pictures | None:
+    if not isinstance(task, Challenge) or not can_picture(network):
+        return None
+    bounds = bounds_of(task.train)
     affordable = MOST_WORK // network.size
     side = max(COARSEST, min(LINE, affordable) if len(bounds) == 1 else min(SIDE, isqrt(affordable)))
     axes = np.meshgrid(*(np.linspace(low, high, side) for low, high in bounds))

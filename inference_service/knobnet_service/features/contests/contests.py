@@ -1,0 +1,100 @@
+"""All contests, and what the rest of the service may ask about them."""
+
+from collections.abc import Iterator
+
+from knobnet_service.features.contests.contest import Contest
+from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
+from knobnet_service.rooms.room import Room, RoomContext
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.runtime.jobs import Jobs
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.views import ContestClock
+
+
+class Contests:
+    def __init__(self, rooms: Rooms, context: RoomContext, jobs: Jobs) -> None:
+        self.by_id: dict[str, Contest] = {}
+        self._rooms, self._context, self._jobs = rooms, context, jobs
+        self._kept = context.store.load(Scores), context.store.load(Placings)
+        for record in sorted(context.store.load(ContestRecord).values(), key=lambda record: record.number):
+            self.open(record)
+        rooms.switched.listen(self._release)
+        rooms.renamed.listen(self._rename_team)
+
+    def __iter__(self) -> Iterator[Contest]:
+        return iter(self.by_id.values())
+
+    def open(self, record: ContestRecord) -> Contest:
+        teams = [self._rooms.get(team.room) for team in record.teams if not team.released]
+        contest = self.by_id[record.id] = Contest(record, teams, self._kept, self._context, self._jobs)
+        return contest
+
+    def is_archived(self, contest: Contest) -> bool:
+        return contest.record.classroom != self._rooms.classroom.key
+
+    def find(self, name: str) -> Contest | None:
+        """By its name, if it is of the present class, or by its id."""
+        named = (each for each in self if each.record.name == " ".join(name.split()) and not self.is_archived(each))
+        return next(named, self.by_id.get(name))
+
+    def get(self, name: str) -> Contest:
+        if contest := self.find(name):
+            return contest
+        raise KnobnetError(f"There is no contest {name[:60]!r}.")
+
+    def of(self, room: Room) -> Contest | None:
+        for rule in room.imposed:
+            if isinstance(rule, Contest):
+                return rule
+        return None
+
+    def exists(self, contest: str) -> bool:
+        return contest in self.by_id
+
+    def is_team(self, room: Room) -> bool:
+        return self.of(room) is not None
+
+    def lobby_teams(self) -> list[Room] | None:
+        unfinished = [contest for contest in self if contest.record.phase != "final"]
+        lobbies = (contest for contest in unfinished if contest.record.phase == "lobby")
+        return [room for contest in lobbies for room in contest.rooms] if unfinished else None
+
+    def clock_of(self, room: Room) -> ContestClock | None:
+        return contest.clock_of(room) if (contest := self.of(room)) else None
+
+    def seconds_left(self, room: Room) -> int | None:
+        contest = self.of(room)
+        return contest.record.whole_seconds_left if contest and contest.record.phase == "running" else None
+
+    def rank(self, room: Room) -> int | None:
+        contest = self.of(room)
+        return contest.scoreboard.rank(room) if contest and contest.record.has_begun else None
+
+    def tasks_in_use(self) -> set[str]:
+        return {each.task for contest in self for each in contest.record.rounds}
+
+    def end_class(self) -> None:
+        """Keep the results, and free the ids and the rooms."""
+        for contest in [contest for contest in self if not self.is_archived(contest)]:
+            contest.stop()
+            for room in list(contest.rooms):
+                contest.release(room)
+            contest.record.id = contest.record.key
+        self.by_id = {contest.record.id: contest for contest in self}
+
+    def erase_names(self) -> None:
+        for contest in self:
+            for number, team in enumerate(contest.record.teams, 1):
+                team.room, team.name = f"team-{number}", f"Team {number}"
+            contest.announce()
+
+    def _release(self, room: Room) -> None:
+        if contest := self.of(room):
+            contest.release(room)
+
+    def _rename_team(self, room: Room) -> None:
+        if contest := self.of(room):
+            for team in contest.record.teams:
+                if team.key == room.record.key:
+                    team.name = room.record.name
+            contest.announce()

@@ -1,0 +1,90 @@
+"""The challenges that can be chosen, and the commands that add, retitle and remove them."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+from typing import Any, Literal, TypeVar
+
+from knobnet_service.features.workshop.catalog import catalog
+from knobnet_service.rooms.room import RoomContext
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.runtime.feature import Caller, Feature, Source, handles, single_source
+from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.tasks.challenges import Challenge, Library
+from knobnet_service.tasks.task import Task
+from knobnet_shared import feeds
+from knobnet_shared.commands.workshop import (
+    AddChallenge,
+    AddedChallenge,
+    KeepChallenge,
+    RemoveChallenge,
+    RetitleChallenge,
+)
+
+T = TypeVar("T")
+_LIST_SECONDS = 3.0
+
+
+class ChallengeList(Feature):
+    def __init__(self, library: Library, rooms: Rooms, context: RoomContext, jobs: Jobs) -> None:
+        self.summaries = {each.name: each for each in library.list()}
+        self._library, self._rooms, self._context, self._jobs = library, rooms, context, jobs
+        self._listed_at = context.clock.now
+
+    def sources(self) -> Iterator[Source[Any, Any]]:
+        yield single_source(feeds.CATALOG, catalog, lambda: None, 0)
+
+    def tick(self) -> None:
+        """The command line, or a text editor, may change a challenge at any time."""
+        if self._context.clock.now >= self._listed_at + _LIST_SECONDS:
+            self._listed_at = self._context.clock.now
+            self._jobs.spawn(self._list_again())
+
+    def file_of(self, task: Task) -> Literal["same", "changed", "gone"]:
+        if task.origin is None:
+            return "same"
+        if task.origin.name not in self.summaries:
+            return "gone"
+        return "same" if self.summaries[task.origin.name].fingerprint == task.origin.fingerprint else "changed"
+
+    @handles
+    async def add(self, command: AddChallenge, caller: Caller) -> AddedChallenge:
+        return await self._edit(_add, command, caller.file)
+
+    @handles
+    async def keep(self, command: KeepChallenge) -> AddedChallenge:
+        return await self._edit(_keep, command.title, self._rooms.get(command.room).run.task)
+
+    @handles
+    async def retitle(self, command: RetitleChallenge) -> None:
+        await self._edit(Library.retitle, command.challenge, command.title)
+
+    @handles
+    async def remove(self, command: RemoveChallenge) -> None:
+        await self._edit(Library.remove, command.challenge)
+
+    async def _edit(self, change: Callable[..., T], *args: object) -> T:
+        outcome = await self._jobs.run("slow", change, self._library, *args)
+        await self._list_again()
+        return outcome
+
+    async def _list_again(self) -> None:
+        summaries = await self._jobs.run("thread", self._library.list)
+        if summaries != list(self.summaries.values()):
+            self.summaries = {each.name: each for each in summaries}
+            self._context.listing.bump()
+
+
+def _add(library: Library, command: AddChallenge, content: bytes) -> AddedChallenge:
+    file, typed = PurePath(command.filename), command.title if command.title.strip() else None
+    name = library.unused_name(typed or file.stem)
+    if file.suffix.lower() == ".toml":
+        return _describe(library.add_toml(name, content, title=typed))
+    return _describe(library.add_table(name, content, file.name, command.targets, hidden=command.hidden, title=typed))
+
+
+def _keep(library: Library, title: str, task: Task) -> AddedChallenge:
+    return _describe(library.keep(title, task))
+
+
+def _describe(added: Challenge) -> AddedChallenge:
+    return AddedChallenge(added.name, added.rows, added.input_names, added.target_names)

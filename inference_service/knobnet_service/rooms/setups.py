@@ -1,0 +1,92 @@
+"""The slow part of beginning a run: keeping its task, making its network, and the first score."""
+
+from dataclasses import dataclass
+
+from knobnet_service.network import Network
+from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.tasks.challenges import Library
+from knobnet_service.tasks.scoring import Changes, Score, Scoring
+from knobnet_service.tasks.store import TaskStore
+from knobnet_service.tasks.task import Task
+
+FIRST_CHALLENGE = "xor"
+
+
+@dataclass(frozen=True)
+class Parent:
+    """The moment of another run from which a run takes its first weights."""
+
+    run: int
+    move: int | None  # None for a snapshot
+
+
+@dataclass(frozen=True)
+class Setup:
+    task: Task
+    network: Network
+    scoring: Scoring
+    score: Score
+    start: Network
+    parent: Parent | None = None
+
+
+class _Recorded(Scoring):
+    """A run whose task is lost never changes, and keeps the loss that it had."""
+
+    def __init__(self, loss: float) -> None:
+        self._loss = loss
+
+    def score(self, changes: Changes) -> Score:
+        return Score(self._loss)
+
+
+def set_up(task: Task, network: Network, parent: Parent | None = None, recorded_loss: float | None = None) -> Setup:
+    """With a `recorded_loss`, a lost task will do."""
+    scoring = _Recorded(recorded_loss) if task.problem and recorded_loss is not None else task.scoring(network)
+    return Setup(task, network.copy(), scoring, scoring.score(Changes()), network.copy(), parent)
+
+
+class Setups:
+    """Makes them on a thread."""
+
+    def __init__(self, library: Library, tasks: TaskStore, jobs: Jobs) -> None:
+        self._library, self._tasks, self._jobs = library, tasks, jobs
+
+    def read_now(self, challenge: str) -> Task:
+        """The challenge as its file has it now, kept for good."""
+        return self._tasks.keep(self._library.load(challenge))
+
+    async def read(self, challenge: str) -> Task:
+        return await self._jobs.run("thread", self.read_now, challenge)
+
+    async def stored(self, key: str) -> Task:
+        return await self._jobs.run("thread", self._tasks.open, key)
+
+    async def fresh(self, task: Task, seed: int | None = None) -> Setup:
+        return (await self.several(task, 1, seed))[0]
+
+    async def several(self, task: Task, count: int, seed: int | None = None) -> list[Setup]:
+        """All from the same weights."""
+
+        def make() -> list[Setup]:
+            start = task.start(seed)
+            return [set_up(task, start) for _ in range(count)]
+
+        return await self._jobs.run("thread", make)
+
+    async def like(self, task: Task) -> Setup:
+        """For a new room that follows another. It cannot follow it onto a lost task."""
+        return await self.fresh(await self.read(FIRST_CHALLENGE) if task.problem else task)
+
+    async def child(self, task: Task, weights: Network, parent: Parent, shape: Network | None = None) -> Setup:
+        """A new run from another, keeping the `weights` that fit into `shape`, or else into the task's own start."""
+
+        def make() -> Setup:
+            network = shape or task.start()
+            if network.architecture() == weights.architecture():
+                network.load_vector(weights.vector())
+            else:
+                network.take_fitting(weights)
+            return set_up(task, network, parent)
+
+        return await self._jobs.run("thread", make)

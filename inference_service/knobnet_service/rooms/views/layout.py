@@ -1,0 +1,67 @@
+"""The part of a room's page that stays the same for a whole run."""
+
+from dataclasses import replace
+
+from knobnet_service.network import Dataset, Network
+from knobnet_service.rooms.records import RoomRecord
+from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.task import Task
+from knobnet_shared.views import Cases, RoomLayout, TensorInfo
+
+_MOST_CASES = 400
+_LEAST_CASES = 8
+_MOST_NUMBERS = 4000  # in the cases of one split, so that a phone's page stays light
+
+
+def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> RoomLayout:
+    tensors = []
+    for block in network.places.blocks.values():
+        layer, grid = network.tunable[block.layer], task.grid(network, block.layer, block.kind)
+        names = type(layer).__name__, layer.function.title
+        tensors.append(TensorInfo(block.layer, block.kind, *names, block.shape, block.offset, grid))
+    layout = RoomLayout(
+        room=room.id,
+        name=room.name,
+        run=run,
+        challenge=task.name,
+        title=task.title,
+        goal=task.goal,
+        rule=task.rule,
+        credit=task.credit,
+        par=task.par,
+        display="table",
+        loss_name="",
+        gives_chances=network.layers[-1].function.gives_chances,
+        input_names=[f"x{number}" for number in range(network.input_size)],
+        output_names=[f"y{number}" for number in range(network.output_size)],
+        classes=None,
+        image_shape=None,
+        tokens=None,
+        architecture=network.architecture(),
+        tensors=tensors,
+        size=network.size,
+        train=Cases([], []),
+        test=None,
+    )
+    return _with_cases(layout, task) if isinstance(task, Challenge) else layout
+
+
+def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
+    return replace(
+        layout,
+        display=challenge.display,
+        loss_name=challenge.loss,
+        input_names=challenge.input_names,
+        output_names=challenge.output_names,
+        classes=challenge.classes,
+        image_shape=list(challenge.image_shape) if challenge.image_shape else None,
+        tokens=challenge.tokens,
+        train=_cases(challenge.train),
+        test=None if challenge.test is None else _cases(challenge.test),
+    )
+
+
+def _cases(dataset: Dataset) -> Cases:
+    count = min(_MOST_CASES, max(_LEAST_CASES, _MOST_NUMBERS // dataset.inputs.shape[1]))
+    inputs, targets = (part[:count].astype(float).round(4).tolist() for part in (dataset.inputs, dataset.targets))
+    return Cases(inputs, targets)

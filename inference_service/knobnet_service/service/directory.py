@@ -1,0 +1,80 @@
+"""The directory: all that the dashboard needs to decide who may see and do what."""
+
+from dataclasses import dataclass
+
+from knobnet_service.features.classroom.classes import Classes
+from knobnet_service.features.classroom.members import Members
+from knobnet_service.features.classroom.roster import Roster
+from knobnet_service.features.contests.contest import Contest
+from knobnet_service.features.contests.contests import Contests
+from knobnet_service.features.workshop.challenge_list import ChallengeList
+from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms.room import Room, RoomContext
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Directory, RoomEntry
+
+
+@dataclass
+class DirectoryBuilder:
+    """Call it for the present directory, which is built only once per revision."""
+
+    context: RoomContext
+    classes: Classes
+    roster: Roster
+    members: Members
+    rooms: Rooms
+    boards: Boards
+    contests: Contests
+    challenges: ChallengeList
+    _built: tuple[int, Directory] | None = None
+
+    def __call__(self) -> Directory:
+        if self._built is None or self._built[0] != self.context.listing.number:
+            self._built = self.context.listing.number, self._build()
+        return self._built[1]
+
+    def _build(self) -> Directory:
+        present, joinable = self.classes.present, set(self.members.joinable_rooms())
+        return Directory(
+            instance=self.classes.site.instance,
+            classroom=present.key,
+            code=present.code,
+            locked=present.locked,
+            joining=present.joining,
+            links=self.classes.links,
+            seats=self.roster.seats(),
+            boards={
+                b.id: BoardEntry(b.id, b.name, b.room.id, not b.record.on_screen, b.online, b.complaint)
+                for b in self.boards
+            },
+            rooms={room.id: self._room(room, room in joinable) for room in self.rooms},
+            contests={contest.record.id: self._contest(contest) for contest in self.contests},
+            challenges=[
+                ChallengeEntry(c.name, c.title, c.goal, c.group, c.par, c.by_hand, c.ready, c.built_in)
+                for c in self.challenges.summaries.values()
+            ],
+            problem=self.context.store.problem,
+        )
+
+    def _room(self, room: Room, joinable: bool) -> RoomEntry:
+        record, task, contest = room.record, room.run.task, self.contests.of(room)
+        return RoomEntry(
+            id=room.id,
+            name=record.name,
+            run=room.run.id,
+            title=task.title,
+            challenge=task.origin.name if task.origin else None,
+            file=self.challenges.file_of(task),
+            permits=sorted(record.permits | self.classes.present.permits),
+            sharing=record.sharing,
+            rotate_seconds=record.rotate_seconds,
+            hints=room.hints,
+            contest=contest.record.id if contest else None,
+            sealed=contest is not None and contest.record.is_sealed,
+            joinable=joinable,
+        )
+
+    def _contest(self, contest: Contest) -> ContestEntry:
+        record, archived = contest.record, self.contests.is_archived(contest)
+        teams = [team.room for team in record.teams]
+        return ContestEntry(record.id, record.name, record.phase, teams, archived, record.created)
