@@ -34,8 +34,8 @@ def run() -> list[Row]:
 def _games(challenge: str, hints: str) -> list[Game]:
     with TemporaryDirectory() as folder:
         rig = Rig(Path(folder))
-        with closing(rig.store):
-            rig.hub.library.add_toml("made-up", MADE_UP)
+        with closing(rig):
+            rig.library.add_toml("made-up", MADE_UP)
             games: list[Game] = play(rig, challenge, range(STARTS), hints)
     return games
 

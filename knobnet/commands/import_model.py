@@ -21,4 +21,5 @@ def run(args: argparse.Namespace) -> None:
     # Read here, where the files beside it can be found, and send it in our own format.
     content = formats.encode(formats.load(args.file, args.activation), ".safetensors")
     result = call(args.data, ImportModel(args.room, f"{args.file.stem}.safetensors"), content).result
-    options.report(args, result, f"Room {args.room} now holds it, as the challenge {result['challenge']}.")
+    notices = [notice["text"] for notice in result["notices"]]
+    options.report(args, result, " ".join([f"Room {args.room} now holds it.", *notices]))

@@ -118,6 +118,7 @@ class TensorInfo:
     layer: int
     kind: Kind
     type: str  # the layer's class, such as "Dense"
+    activation: str  # the title of the layer's
     shape: tuple[int, ...]
     offset: int  # where it starts in the flat list of weights
     grid: tuple[float, float, float]  # low, high, step
@@ -142,6 +143,7 @@ class RoomLayout:
     par: int | None
     display: Display
     loss_name: str
+    gives_chances: bool  # the outputs are probabilities
     input_names: list[str]
     output_names: list[str]
     classes: list[str] | None

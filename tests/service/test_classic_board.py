@@ -66,7 +66,7 @@ def test_a_new_boot_starts_over_and_the_old_one_is_ignored(rig):
     board.send("button", {"boot": "b1", "seq": 9, "button": "param_next", "press": "short"})
     board.send("status", {"online": False, "boot": "b1"})
     assert board.param == W
-    assert rig.hub.boards["pi"].online
+    assert rig.core.boards.get("pi").online
 
 
 def test_the_lcd_says_which_way_the_loss_goes_and_when_it_is_solved(rig):

@@ -26,15 +26,15 @@ def seat(rig, name="", **how):
 
 
 def room_of(rig, board):
-    return rig.hub.directory().boards[board.id].room
+    return rig.core.directory().boards[board.id].room
 
 
 def test_adding_a_board_again_keeps_its_password_and_moves_it_only_if_asked(rig):
     first = rig.give(AddBoard("pi", "red"))
     assert rig.give(AddBoard("pi")) == first
-    assert rig.hub.boards["pi"].room.id == "red"
+    assert rig.core.boards.get("pi").room.id == "red"
     assert rig.give(AddBoard("pi", "blue")) == first
-    assert rig.hub.boards["pi"].room.id == "blue"
+    assert rig.core.boards.get("pi").room.id == "blue"
 
 
 @pytest.mark.parametrize("board_id", ["Pi", "a/#", "", "a b", "x" * 41, "pi\n", "host"])
@@ -46,7 +46,7 @@ def test_a_bad_board_id_is_refused(rig, board_id):
 def test_phones_start_on_free_parameters_and_get_different_names(rig):
     phones = [seat(rig, "Sam") for _ in range(3)]
     assert len({phone.param for phone in phones}) == 3
-    assert [rig.hub.name_of(phone.id) for phone in phones] == ["Sam", "Sam 2", "Sam 3"]
+    assert [rig.core.boards.name_of(phone.id) for phone in phones] == ["Sam", "Sam 2", "Sam 3"]
 
 
 @pytest.mark.parametrize(
@@ -64,14 +64,14 @@ def test_names_are_legible_on_an_lcd(rig, name, shown):
     phone.dial(board.param, 2.5)
     rig.wait(0.3)
     assert shown in board.text
-    assert rig.hub.directory().boards[phone.id].name == name
+    assert rig.core.directory().boards[phone.id].name == name
 
 
 def test_a_player_renames_only_their_own_board(rig):
     ana, bob = seat(rig, "Ana"), seat(rig, "Bob")
     actor = Actor("player", "main", board=ana.id)
     rig.give(RenameBoard("main", ana.id, " Ana\n  B "), actor)
-    assert rig.hub.name_of(ana.id) == "Ana B"
+    assert rig.core.boards.name_of(ana.id) == "Ana B"
     with pytest.raises(KnobnetError, match="own name"):
         rig.give(RenameBoard("main", bob.id, "x"), actor)
     with pytest.raises(KnobnetError, match="does not allow"):
@@ -85,7 +85,7 @@ def test_joining_follows_the_class_setting_and_the_lock(rig):
     rig.give(SetClass(joining="deal"))
     assert room_of(rig, seat(rig, room="blue")) == "red"
     rig.give(SetClass(joining="alone"))
-    assert rig.hub.rooms[room_of(rig, seat(rig, "Eva"))].record.name == "Eva"
+    assert rig.room(room_of(rig, seat(rig, "Eva"))).record.name == "Eva"
     rig.give(SetClass(locked=True))
     with pytest.raises(KnobnetError, match="locked"):
         seat(rig)
@@ -95,7 +95,7 @@ def test_revoking_the_play_link_ends_its_seats_and_makes_a_new_one(rig):
     old = rig.give(GetLinks())["play"]
     by_link, by_code = seat(rig, link=old), seat(rig)
     assert rig.give(RevokeLink(old))["token"] == rig.give(GetLinks())["play"] != old
-    assert (by_link.id in rig.hub.boards, by_code.id in rig.hub.boards) == (False, True)
+    assert (by_link.id in rig.core.boards.by_id, by_code.id in rig.core.boards.by_id) == (False, True)
     with pytest.raises(KnobnetError, match="no longer works"):
         seat(rig, link=old)
 
@@ -130,14 +130,14 @@ def test_the_class_is_sent_in_teams_alone_and_together(rig):
     rig.give(SendClass("nand", "teams", 3))
     rooms = [room_of(rig, phone) for phone in phones]
     assert sorted(map(rooms.count, set(rooms))) == [2, 2, 3]
-    assert {rig.hub.rooms[room].run.challenge.name for room in rooms} == {"nand"}
+    assert {rig.room(room).run.task.name for room in rooms} == {"nand"}
     rig.give(SendClass("negation", "alone"))
     assert len({room_of(rig, phone) for phone in phones}) == 7
-    count = len(rig.hub.rooms)
+    count = len(rig.core.rooms.by_id)
     rig.give(SendClass("xor", "together"))
     assert {room_of(rig, phone) for phone in phones} == {"main"}
     rig.give(SendClass("xor", "alone"))
-    assert len(rig.hub.rooms) == count
+    assert len(rig.core.rooms.by_id) == count
 
 
 def test_the_overview_says_who_is_stuck(rig):
@@ -156,7 +156,7 @@ def test_a_removed_board_is_refused_but_its_moves_keep_its_name(rig):
     board.tune(board.param, 1.0)
     rig.give(RemoveBoard("pi"))
     assert "no board" in board.tune(board.param, 2.0)["error"]
-    assert rig.hub.name_of("pi") == "pi"
+    assert rig.core.boards.name_of("pi") == "pi"
 
 
 def test_a_new_class_frees_the_names_keeps_the_results_and_can_erase_the_students(rig):
@@ -174,8 +174,8 @@ def test_a_new_class_frees_the_names_keeps_the_results_and_can_erase_the_student
     rig.restart()
     new = rig.give(GetLinks())
     assert (new["host"] == old["host"], new["play"] == old["play"]) == (True, False)
-    assert (list(rig.hub.rooms), room_of(rig, pi)) == (["main"], "main")
-    [past] = rig.hub.directory().contests
+    assert (list(rig.core.rooms.by_id), room_of(rig, pi)) == (["main"], "main")
+    [past] = rig.core.directory().contests
     assert rig.give(ContestResults(past, recompute=True))["standings"][0]["solved"]
     assert rig.give(CreateContest("Cup", ("xor",), ("a",), 1)) == {"contest": "cup"}
 

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,7 +8,7 @@ from knobnet_service.network import gradients
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import AddBoard, MoveBoard, TakeSeat
 from knobnet_shared.commands.contests import ContestResults, CreateContest, ExportResults, RunContest
-from knobnet_shared.commands.rooms import FreezeParams, ListSnapshots, SwitchChallenge
+from knobnet_shared.commands.rooms import FreezeParams, SwitchChallenge
 from knobnet_shared.commands.workshop import (
     BuildNetwork,
     ContinueFrom,
@@ -46,9 +45,9 @@ def order(rig):
 
 
 def moves(rig, board):
-    before = rig.weights(rig.hub.boards[board.id].room.id)
+    before = rig.weights(rig.core.boards.get(board.id).room.id)
     board.event("knob", knob=int(board.param.kind == "bias"), delta=1)
-    return rig.weights(rig.hub.boards[board.id].room.id) != before
+    return rig.weights(rig.core.boards.get(board.id).room.id) != before
 
 
 def test_teams_start_alike_and_move_only_while_the_clock_runs(rig):
@@ -192,15 +191,15 @@ def test_a_freeze_hides_the_last_minutes_until_the_reveal(rig):
     assert (order(rig), results(rig)["frozen"]) == ("1a2b", True)
     assert "#2" in b.text
     rig.wait(30)
-    assert (order(rig), rig.hub.directory().rooms["b"].sealed) == ("1a2b", True)
+    assert (order(rig), rig.core.directory().rooms["b"].sealed) == ("1a2b", True)
     rig.give(RunContest("cup", "reveal"))
-    assert (order(rig), results(rig)["phase"], rig.hub.directory().rooms["b"].sealed) == ("1b2a", "final", False)
+    assert (order(rig), results(rig)["phase"], rig.core.directory().rooms["b"].sealed) == ("1b2a", "final", False)
 
 
 def test_every_way_to_set_weights_but_knobs_and_buttons_is_refused(rig):
     rig.give(AddBoard("pi-a", "a"))
     rig.give(SaveSnapshot("a", "earlier"))
-    [snapshot] = rig.give(ListSnapshots("a"))["snapshots"]
+    [snapshot] = rig.feed("rooms/a/snapshots")["snapshots"]
     a, *_ = lobby(rig)
     start(rig)
     rig.give(ExportRoom("a"))
@@ -209,7 +208,7 @@ def test_every_way_to_set_weights_but_knobs_and_buttons_is_refused(rig):
     for command in (
         Train("a", "step"),
         RestoreSnapshot("a", snapshot["id"]),
-        ContinueFrom("a", rig.hub.rooms["a"].run.info.id, 0),
+        ContinueFrom("a", rig.room("a").run.id, 0),
         SwitchChallenge("a", "xor"),
         ImportModel("a", "model.safetensors"),
         BuildNetwork("a", hidden=(3,)),
@@ -245,9 +244,7 @@ def test_teams_lock_and_cannot_read_each_other_until_the_round_ends(rig):
 
 def test_enough_data_ranks_the_end_on_a_hidden_split_with_an_unranked_rival(rig):
     name = next(
-        each.name
-        for each in rig.hub.library.list()
-        if each.ready and each.by_hand and rig.hub.library.load(each.name).hidden
+        each.name for each in rig.library.list() if each.ready and each.by_hand and rig.library.load(each.name).hidden
     )
     a, _ = lobby(rig, "ab", (name,), rival=True)
     start(rig)
@@ -261,7 +258,7 @@ def test_enough_data_ranks_the_end_on_a_hidden_split_with_an_unranked_rival(rig)
     assert final["rounds"][0]["hidden_split"]
     assert {each["loss"] for each in final["standings"]}.isdisjoint(each["loss"] for each in live["standings"])
     assert final == results(rig, recompute=True)
-    hidden = rig.hub.rooms["a"].run.challenge.hidden.inputs.round(4).tolist()
+    hidden = rig.room("a").run.task.hidden.inputs.round(4).tolist()
     layout = rig.feed("rooms/a/layout")
     assert not [row for row in layout["train"]["inputs"] + layout["test"]["inputs"] if row in hidden]
 
@@ -274,7 +271,7 @@ def test_names_stay_text_in_the_exports(rig):
     assert [row["team"] for row in rows] == ["'=1+1", *names[1:]]
     rig.give(ExportResults("cup", "json"))
     assert tuple(each["team"] for each in json.loads(rig.file)["standings"]) == names
-    assert list(rig.hub.rooms) == ["main", "1-1", "img-src-x-onerror-1", "a", "zoe", "x-2-y"]
+    assert list(rig.core.rooms.by_id) == ["main", "1-1", "img-src-x-onerror-1", "a", "zoe", "x-2-y"]
 
 
 @pytest.mark.parametrize(
@@ -292,10 +289,10 @@ def test_names_stay_text_in_the_exports(rig):
 )
 def test_a_bad_command_changes_nothing(rig, command, cause):
     lobby(rig)
-    before = rig.hub.directory()
+    before = rig.core.directory()
     with pytest.raises(KnobnetError, match=cause):
         rig.give(command)
-    assert rig.hub.directory() == before
+    assert rig.core.directory() == before
 
 
 def test_stopping_in_the_lobby_frees_the_rooms(rig):
@@ -307,30 +304,12 @@ def test_stopping_in_the_lobby_frees_the_rooms(rig):
     assert [standing["points"] for standing in rig.give(ContestResults("cup"))["standings"]] == [0, 0, 0]
 
 
-@pytest.mark.parametrize(
-    ("spoil", "cause"), [(lambda file: file.write_text("?"), "no longer loads"), (Path.unlink, "Put it back")]
-)
-def test_a_spoilt_challenge_file_stops_the_start_and_loses_no_contest(rig, spoil, cause):
-    name = rig.give(BuildNetwork("main", activation="relu"))["challenge"]
-    _, b = lobby(rig, "ab", (name,))
-    start(rig)
-    b.solve()
-    file = rig.data.challenges / f"{name}.toml"
-    text = file.read_text()
-    spoil(file)
-    with pytest.raises(KnobnetError, match=cause):
-        rig.restart()
-    file.write_text(text)
-    rig.restart()
-    assert order(rig) == "1b2a"
-
-
 def test_a_heavy_move_counts_though_the_service_died_before_scoring_it(rig):
     [a] = lobby(rig, "a", ("car",))
     start(rig)
-    run = rig.hub.rooms["a"].run
+    run = rig.room("a").run
     bias = Param(2, "bias", (0,))
-    downhill = -1 if gradients(run.network, run.challenge.train, "mse").get(bias) > 0 else 1
+    downhill = -1 if gradients(run.network, run.task.train, "mse").get(bias) > 0 else 1
     before, rig.jobs.held = a.lcd["loss"], []
     a.event("cursor", param=bias)
     a.event("knob", knob=1, delta=downhill)

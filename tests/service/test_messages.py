@@ -5,17 +5,17 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from knobnet_service.features.classroom.members import accounts
-from knobnet_service.rooms.boards import flood, inbox
+from knobnet_service.rooms.boards import flood
 from knobnet_service.rooms.boards.board import MOST_JOBS
 from knobnet_service.runtime.parsing import parse, request_id
-from knobnet_service.service.desk import MOST_WAITING, MOST_WAITING_EACH
+from knobnet_service.service.router import MOST_WAITING, MOST_WAITING_EACH
 from knobnet_shared import limits
-from knobnet_shared.commands import Actor, Request
+from knobnet_shared.commands import Actor
 from knobnet_shared.commands.rooms import FreezeParams, PredictRoom
+from knobnet_shared.commands.workshop import ExportRoom
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import ButtonEvent, CursorEvent, KnobEvent, Param, Predict, Status, Tune, encode
-from tests.service.rig import XOR
+from knobnet_shared.messages import ButtonEvent, CursorEvent, KnobEvent, Param, Predict, Status, Tune
+from tests.service.rig import TOPICS, XOR
 from tests.support.fuzzing import damage, fuzz
 
 TUNE = {"id": "r", "layer": 0, "kind": "weight", "index": [0, 1], "value": 1.0}
@@ -75,7 +75,7 @@ def test_a_bad_knob_event_changes_nothing_and_is_named_to_the_host(rig, fields):
     board.turn(0, 0.5)
     board.event("knob", **{"knob": 0} | fields)
     assert rig.weights() == start
-    assert "messages was refused" in rig.hub.directory().boards["pi"].problem
+    assert "messages was refused" in rig.core.directory().boards["pi"].problem
 
 
 def test_unknown_fields_are_ignored_and_retained_commands_too(rig):
@@ -100,17 +100,15 @@ def test_a_flooding_board_is_cut_off_named_and_let_back(rig):
     board, other = rig.board(), rig.board("other")
     for _ in range(1000):  # a second of it, in batches of five
         rig.clock.seconds += 1 / 1000
-        for _ in range(5):
-            inbox.receive(rig.hub, "pi", "knob", b"{}")
-        rig.turn()
-    assert "cut off" in rig.hub.directory().boards["pi"].problem
+        rig.turn(*[(TOPICS.board("pi", "knob"), b"{}", False)] * 5)
+    assert "cut off" in rig.core.directory().boards["pi"].problem
     assert "too fast" in board.ask("tune", **TUNE)["error"]
-    assert not rig.hub.boards["pi"].online  # so it blocks nobody
-    assert [account.username for account in accounts(rig.hub)] == ["other"]
+    assert not rig.core.boards.get("pi").online  # so it blocks nobody
+    assert [account.username for account in rig.core.roster.accounts()] == ["other"]
     assert other.ask("tune", **TUNE)["ok"]
     rig.wait(flood.CUT_OFF_SECONDS, step=5)
     assert board.ask("tune", **TUNE)["ok"]
-    assert len(accounts(rig.hub)) == 2
+    assert len(rig.core.roster.accounts()) == 2
 
 
 def test_fifty_events_a_second_on_each_of_the_most_knobs_are_never_throttled():
@@ -202,8 +200,7 @@ def test_viewers_commands_are_rationed_and_never_keep_the_host_waiting(rig):
     rig.jobs.held = []
 
     def keep_waiting(actor):
-        for _ in range(MOST_WAITING):
-            rig.hub.desk.receive("dashboard", encode(Request("x", "ExportRoom", {"room": "main"}, actor)))
+        rig.turn(*(rig.request(ExportRoom("main"), actor)[1] for _ in range(MOST_WAITING)))
         with pytest.raises(KnobnetError, match="busy"):
             rig.give(PredictRoom("main", [[0, 1]]), actor)
 
@@ -221,7 +218,7 @@ def test_a_turn_or_an_undo_that_is_refused_says_so_in_its_reply_and_is_no_fault_
     assert "frozen" in board.ask("knob", boot="b1", seq=1, knob=0, delta=1)["error"]
     assert "nothing to undo" in board.ask("button", boot="b1", seq=2, button="action", press="long")["error"]
     board.send("knob", {"boot": "b1", "seq": 3, "knob": 0, "delta": 1})
-    assert (board.lcd["seq"], rig.hub.directory().boards["pi"].problem) == (3, None)
+    assert (board.lcd["seq"], rig.core.directory().boards["pi"].problem) == (3, None)
 
 
 @pytest.mark.parametrize(("status", "retained"), [({}, False), ({"boot": "b1"}, True)])
@@ -236,6 +233,5 @@ def test_a_status_without_a_boot_or_left_over_from_an_earlier_one_does_not_silen
 
 def test_a_board_that_is_cut_off_gets_only_a_few_refusals(rig):
     rig.board()
-    for _ in range(4 * flood.BURST):
-        inbox.receive(rig.hub, "pi", "predict", b'{"id": 1}')
-    assert len(rig.hub.replies) == pytest.approx(flood.BURST + flood.REFUSALS_PER_SECOND, abs=2)
+    rig.turn(*[(TOPICS.board("pi", "predict"), b'{"id": 1}', False)] * 4 * flood.BURST)
+    assert len(rig.replies["pi"]) == pytest.approx(flood.BURST + flood.REFUSALS_PER_SECOND, abs=2)

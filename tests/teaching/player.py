@@ -144,12 +144,12 @@ def play(rig, challenge, seeds, hints="full"):
     games = []
     for seed in seeds:
         rig.give(SwitchChallenge("main", challenge, seed=seed))
-        run, rng = rig.hub.rooms["main"].run, random.Random(seed)
+        run, rng = rig.room().run, random.Random(seed)
         player.rest()
         for _ in range(3 * MOST_MOVES):
             if player.solved or run.count >= MOST_MOVES:
                 break
             act(player, rng)
-        assert player.solved == run.verdict.solved
+        assert player.solved == run.score.solved
         games.append(Game(player.solved, run.count))
     return games

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from math import prod, sqrt
+from math import prod
 from operator import ge
 from typing import Any, Self
 
@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knobnet_service.network import architecture
-from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, numbers, require, spell
+from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, copy_overlap, numbers, require, spell
+from knobnet_service.network.dense import Dense
+from knobnet_service.network.fixed import Features, Rearranging, Scale
 from knobnet_service.network.forward import Stage, forward_in_chunks, trace
-from knobnet_service.network.layer import Layer, Tunable
+from knobnet_service.network.layer import HANDLING, Layer, Tunable
 from knobnet_service.network.places import Places
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
@@ -33,7 +35,9 @@ class Network:
         self.input_shape = architecture.as_shape(input_shape)
         self.input_names: Sequence[str] = ()  # the columns of the table that it learns from, if there is one
         self.layers = list(layers)
-        self.tunable = [layer for layer in layers if isinstance(layer, Tunable)]  # what a Param's `layer` counts
+        self.tunable = [leaf for layer in layers for leaf in layer.tunable]  # what a Param's `layer` counts
+        # For each of `tunable`, the index in `layers` of the layer that it is, or is held by.
+        self.depths = [depth for depth, layer in enumerate(layers) for _ in layer.tunable]
         require(len(set(self.tunable)) == len(self.tunable), "a layer with parameters can be in a network only once")
         self.places = Places(self.tensors())
         self.size = self.places.size
@@ -41,6 +45,7 @@ class Network:
         self.shapes, self.width = architecture.follow(self.input_shape, layers)
         self.output_shape = self.shapes[-1]
         self.input_size, self.output_size = prod(self.input_shape), prod(self.output_shape)
+        self.cost = sum(layer.cost(shape) for layer, shape in zip(layers, self.shapes, strict=False))  # of one case
 
     @classmethod
     def dense(cls, sizes: Sequence[int], activation: str = "relu", output: str = "linear") -> Self:
@@ -81,10 +86,22 @@ class Network:
         require(given == self.input_size, f"the network takes {self.input_size} inputs in a row, but got {given}")
         return x.reshape(len(x), *self.input_shape)
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether it is only rows of neurons, so that it can be drawn and worked out by hand."""
+        rows = all(len(shape) == 1 for shape in self.shapes)
+        return rows and all(isinstance(self.layers[depth], Dense) for depth in self.depths)
+
+    @property
+    def units(self) -> int:
+        """How many numbers a scorer keeps for one case; at least 1."""
+        results = zip(self.layers, self.shapes[1:], strict=True)
+        return sum(prod(shape) for layer, shape in results if not isinstance(layer, Scale | Rearranging)) or 1
+
     def precision(self, cases: int) -> type[np.floating[Any]]:
         """What to score and train in. Big jobs use single precision, as the big frameworks do: it is twice as fast."""
-        spread = 10 * (self.width - self.input_size)  # a convolution has few weights, but uses each many times
-        return np.float32 if (self.size + spread) * cases >= BIG_JOB else np.float64
+        # Not `cost`: a better estimate there must not change the result of a seeded training run.
+        return np.float32 if (self.size + HANDLING * (self.width - self.input_size)) * cases >= BIG_JOB else np.float64
 
     def tensors(self) -> Iterator[tuple[int, Kind, Array]]:
         """Layer by layer, weights and then biases: the order of `vector()`."""
@@ -103,16 +120,16 @@ class Network:
         return self.tunable[layer].weight if kind == "weight" else self.tunable[layer].bias
 
     def get(self, param: Param) -> float:
-        return float(self._holder(param)[tuple(param.index)])
+        return float(self._tensor_of(param)[tuple(param.index)])
 
     def set(self, param: Param, value: float) -> None:
         if not abs(value) <= LARGEST_WEIGHT:
             raise KnobnetError(f"a {param.kind} must be a finite number within ±{LARGEST_WEIGHT:g}")
-        self._holder(param)[tuple(param.index)] = value
+        self._tensor_of(param)[tuple(param.index)] = value
 
     def position(self, param: Param) -> int:
         """Where the parameter is in `vector()`."""
-        self._holder(param)
+        self._tensor_of(param)
         return self.places.place(param)
 
     def param_at(self, position: int) -> Param:
@@ -133,8 +150,8 @@ class Network:
     def viewing(self, vector: Array) -> Self:
         """A twin whose parameters live in `vector`, in its precision: change one and the other changes."""
         twin = copy.copy(self)
-        twin.layers = [copy.copy(layer) for layer in self.layers]
-        twin.tunable = [layer for layer in twin.layers if isinstance(layer, Tunable)]
+        twin.layers = [layer.twin() for layer in self.layers]
+        twin.tunable = [leaf for layer in twin.layers for leaf in layer.tunable]
         for (layer, kind, _), part in zip(self.tensors(), self._split(vector), strict=True):
             setattr(twin.tunable[layer], kind, part)
         return twin
@@ -143,19 +160,43 @@ class Network:
         return self.viewing(self.vector())
 
     def randomize(self, rng: np.random.Generator) -> None:
-        """Start afresh. Weights shrink with the number of inputs, so that sums keep their size from layer to layer."""
+        """Give every parameter a start value."""
         for layer in self.tunable:
-            gain = 2 if "relu" in layer.activation else 1  # a ReLU silences half of its sums
-            reach = sqrt(3 * gain / layer.fan_in)
-            layer.weight[...] = rng.uniform(-reach, reach, layer.weight.shape)
-            if layer.bias is not None:
-                layer.bias[...] = rng.uniform(0, reach / 10, layer.bias.shape)  # above 0, so ReLUs start awake
+            layer.randomize(rng)
+
+    def take_fitting(self, other: "Network") -> int:
+        """Copy the parameters of `other` that have a place here too, and return their number.
+
+        Hidden layers are matched from the front, and the output layer with the output layer.
+        """
+        own, theirs = self.tunable, other.tunable
+        kept = 0
+        for new, old in [*zip(own[:-1], theirs[:-1], strict=False), *zip(own[-1:], theirs[-1:], strict=False)]:
+            if new.kind != old.kind:
+                continue
+            names, old_names = self._features_into(new), other._features_into(old)
+            if names and old_names:
+                for column, name in enumerate(names):
+                    if name in old_names:
+                        kept += copy_overlap(old.weight[:, old_names.index(name)], new.weight[:, column])
+            else:
+                kept += copy_overlap(old.weight, new.weight)
+            if new.bias is not None and old.bias is not None:
+                kept += copy_overlap(old.bias, new.bias)
+        return kept
+
+    def _features_into(self, layer: Tunable) -> Sequence[str]:
+        """The names of the features of the plane that this layer takes as its inputs, if it does."""
+        if layer is not self.tunable[0] or self.input_shape != (2,):
+            return ()
+        names = next((each.names for each in self.layers if isinstance(each, Features)), ("x", "y"))
+        return names if len(names) == layer.fan_in else ()
 
     def _split(self, vector: Array) -> Iterator[Array]:
         for block in self.places.blocks.values():
             yield vector[block.offset : block.offset + block.size].reshape(block.shape)
 
-    def _holder(self, param: Param) -> Array:
+    def _tensor_of(self, param: Param) -> Array:
         """The tensor that holds the parameter, if there is such a parameter."""
         tensor = self.tensor(param.layer, param.kind)
         if tensor is None:

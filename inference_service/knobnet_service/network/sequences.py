@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knobnet_service.network.activations import softmax, softmax_backward
+from knobnet_service.network.activations import Softmax
 from knobnet_service.network.arrays import Array, Shape, bounded, require, spell
 from knobnet_service.network.dense import affine, affine_gradients
-from knobnet_service.network.layer import Fixed, Tunable
+from knobnet_service.network.layer import HANDLING, Fixed, Sizes, Slopes, Tunable
 
 QUERY, KEY, VALUE, OUT = range(4)
 
@@ -20,8 +21,15 @@ class Embedding(Tunable):
 
     kind = "embedding"
     axes = ("token", "dimension")
+    meaning = "Each token is looked up as a row of numbers, and the row for its position is added."
+    in_front, numpy = True, "{weight}[a.astype(int)]{plus_bias}"
 
     activation: str = "linear"
+
+    @classmethod
+    def sized(cls, shape: Shape, sizes: Sizes) -> dict[str, Any]:
+        require(sizes.tokens, 'an embedding needs tokens; list them under [data], as in tokens = ["a", "b"]')
+        return {"weight": [sizes.tokens, sizes.units], "bias": [shape[0], sizes.units]}
 
     @property
     def fan_in(self) -> int:
@@ -40,7 +48,7 @@ class Embedding(Tunable):
         """A token's number is a name, not a quantity, so it has no slope."""
         return np.zeros_like(x)
 
-    def gradients(self, x: Array, delta: Array) -> tuple[Array, Array]:
+    def gradients(self, x: Array, delta: Array) -> Slopes:
         weight = np.zeros_like(self.weight)
         np.add.at(weight, self._tokens(x), delta)
         return weight, delta.sum(axis=0)
@@ -61,8 +69,15 @@ class Attention(Tunable):
 
     kind = "attention"
     axes = ("part", "unit", "input")
+    meaning = "Each position mixes in the earlier ones, as far as its query matches their keys."
+    in_front, numpy = True, "attend(a, {weight}, {bias})"
+    linear_in_parameters = False
 
     activation: str = "linear"
+
+    @classmethod
+    def sized(cls, shape: Shape, sizes: Sizes) -> dict[str, Any]:
+        return {"weight": [4, shape[-1], shape[-1]], "bias": [4, shape[-1]]}
 
     def output_shape(self, shape: Shape) -> Shape:
         require(len(shape) == 2, f"it takes positions × width, but gets {spell(shape)}")
@@ -74,10 +89,12 @@ class Attention(Tunable):
     def workspace(self, shape: Shape) -> int:
         return shape[0] * max(shape)
 
+    def cost(self, shape: Shape) -> int:
+        return 4 * (super().cost(shape) + HANDLING * self.workspace(shape))
+
     def attention(self, x: Array) -> Array:
         """[case, position, position looked at]: each row sums to 1, and is 0 for the future."""
-        scores = self._project(QUERY, x) @ self._project(KEY, x).mT / sqrt(self.fan_in)
-        return softmax(np.where(np.tri(x.shape[1], dtype=bool), scores, -np.inf))
+        return Softmax().forward(self._scores(x))
 
     def sums(self, x: Array) -> Array:
         return x + self._project(OUT, self.attention(x) @ self._project(VALUE, x))
@@ -87,7 +104,7 @@ class Attention(Tunable):
         _, deltas = self._deltas(x, delta)
         return sum((deltas[part] @ self.weight[part] for part in (QUERY, KEY, VALUE)), start=delta)
 
-    def gradients(self, x: Array, delta: Array) -> tuple[Array, Array]:
+    def gradients(self, x: Array, delta: Array) -> Slopes:
         mixed, deltas = self._deltas(x, delta)
         weights, biases = zip(*map(affine_gradients, (x, x, x, mixed), deltas), strict=True)
         return np.stack(weights), np.stack(biases)
@@ -95,12 +112,18 @@ class Attention(Tunable):
     def _project(self, part: int, x: Array) -> Array:
         return bounded(affine(x, self.weight[part], None if self.bias is None else self.bias[part]))
 
+    def _scores(self, x: Array) -> Array:
+        """How well each query matches each key, up to its own position."""
+        scores = self._project(QUERY, x) @ self._project(KEY, x).mT / sqrt(self.fan_in)
+        return np.where(np.tri(x.shape[1], dtype=bool), scores, -np.inf)
+
     def _deltas(self, x: Array, delta: Array) -> tuple[Array, list[Array]]:
         """The mixed values that went into `out`, and the loss's slope in the result of each of the four parts."""
         query, key, value = (self._project(part, x) for part in (QUERY, KEY, VALUE))
-        attention = self.attention(x)
+        scores = self._scores(x)
+        attention = Softmax().forward(scores)
         d_mixed = bounded(delta @ self.weight[OUT])
-        d_scores = bounded(softmax_backward(attention, d_mixed @ value.mT)) / sqrt(self.fan_in)
+        d_scores = bounded(Softmax().backward(scores, attention, d_mixed @ value.mT)) / sqrt(self.fan_in)
         d_query, d_key, d_value = d_scores @ key, d_scores.mT @ query, attention.mT @ d_mixed
         return attention @ value, [bounded(d_query), bounded(d_key), bounded(d_value), delta]
 
@@ -110,6 +133,9 @@ class LastToken(Fixed):
     """Keeps the last position, the only one that has seen the whole sequence."""
 
     kind = "last-token"
+    meaning = "Only the last position is kept: it has seen the whole sequence."
+    in_front = hands_on = True
+    numpy = "a[:, -1]"
 
     def output_shape(self, shape: Shape) -> Shape:
         require(len(shape) == 2, f"it takes positions × width, but gets {spell(shape)}")

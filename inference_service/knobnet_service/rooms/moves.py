@@ -1,11 +1,9 @@
 """A move, and the tally that a run's moves add up to."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
-from knobnet_shared.views import Curve
+from knobnet_shared.views import Curve, How
 
-How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay"]
 BY_HAND: tuple[How, ...] = ("knob", "undo", "redo")
 
 _CURVE_POINTS = 240
@@ -32,7 +30,7 @@ class Move:
     receipt: str | None = None  # of a tune that must be applied only once
 
     def note(self, loss: float, solved: bool, seconds: float, moves: int) -> None:
-        """Take the verdict on where the move has got to."""
+        """Take the score of where the move has got to."""
         self.loss = loss
         if self.best is None or loss < self.best:
             self.best, self.best_seconds = loss, seconds

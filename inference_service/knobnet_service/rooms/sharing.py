@@ -1,12 +1,18 @@
 """Splits a network's neurons or layers among the boards in a room."""
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from knobnet_service.network.places import Places
+from knobnet_service.rooms.records import RoomRecord
+from knobnet_service.rooms.rules import Member, Refusal, Rule
 from knobnet_shared.messages import Param
-from knobnet_shared.views import Sharing
+from knobnet_shared.names import lcd_text
+from knobnet_shared.views import HOST_BOARD, Sharing
+
+_SHARE_KEPT_SECONDS = 60.0  # a locked phone does not reshuffle everyone's neurons at once
 
 
 @dataclass(frozen=True)
@@ -26,8 +32,8 @@ class Shares:
         if self.sharing == "free" or not self.roster:
             return ()
         part = layer if self.sharing == "layers" else self._first_neurons[layer] + neuron
-        turned = self.rotation % len(self.roster)
-        return (self.roster[turned:] + self.roster[:turned])[part % self._hands :: self._hands]
+        first = self.rotation % len(self.roster)
+        return (self.roster[first:] + self.roster[:first])[part % self._hands :: self._hands]
 
     def parts(self, board: str) -> list[tuple[int, int]]:
         """The first few that a board owns, as (layer, neuron)."""
@@ -54,3 +60,34 @@ class Shares:
     @cached_property
     def _hands(self) -> int:
         return min(len(self.roster), self.places.layers if self.sharing == "layers" else self._first_neurons[-1])
+
+
+class Ownership(Rule):
+    """Only its owners turn a part. An owner who has dropped out blocks nobody, and the host is never blocked."""
+
+    def __init__(self, record: RoomRecord, places: Places, members: Mapping[str, Member]) -> None:
+        self.shares = Shares(places, "free", (), 0)
+        self._record, self._members = record, members
+
+    def bars(self, board: str, param: Param) -> Refusal | None:
+        owners = self.shares.owners(param)
+        if board not in owners and board != HOST_BOARD:
+            for owner in (self._members[owner] for owner in owners):
+                if owner.online:
+                    name, short = owner.record.name, lcd_text(owner.record.name)
+                    wordings = f"{short} owns it", f"{short[:14]}'s"
+                    return Refusal("owned", f"This parameter belongs to {name}.", *wordings)
+        return None
+
+    def deal(self, now: float) -> bool:
+        """Follow the members and the settings, and take each cursor to its own part. True if the shares changed."""
+        recent = (each for each in self._members.values() if each.online or each.left_at > now - _SHARE_KEPT_SECONDS)
+        present = sorted((each for each in recent if each.record.id != HOST_BOARD), key=lambda each: each.record.number)
+        roster = tuple(member.record.id for member in present)
+        shares = Shares(self.shares.places, self._record.sharing, roster, self._record.rotation)
+        if shares == self.shares:
+            return False
+        self.shares = shares
+        for member in present:
+            member.go_to_own_part()
+        return True

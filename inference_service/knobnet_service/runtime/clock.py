@@ -1,13 +1,11 @@
-"""The service's two times. Tests inject their own."""
+"""The service's time. It is handed in with each batch of messages, so nothing in the core reads a real clock."""
 
-import time
+from collections.abc import Callable
+from dataclasses import dataclass
 
 
+@dataclass
 class Clock:
-    def now(self) -> float:
-        """Monotonic seconds: all durations and deadlines come from here."""
-        return time.monotonic()
-
-    def date(self) -> float:
-        """Unix time, which may jump. It only labels things."""
-        return time.time()
+    now: float  # monotonic seconds: all durations and deadlines come from here
+    date: Callable[[], float]  # Unix time, which may jump. It only labels things
+    batch: int = 0  # counts the batches of messages

@@ -1,20 +1,93 @@
-"""Puts the core and its features together."""
+"""Puts rooms, boards and features together, from what the database holds. Each part is given only what it needs."""
 
-from knobnet_service.features import teaching
-from knobnet_service.features.classroom import commands as classroom
-from knobnet_service.features.contests import commands as contests
-from knobnet_service.features.workshop import files, move_list, replay, snapshots, training
-from knobnet_service.rooms import commands as rooms
-from knobnet_service.rooms import views as room_views
+from knobnet_service.features.classroom.classes import Classes
+from knobnet_service.features.classroom.links import LinkCommands
+from knobnet_service.features.classroom.members import Members
+from knobnet_service.features.classroom.new_class import ClassChange
+from knobnet_service.features.classroom.roster import Roster
+from knobnet_service.features.classroom.whole_class import WholeClass
+from knobnet_service.features.contests.commands import ContestCommands
+from knobnet_service.features.contests.contests import Contests
+from knobnet_service.features.contests.results import Results
+from knobnet_service.features.room_feeds import RoomFeeds
+from knobnet_service.features.room_setup import RoomSetup
+from knobnet_service.features.teaching.coach import Coach
+from knobnet_service.features.teaching.course import Course, Learners
+from knobnet_service.features.teaching.explanations import Explanations
+from knobnet_service.features.teaching.lesson import LessonFolder
+from knobnet_service.features.workshop.challenge_list import ChallengeList
+from knobnet_service.features.workshop.files import Models
+from knobnet_service.features.workshop.move_list import MoveLists
+from knobnet_service.features.workshop.replacing import Replacer
+from knobnet_service.features.workshop.replay import Replay
+from knobnet_service.features.workshop.snapshots import Snapshots
+from knobnet_service.features.workshop.training import Trainers
+from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms.boards.inbox import Inbox
+from knobnet_service.rooms.boards.lcd import Captions
+from knobnet_service.rooms.boards.menu import Menu
+from knobnet_service.rooms.room import RoomContext
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.rooms.score_queue import ScoreQueue
+from knobnet_service.rooms.setups import Setups
 from knobnet_service.runtime.clock import Clock
 from knobnet_service.runtime.jobs import Jobs
-from knobnet_service.service.hub import Hub
+from knobnet_service.runtime.signals import Revision
+from knobnet_service.service.directory import DirectoryBuilder
+from knobnet_service.service.feeds import Feeds
+from knobnet_service.service.router import CommandRouter
 from knobnet_service.store import Store
+from knobnet_service.tasks.challenges import Library
+from knobnet_service.tasks.store import TaskStore
 from knobnet_shared.settings import DataFolder
 
 
-def open_hub(data: DataFolder, store: Store, jobs: Jobs, clock: Clock) -> Hub:
-    hub = Hub(data, store, jobs, clock)
-    for feature in (classroom, rooms, contests, room_views, files, move_list, replay, snapshots, training, teaching):
-        feature.install(hub)
-    return hub
+class Core:
+    """All that the service holds in memory. After a failed commit, it is thrown away and made anew."""
+
+    def __init__(self, data: DataFolder, store: Store, jobs: Jobs, clock: Clock, versions: Revision) -> None:
+        library, tasks = Library(data.challenges), TaskStore(data.tasks)
+        setups = Setups(library, tasks, jobs)
+        context = self.context = RoomContext(clock, store, ScoreQueue(jobs), Revision())
+        feeds = self.feeds = Feeds(versions, context.listing, jobs, clock)
+        classes = Classes(store, context.listing)
+        rooms = self.rooms = Rooms(classes.present, tasks, context)
+        boards = self.boards = Boards(rooms, context)
+
+        contests = self.contests = Contests(rooms, context, jobs)
+        roster = self.roster = Roster(classes, boards, store)
+        members = Members(classes, roster, rooms, boards, setups, contests)
+        whole_class = WholeClass(classes, rooms, boards, setups)
+        class_change = ClassChange(classes, roster, rooms, boards, setups, contests)
+        coach = Coach(rooms, boards, feeds.is_watched, context, jobs)
+        learners = Learners(roster.learner, whole_class.send)
+        challenges = ChallengeList(library, rooms, context, jobs)
+        trainers = Trainers(rooms, jobs, clock)
+        replacer = Replacer(rooms, setups, trainers)
+        snapshots = Snapshots(rooms, replacer, context)
+        self.features = [
+            *(feeds, RoomSetup(rooms, boards, setups, jobs), RoomFeeds(rooms, boards, contests.clock_of, jobs, clock)),
+            *(members, whole_class, class_change, LinkCommands(classes, roster, rooms, contests)),
+            *(ContestCommands(contests, rooms, boards, setups, clock), Results(contests, boards, tasks, context, jobs)),
+            *(coach, Explanations(rooms, jobs)),
+            Course(LessonFolder(data.lessons), learners, rooms, boards, setups, context),
+            *(challenges, trainers, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            *(Replay(rooms, replacer, store.path, tasks, jobs), MoveLists(rooms, boards, store.path, jobs)),
+        ]
+
+        menu = Menu(coach.lcd_hint, jobs)
+        self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
+        self.inbox = Inbox(boards, menu, jobs, clock)
+        self.directory = DirectoryBuilder(context, classes, roster, members, rooms, boards, contests, challenges)
+        self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
+        feeds.offer(source for feature in self.features for source in feature.sources())
+        for erase in (snapshots.erase_names, self.router.forget_answers, store.scrub_after_commit):
+            class_change.erasing_names.listen(erase)
+
+    def tick(self) -> None:
+        for room in self.rooms:
+            room.tick()
+        for board in self.boards:
+            board.tick(self.context.clock.now)
+        for feature in self.features:
+            feature.tick()

@@ -7,7 +7,7 @@ from typing import Literal
 
 from knobnet_shared.errors import KnobnetError
 
-VERSION = 1
+VERSION = 2
 _APPLICATION_ID = 0x4B4E4F42  # "KNOB"
 _LEAST_BYTES = 512  # one page
 
@@ -24,9 +24,10 @@ _TABLES = f"""
 BEGIN;
 -- Rooms, boards, contests and the like: few, small, and all held in memory. Each is a dataclass as JSON.
 CREATE TABLE records (kind TEXT, key TEXT, document BLOB NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
--- A run is one room's time on one challenge.
+-- A run is one room's time on one task. The columns are the fields of rooms.archive.RunInfo.
 CREATE TABLE runs (
-    id INTEGER PRIMARY KEY, room TEXT NOT NULL, challenge TEXT NOT NULL, architecture TEXT NOT NULL, at REAL NOT NULL);
+    id INTEGER PRIMARY KEY, room TEXT NOT NULL, challenge TEXT NOT NULL, architecture TEXT NOT NULL, at REAL NOT NULL,
+    task TEXT NOT NULL DEFAULT '', parent INTEGER, parent_move INTEGER, resumable INTEGER NOT NULL DEFAULT 1);
 CREATE INDEX runs_of_room ON runs (room);
 -- The columns are the fields of rooms.moves.Move.
 CREATE TABLE moves (
@@ -42,6 +43,9 @@ CREATE TABLE snapshots (
     id INTEGER PRIMARY KEY, room TEXT NOT NULL, name TEXT NOT NULL, run INTEGER NOT NULL, loss REAL NOT NULL,
     at REAL NOT NULL, weights BLOB NOT NULL);
 CREATE INDEX snapshots_of_room ON snapshots (room);
+-- The answers to the newest commands that changed something, so that a repeated one is not applied again.
+CREATE TABLE answers (number INTEGER PRIMARY KEY, request TEXT NOT NULL UNIQUE, result BLOB NOT NULL);
+
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 COMMIT;
@@ -60,14 +64,11 @@ def open_for_reading(path: Path) -> "closing[sqlite3.Connection]":
     return closing(connect(path, "ro"))
 
 
-class DamagedError(KnobnetError):
-    pass
-
-
-def damaged(path: Path, cause: object) -> DamagedError:
-    return DamagedError(
+def damaged(path: Path, cause: object) -> KnobnetError:
+    return KnobnetError(
         f"The database {path} is damaged ({cause}), and was left as it is. "
-        "Bring a backup back with `knobnet restore`, or move the file away to start afresh."
+        "Bring a backup back with `knobnet restore`, or move the file away to start afresh.",
+        "damaged",
     )
 
 
@@ -87,7 +88,8 @@ def check_database(path: Path) -> None:
             if version > VERSION:
                 raise KnobnetError(
                     f"The database {path} is from a newer Knobnet (format {version}; this one reads {VERSION}), "
-                    "and was left as it is. Upgrade Knobnet."
+                    "and was left as it is. Upgrade Knobnet.",
+                    "newer",
                 )
             (finding,) = database.execute("PRAGMA quick_check(1)").fetchone()
             if finding != "ok":

@@ -1,4 +1,4 @@
-"""Collects what one turn of the loop has changed, and commits it in one transaction."""
+"""Collects what one batch of messages has changed, and commits it in one transaction."""
 
 import contextlib
 import os
@@ -34,6 +34,7 @@ class Store:
     def __init__(self, path: Path, lock: Callable[[], None] = lambda: None) -> None:
         create_or_check(path)
         self.path = path
+        self.problem: str | None = None  # while the disk refuses writes, nothing may change
         self.database = connect(path, "ro")
         self._lock = lock
         self._writing = False

@@ -1,52 +1,96 @@
-"""A contest's results: as kept, recomputed from the stored moves, or as a file."""
+"""A contest's results: live, recomputed from the stored moves, or as a file."""
 
 import copy
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_json
 
+from knobnet_service.features.contests import ranking
 from knobnet_service.features.contests.contest import Contest
-from knobnet_service.features.contests.records import ContestRecord, Score, Scores
-from knobnet_service.network import measure
+from knobnet_service.features.contests.contests import Contests
+from knobnet_service.features.contests.records import ContestRecord, Scores
+from knobnet_service.features.contests.scoreboard import attendance, hidden_loss
+from knobnet_service.features.contests.standings import contest_view
 from knobnet_service.rooms import archive
-from knobnet_service.runtime.jobs import library_at
+from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms.room import RoomContext
+from knobnet_service.runtime.feature import Feature, Source, handles
+from knobnet_service.runtime.jobs import Jobs
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
+from knobnet_service.tasks.challenges import with_cases
+from knobnet_service.tasks.store import TaskStore
+from knobnet_shared import feeds
+from knobnet_shared.commands.contests import ContestResults, ExportResults
+from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import ContestView, Standing
 
 _COLUMNS = ["round", "challenge", "rank", "team", "solved", "seconds", "loss", "moves", "points", "members"]
 
 
-async def recomputed(contest: Contest) -> list[Scores]:
+class Results(Feature):
+    def __init__(self, contests: Contests, boards: Boards, tasks: TaskStore, context: RoomContext, jobs: Jobs) -> None:
+        self._contests, self._boards, self._tasks, self._context, self._jobs = contests, boards, tasks, context, jobs
+
+    def sources(self) -> Iterator[Source[Any, Any]]:
+        def state(contest: Contest) -> object:
+            return contest.scoreboard.revision, self._context.listing.number
+
+        yield Source(feeds.CONTEST, lambda contest: self._contests.by_id.get(contest), self._view, state, _interval)
+
+    @handles
+    async def results(self, command: ContestResults) -> ContestView:
+        contest = self._contests.get(command.contest)
+        if not command.recompute:
+            return self._view(contest)
+        if contest.record.is_sealed:
+            raise KnobnetError("Standings can be recomputed once the round is over and revealed.")
+        record, kept = copy.deepcopy(contest.record), self._rounds(contest)
+        await self._jobs.committed()
+        rounds = await self._jobs.run("slow", _recompute, self._context.store.path, self._tasks, record, kept)
+        return contest_view(record, rounds, ranking.placings(record, rounds), self._boards.name_of)
+
+    @handles
+    async def export(self, command: ExportResults) -> bytes:
+        view = self._view(self._contests.get(command.contest))
+        return _as_csv(view) if command.format == "csv" else to_json({"version": 1, **asdict(view)}, indent=1)
+
+    def _view(self, contest: Contest) -> ContestView:
+        rounds = self._rounds(contest)
+        return contest_view(contest.record, rounds, contest.scoreboard.placings(rounds), self._boards.name_of)
+
+    def _rounds(self, contest: Contest) -> list[Scores]:
+        """A round that is not over lists who is connected now, and a finished one who was there."""
+        rounds = contest.scoreboard.rounds()
+        if not contest.record.is_over:
+            teams = zip(rounds[-1].teams, contest.rooms, strict=True)
+            rounds[-1] = replace(rounds[-1], teams=[replace(score, members=attendance(room)) for score, room in teams])
+        return rounds
+
+
+def _interval(contest: Contest) -> float:
+    """A view holds every team's result in every round so far, so a very long contest sends fewer."""
+    return max(0.1, len(contest.record.teams) * (contest.record.round + 1) / 1500)
+
+
+def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[Scores]) -> list[Scores]:
     """Only the curves and the members are taken over, since they decide nothing."""
-    hub, record = contest.hub, copy.deepcopy(contest.record)
-    kept = [contest.scoreboard.scores(number) for number in range(record.round + 1)]
-    return await hub.jobs.run("slow", _recompute, hub.store.path, hub.data.challenges, record, kept)
-
-
-def _recompute(path: Path, challenges: Path, record: ContestRecord, kept: list[Scores]) -> list[Scores]:
-    rounds = []
+    rounds = copy.deepcopy(kept)
     with open_for_reading(path) as database:
-        for played, scores in zip(record.rounds, kept, strict=False):
-            teams = []
-            for team, run, old in zip(record.teams, played.runs, scores.teams, strict=True):
-                score = Score(archive.recount(database, run), old.curve, members=old.members)
-                if old.hidden_loss is not None:
-                    challenge = library_at(challenges).load(played.challenge)
-                    network = archive.read_run(database, team.key, run).network(archive.read_state(database, run)[1])
-                    assert challenge.hidden is not None
-                    score.hidden_loss = measure(network, challenge.hidden, challenge.loss).loss
-                teams.append(score)
-            rounds.append(Scores(teams, scores.rival))
+        for played, scores in zip(record.rounds, rounds, strict=False):
+            for team, run, score in zip(record.teams, played.runs, scores.teams, strict=True):
+                score.tally = archive.recount(database, run)
+                if score.hidden_loss is not None:
+                    info = archive.read_run(database, team.key, run)
+                    network = info.network(archive.read_state(database, run)[1])
+                    score.hidden_loss = hidden_loss(with_cases(tasks.open(info.task)), network)
     return rounds
 
 
-def as_json(view: ContestView) -> bytes:
-    return to_json({"version": 1, **asdict(view)}, indent=1)
-
-
-def as_csv(view: ContestView) -> bytes:
+def _as_csv(view: ContestView) -> bytes:
     rows = [_row("all", "", standing) for standing in view.standings]
     for number, played in enumerate(view.rounds, 1):
         rows += [_row(number, played.challenge, standing) for standing in played.standings]

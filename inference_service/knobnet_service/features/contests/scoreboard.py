@@ -1,69 +1,101 @@
-"""A contest's scores: live while a round is played, and kept at the freeze and at the end."""
+"""A contest's scores: live while a round is played, and kept at the freeze, at a round's end and for good."""
 
-from typing import TYPE_CHECKING
-
-from knobnet_service.features.classroom.teams import attendance
 from knobnet_service.features.contests import ranking
-from knobnet_service.features.contests.records import Score, Scores
-from knobnet_service.network import measure
+from knobnet_service.features.contests.records import ContestRecord, Placings, Scores, TeamScore
+from knobnet_service.network import Network, measure
+from knobnet_service.rooms.boards.boards import players
 from knobnet_service.rooms.moves import sketch
-from knobnet_service.rooms.room import Room
-
-if TYPE_CHECKING:
-    from knobnet_service.features.contests.contest import Contest
+from knobnet_service.rooms.room import Room, RoomContext
+from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.task import Task
 
 
 class Scoreboard:
-    def __init__(self, contest: "Contest", stored: dict[str, Scores]) -> None:
+    """`scores` and `placings` are the stored ones of all contests."""
+
+    def __init__(
+        self,
+        record: ContestRecord,
+        rooms: list[Room],
+        scores: dict[str, Scores],
+        placings: dict[str, Placings],
+        context: RoomContext,
+    ) -> None:
         self.revision = 0
-        self._contest = contest
-        self._stored = stored  # shared by all contests
+        self._record, self._rooms, self._scores, self._placings, self._context = (
+            record,
+            rooms,
+            scores,
+            placings,
+            context,
+        )
         self._ranks: dict[str, int] = {}
         self._second: int | None = None
         self._versions: list[int] = []
+        self._keep_if_final()
 
     def rank(self, room: Room) -> int:
         """In this round while it is played; overall once the contest is final."""
         return self._ranks.get(room.id, 1)
 
-    def scores(self, number: int) -> Scores:
-        """What may be shown of a round that has begun."""
-        record = self._contest.record
-        return self._stored.get(self._key(number, record.frozen and number == record.round)) or self._live()
+    def rounds(self) -> list[Scores]:
+        """What may be shown of each round so far."""
+        return [self._round(number) for number in range(self._record.round + 1)]
 
-    def keep(self, frozen: bool) -> None:
-        runs = [room.run for room in self._contest.rooms]
-        for run in runs:
-            run.settle(wait=True)
+    def placings(self, rounds: list[Scores]) -> Placings:
+        return self._placings.get(self._record.key) or ranking.placings(self._record, rounds)
+
+    def keep(self, held: bool) -> None:
+        for room in self._rooms:
+            self._context.scores.finish(room.run)
         scores = self._live()
-        for score, room, run in zip(scores.teams, self._contest.rooms, runs, strict=True):
+        for score, room in zip(scores.teams, self._rooms, strict=True):
             score.members = attendance(room)
-            if not frozen and run.challenge.hidden is not None:
-                score.hidden_loss = measure(run.network, run.challenge.hidden, run.challenge.loss).loss
-        key = self._key(self._contest.record.round, frozen)
-        self._stored[key] = scores
-        self._contest.hub.store.save(key, scores)
+            score.hidden_loss = None if held else hidden_loss(room.run.task, room.run.network)
+        key = self._key(self._record.round, held)
+        self._scores[key] = scores
+        self._context.store.save(key, scores)
 
     def refresh(self, anyway: bool = False) -> None:
         """Rank the teams again if anything has moved, and tell the rooms whose rank or clock has changed."""
-        contest, record = self._contest, self._contest.record
-        second, versions = contest.whole_seconds_left, [room.run.version for room in contest.rooms]
+        record = self._record
+        second, versions = record.whole_seconds_left, [room.run.version for room in self._rooms]
         tell_all = anyway or second != self._second
         if not tell_all and versions == self._versions:
             return
-        rounds = range(0 if contest.is_final else record.round, record.round + 1)
-        by_round = [ranking.round_ranks(self.scores(number), record.scoring) for number in rounds]
-        ranks = {team.room: rank for team, rank in zip(record.teams, ranking.overall(by_round)[0], strict=True)}
-        for room in contest.rooms:
-            if tell_all or ranks[room.id] != self.rank(room):
+        self._keep_if_final()
+        final = self._placings.get(record.key)
+        ranks = final.overall.ranks if final else ranking.round_ranks(self._round(record.round), record.scoring)
+        by_room = {team.room: rank for team, rank in zip(record.teams, ranks, strict=True)}
+        for room in self._rooms:
+            if tell_all or by_room[room.id] != self.rank(room):
                 room.changed()
-        self._second, self._versions, self._ranks = second, versions, ranks
+        self._second, self._versions, self._ranks = second, versions, by_room
         self.revision += 1
 
-    def _key(self, number: int, frozen: bool) -> str:
-        return f"{self._contest.record.key}/{number}{'/frozen' if frozen else ''}"
+    def _keep_if_final(self) -> None:
+        """So that no later change of the rules changes a result."""
+        record = self._record
+        if record.phase == "final" and record.key not in self._placings:
+            self._placings[record.key] = self.placings(self.rounds())
+            self._context.store.save(record.key, self._placings[record.key])
+
+    def _round(self, number: int) -> Scores:
+        held = self._record.standings_held and number == self._record.round
+        return self._scores.get(self._key(number, held)) or self._live()
+
+    def _key(self, number: int, held: bool) -> str:
+        return f"{self._record.key}/{number}{'/frozen' if held else ''}"
 
     def _live(self) -> Scores:
-        rooms = self._contest.rooms
-        teams, rival = [Score(room.run.tally(), sketch(room.run.curve.points)) for room in rooms], rooms[0].run.rival
-        return Scores(teams, sketch(rival.until(self._contest.record.elapsed)) if rival else None)
+        runs = [room.run for room in self._rooms]
+        teams, rival = [TeamScore(run.tally(), sketch(run.curve.points)) for run in runs], runs[0].rival
+        return Scores(teams, sketch(rival.until(self._record.elapsed)) if rival else None)
+
+
+def attendance(room: Room) -> list[str]:
+    return [board for board in players(room) if room.members[board].online]
+
+
+def hidden_loss(task: Task, network: Network) -> float | None:
+    return measure(network, task.hidden, task.loss).loss if isinstance(task, Challenge) and task.hidden else None

@@ -7,14 +7,12 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.teaching_views import Control, Panel
 
 VERSION = 1
 BUILT_IN = Path(__file__).parent / "lessons"
 MOST_BYTES = 64 * 1024
 MOST_LESSONS = 200
-
-Panel = Literal["forward", "curve", "backprop", "worksheet", "race", "replay"]
-Control = Literal["network", "board", "outputs", "picture", "loss", "members", "predict", "edit", Panel]
 
 
 class _Table(BaseModel):
@@ -66,6 +64,34 @@ class Lesson(_Table):
     gradients: bool = False  # raises a coach that is at "warmer" to "direction", for as long as the lesson lasts
     frozen: list[str] = []  # such as "b1.2"
     goal: Goal
+
+
+class LessonFolder:
+    """The lessons as their files had them at the last `refresh`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.readings = 0
+        self._folder = folder
+        self._file_times: dict[str, int] | None = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        try:
+            times = {path.name: path.lstat().st_mtime_ns for path in self._folder.iterdir()}
+        except OSError:  # most teachers never make the folder
+            times = {}
+        if times != self._file_times:
+            self.lessons, self.problems = read_lessons(self._folder)
+            self._file_times, self.readings = times, self.readings + 1
+
+    def get(self, name: str) -> Lesson:
+        self.refresh()
+        if name not in self.lessons:
+            raise KnobnetError(f"There is no lesson {name[:60]!r}.")
+        return self.lessons[name]
+
+    def after(self, lesson: str) -> str | None:
+        return min((name for name in self.lessons if name > lesson), default=None)
 
 
 def read_lessons(folder: Path) -> tuple[dict[str, Lesson], list[str]]:

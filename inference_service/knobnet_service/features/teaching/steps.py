@@ -1,47 +1,16 @@
-"""A worked calculation, as a page or a worksheet shows it."""
+"""The parts that worked calculations are made of: numbers, names and sums of products."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from knobnet_service.network import Array, Dense, Network, Param, Stage
+from knobnet_service.network import Array, Dense, Features, Network, Param, Stage
 from knobnet_shared.names import label
+from knobnet_shared.working import Line, Weight, Working
 
 MOST_LINES = 8  # in one step; the other neurons are worked out in the same way
 MOST_TERMS = 8  # in one sum; the smallest are lumped together
 
-_NEAR_ENOUGH = 4  # decimals in the working; a result has more
-
-
-@dataclass(frozen=True)
-class Weight:
-    """A number in the working that is a parameter, so that the page can colour it as the network does."""
-
-    text: str
-    param: Param
-    value: float
-
-
-Working = list[str | Weight]
-
-
-@dataclass(frozen=True)
-class Line:
-    """name = formula = working = result"""
-
-    name: str
-    formula: str
-    working: Working
-    result: str
-
-
-@dataclass(frozen=True)
-class Step:
-    title: str
-    text: str
-    lines: list[Line]
-    omitted: int = 0  # lines left out
-    lit: list[Param] = field(default_factory=list)
-    numbers: list[list[float] | None] = field(default_factory=list)  # for the neurons: the inputs, then each layer
+_WORKING_DECIMALS = 4  # a result has more
 
 
 @dataclass(frozen=True)
@@ -61,7 +30,7 @@ def number(value: float, decimals: int = 6) -> str:
 
 
 def factor(value: float) -> str:
-    text = number(value, _NEAR_ENOUGH)
+    text = number(value, _WORKING_DECIMALS)
     return f"({text})" if text.startswith("−") else text
 
 
@@ -80,7 +49,7 @@ def neuron(layer: int, unit: int) -> str:
 
 
 def largest(values: Array, count: int) -> list[int]:
-    """The places of the `count` numbers of greatest size, in their own order."""
+    """The indexes of the `count` numbers of greatest size, in their own order."""
     return sorted((-abs(values)).argsort(kind="stable")[:count].tolist())
 
 
@@ -105,16 +74,12 @@ def sum_of_products(
     return " + ".join(symbols), working
 
 
-def source_names(network: Network, stages: Sequence[Stage], place: int, example: Example) -> list[str]:
-    """What the inputs of the layer at `place` are called."""
-    count = stages[place].inputs.size
-    if place == 0 and len(example.input_names) == count:
+def source_names(network: Network, stages: Sequence[Stage], depth: int, example: Example) -> list[str]:
+    """What the inputs of the layer at `depth` are called."""
+    count = stages[depth].inputs.size
+    if depth == 0 and len(example.input_names) == count:
         return list(example.input_names)
-    before = stages[place - 1].layer
-    if place and isinstance(before, Dense):
+    before = stages[depth - 1].layer if depth else None
+    if isinstance(before, Dense):
         return [f"a{neuron(network.tunable.index(before), unit)}" for unit in range(count)]
-    return list(getattr(before, "names", ())) if place and before.kind == "features" else unnamed(count)
-
-
-def unnamed(count: int) -> list[str]:
-    return [f"in{position + 1}" for position in range(count)]
+    return list(before.names) if isinstance(before, Features) else [f"in{position + 1}" for position in range(count)]

@@ -1,81 +1,51 @@
-"""Models and data on their way in and out, and the page's network builder. Worker processes do the work."""
+"""Models on their way in and out, and the page's network builder. Worker processes do the work."""
 
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import PurePath
 
-from knobnet_service.runtime.jobs import library_at
-from knobnet_service.service.desk import Call
-from knobnet_service.service.hub import Hub
+from knobnet_service.features.workshop.replacing import Replacer
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.rooms.setups import Parent, Setups
+from knobnet_service.runtime.feature import Caller, Feature, handles
+from knobnet_service.runtime.jobs import Jobs
 from knobnet_service.tasks import formats
-from knobnet_service.tasks.challenges import Library
-from knobnet_shared.commands import rooms
-from knobnet_shared.control import Answer
-from knobnet_shared.names import new_id
+from knobnet_service.tasks.challenges import Challenge, imported, variant
+from knobnet_service.tasks.store import TaskStore
+from knobnet_service.tasks.task import Task
+from knobnet_shared.commands.rooms import Replaced
+from knobnet_shared.commands.workshop import BuildNetwork, ExportRoom, ImportModel
 
 
-def install(hub: Hub) -> None:
-    hub.desk.handle(rooms.ExportRoom, _export)
-    hub.desk.handle(rooms.ImportModel, _import)
-    hub.desk.handle(rooms.AddChallenge, _add_challenge)
-    hub.desk.handle(rooms.BuildNetwork, _build)
+class Models(Feature):
+    def __init__(self, rooms: Rooms, setups: Setups, replacer: Replacer, tasks: TaskStore, jobs: Jobs) -> None:
+        self._rooms, self._setups, self._replacer, self._tasks, self._jobs = rooms, setups, replacer, tasks, jobs
+
+    @handles
+    async def export(self, command: ExportRoom) -> bytes:
+        run = self._rooms.get(command.room).run
+        network = run.network.copy()
+        network.input_names = run.task.column_names if isinstance(run.task, Challenge) else ()
+        return await self._jobs.run("slow", formats.encode, network, command.extension)
+
+    @handles
+    async def import_model(self, command: ImportModel, caller: Caller) -> Replaced:
+        like = self._replacer.room(command).run.task
+        task = await self._jobs.run("slow", _import, self._tasks, command, caller.file, like)
+        return self._replacer.switch(command, await self._setups.fresh(task))
+
+    @handles
+    async def build(self, command: BuildNetwork) -> Replaced:
+        run = self._replacer.room(command).run
+        task = await self._jobs.run("slow", _build, self._tasks, command, run.task)
+        setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
+        return self._replacer.switch(command, setup)
 
 
-async def _export(call: Call, command: rooms.ExportRoom) -> object:
-    run = call.hub.room(command.room).run
-    network = run.network.copy()
-    network.input_names = run.challenge.column_names
-    return Answer({}, await call.hub.jobs.run("slow", formats.encode, network, command.extension))
+def _import(tasks: TaskStore, command: ImportModel, content: bytes, like: Task) -> Task:
+    network = formats.decode(content, command.filename, command.activation)
+    return tasks.keep(imported(network, PurePath(command.filename).stem, like))
 
 
-async def _import(call: Call, command: rooms.ImportModel) -> object:
-    hub, room = call.hub, call.hub.room(command.room)
-    room.check_free_to_switch()
-    name = await hub.jobs.run("slow", _add_model, hub.data.challenges, command, call.file, room.run.challenge.name)
-    return await _switch(hub, command.room, name)
-
-
-def _add_model(folder: Path, command: rooms.ImportModel, content: bytes, like: str) -> str:
-    library, network = library_at(folder), formats.decode(content, command.filename, command.activation)
-    name = _unused_name(library, Path(command.filename).stem)
-    library.add_network(name, network, library.load(like))
-    return name
-
-
-async def _build(call: Call, command: rooms.BuildNetwork) -> object:
-    hub, room = call.hub, call.hub.room(command.room)
-    room.check_free_to_switch()
-    name = await hub.jobs.run("slow", _add_variant, hub.data.challenges, command, room.run.challenge.name)
-    return await _switch(hub, command.room, name)
-
-
-def _add_variant(folder: Path, command: rooms.BuildNetwork, base: str) -> str:
-    library = library_at(folder)
-    name = _unused_name(library, base.rstrip("0123456789").rstrip("-"))
-    library.build(name, base, **{key: value for key, value in asdict(command).items() if key != "room"})
-    return name
-
-
-async def _add_challenge(call: Call, command: rooms.AddChallenge) -> object:
-    hub = call.hub
-    added = await hub.jobs.run("slow", _add_file, hub.data.challenges, command, call.file)
-    await hub.directory.refresh_challenges()
-    return added
-
-
-def _add_file(folder: Path, command: rooms.AddChallenge, content: bytes) -> dict[str, object]:
-    library = library_at(folder)
-    if command.filename.lower().endswith(".toml"):
-        added = library.add_toml(command.name, content)
-    else:
-        added = library.add_table(command.name, content, command.filename, command.targets, hidden=command.hidden)
-    return {"challenge": added.name, "rows": added.rows, "inputs": added.input_names, "targets": added.target_names}
-
-
-def _unused_name(library: Library, wanted: str) -> str:
-    return new_id(wanted, {each.name for each in library.list()}, "model")
-
-
-async def _switch(hub: Hub, room: str, challenge: str) -> object:
-    await hub.directory.refresh_challenges()
-    await hub.desk.give(rooms.SwitchChallenge(room, challenge))
-    return {"challenge": challenge}
+def _build(tasks: TaskStore, command: BuildNetwork, base: Task) -> Task:
+    changes = {name: value for name, value in asdict(command).items() if name not in ("room", "seen")}
+    return tasks.keep(variant(base, **changes))

@@ -7,14 +7,15 @@ from sqlite3 import Connection
 
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import RunInfo
+from knobnet_service.rooms.boards.boards import Boards
 from knobnet_service.rooms.moves import Move
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.runtime.feature import Feature, handles
+from knobnet_service.runtime.jobs import Jobs
 from knobnet_service.runtime.spreadsheets import csv_file
-from knobnet_service.service.desk import Call
-from knobnet_service.service.hub import Hub
 from knobnet_service.store.schema import open_for_reading
 from knobnet_shared import limits
-from knobnet_shared.commands import rooms
-from knobnet_shared.control import Answer
+from knobnet_shared.commands.workshop import ExportMoves, ListMoves, MoveList, RunEntry
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import label
 from knobnet_shared.views import MoveView
@@ -24,38 +25,36 @@ _BREAKTHROUGH = 0.3  # of the loss, gone in one move
 _COLUMNS = ["run", "challenge", "move", "time", "name", "how", "parameter", "before", "after", "loss"]
 
 
-def install(hub: Hub) -> None:
-    hub.desk.handle(rooms.ListMoves, _list_moves)
-    hub.desk.handle(rooms.ExportMoves, _export_moves)
+class MoveLists(Feature):
+    def __init__(self, rooms: Rooms, boards: Boards, database: Path, jobs: Jobs) -> None:
+        self._rooms, self._boards, self._database, self._jobs = rooms, boards, database, jobs
+
+    @handles
+    async def list_moves(self, command: ListMoves) -> MoveList:
+        room = self._rooms.get(command.room)
+        if not 1 <= command.count <= MOST_LISTED or not 1 <= (1 if command.first is None else command.first) < 2**53:
+            raise KnobnetError(f"Ask for 1 to {MOST_LISTED} moves. They count from 1.")
+        run = room.run.id if command.run is None else command.run
+        await self._jobs.committed()
+        return await self._jobs.run("thread", _read_list, self._database, room.record.key, run, command, self._names())
+
+    @handles
+    async def export(self, command: ExportMoves) -> bytes:
+        room = self._rooms.get(command.room)
+        await self._jobs.committed()
+        return await self._jobs.run("slow", _history_file, self._database, room.record.key, self._names())
+
+    def _names(self) -> dict[str, str]:
+        return {board.id: board.name for board in self._boards.records.values()}
 
 
-def _names(hub: Hub) -> dict[str, str]:
-    return {board.id: board.name for board in hub.board_records.values()}
-
-
-async def _list_moves(call: Call, command: rooms.ListMoves) -> object:
-    hub, room = call.hub, call.hub.room(command.room)
-    if not 1 <= command.count <= MOST_LISTED or not 1 <= (1 if command.first is None else command.first) < 2**53:
-        raise KnobnetError(f"Ask for 1 to {MOST_LISTED} moves. They count from 1.")
-    run = room.run.info.id if command.run is None else command.run
-    await hub.committed()
-    return await hub.jobs.run("thread", _read_list, hub.store.path, room.record.key, run, command, _names(hub))
-
-
-def _read_list(path: Path, room: str, run: int, command: rooms.ListMoves, names: dict[str, str]) -> object:
+def _read_list(path: Path, room: str, run: int, command: ListMoves, names: dict[str, str]) -> MoveList:
     with open_for_reading(path) as database:
         info, total = archive.read_run(database, room, run), archive.count_moves(database, run)
         first = command.first or max(1, total - command.count + 1)
-        return {
-            "run": run,
-            "runs": [
-                {"run": each.id, "challenge": each.challenge, "at": each.at}
-                for each in archive.read_runs(database, room)
-            ],
-            "total": total,
-            "start_loss": archive.read_checkpoint(database, run, 0)[0].tally.best,
-            "moves": list(_views(database, info, names, first, first + command.count - 1)),
-        }
+        runs = [RunEntry(each.id, each.challenge, each.at, each.parent) for each in archive.read_runs(database, room)]
+        moves = list(_views(database, info, names, first, first + command.count - 1))
+        return MoveList(run, runs, total, archive.read_checkpoint(database, run, 0)[0].tally.best, moves)
 
 
 def _views(database: Connection, info: RunInfo, names: dict[str, str], first: int, last: int) -> Iterator[MoveView]:
@@ -87,12 +86,6 @@ def _views(database: Connection, info: RunInfo, names: dict[str, str], first: in
 def _is_big_step(move: Move, best: float) -> bool:
     """Mending one's own slip is none: the loss must also be the lowest yet."""
     return move.loss < best and move.gain >= _BREAKTHROUGH * (move.loss + move.gain)
-
-
-async def _export_moves(call: Call, command: rooms.ExportMoves) -> object:
-    hub, room = call.hub, call.hub.room(command.room)
-    await hub.committed()
-    return Answer({}, await hub.jobs.run("slow", _history_file, hub.store.path, room.record.key, _names(hub)))
 
 
 def _history_file(path: Path, room: str, names: dict[str, str]) -> bytes:

@@ -1,4 +1,4 @@
-"""Links a board's knobs and buttons to the network, for each kind of board.
+"""What a board's knobs and buttons do in the network, for each kind of board.
 
 classic  knob 0 turns the weight under the cursor, knob 1 the bias; knob 2 picks which
 single   the knob turns whatever is under the cursor, which steps through the whole network
@@ -62,7 +62,7 @@ class Cursor:
             self.bias = number
 
 
-class Links:
+class KnobMap:
     """What a board's announcement makes of its knobs. Explicit bindings come first."""
 
     def __init__(self, status: Status) -> None:

@@ -8,7 +8,7 @@ BURST = 2500
 CUT_OFF_SECONDS = 30
 REFUSALS_PER_SECOND = 10  # while it is cut off. A shared broker goes on delivering its messages
 _BYTES_PER_MESSAGE = 2048  # a long message counts as several
-_FIRST_IN_TURN = 0.12
+_FIRST_IN_BATCH = 0.12
 
 
 class FloodGuard:
@@ -18,13 +18,12 @@ class FloodGuard:
         self.cut_off_until: float | None = None
         self._bucket = TokenBucket(MESSAGES_PER_SECOND, BURST)
         self._refusals = TokenBucket(REFUSALS_PER_SECOND, REFUSALS_PER_SECOND)
-        self._turn = -1
+        self._batch = -1
 
-    def admit(self, now: float, turn: int, size: int, knobs: int) -> bool:
-        """`turn` counts the service's batches."""
+    def admit(self, now: float, batch: int, size: int, knobs: int) -> bool:
         self._bucket.per_second = max(MESSAGES_PER_SECOND, 1.2 * limits.KNOB_EVENTS_PER_SECOND * knobs)
-        cost = (1 if turn == self._turn else _FIRST_IN_TURN) + size // _BYTES_PER_MESSAGE
-        self._turn = turn
+        cost = (1 if batch == self._batch else _FIRST_IN_BATCH) + size // _BYTES_PER_MESSAGE
+        self._batch = batch
         if self._bucket.spend(now, cost) < 0:
             self.cut_off_until = now + CUT_OFF_SECONDS
         return self.cut_off_until is None

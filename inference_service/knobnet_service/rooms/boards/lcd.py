@@ -4,12 +4,14 @@ w1.2.1 +1.00 F#2    the parameter, its value, F in fine mode, the team's rank
 L0.2500v   4:59     the loss, which way it last went, and whatever else matters most now
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from knobnet_service.rooms.boards import menu
-from knobnet_service.rooms.boards.board import Board
+from knobnet_service.rooms.boards.board import Board, NoticeKind
+from knobnet_service.rooms.boards.menu import HintFor, Menu
 from knobnet_service.rooms.boards.numbers import loss_text, value_text
 from knobnet_service.rooms.boards.pages import page_wordings
+from knobnet_service.rooms.room import Room
 from knobnet_service.rooms.run import Run
 from knobnet_shared.messages import Lcd, Param
 from knobnet_shared.names import label, lcd_text
@@ -18,58 +20,51 @@ _TREND_WORDS = {-1: "down", 0: "", 1: "up"}
 _TREND_MARKS = {-1: "v", 0: "", 1: "^"}
 
 
-def render(board: Board) -> Lcd:
+@dataclass(frozen=True)
+class Captions:
+    """What the features have to say on an LCD."""
+
+    menu: Menu
+    hint: HintFor
+    seconds_left: Callable[[Room], int | None]
+    rank: Callable[[Room], int | None]
+
+
+def render(board: Board, captions: Captions) -> Lcd:
     run, param = board.room.run, board.param
     value = run.network.get(param)
     grid = board.grid(param, value)
     columns, rows = board.display or (16, 2)
-    lines = [_parameter_line(board, param, value_text(value, grid.step), columns)]
-    urgent, clock, hint = _urgent(board, param), _clock(board), board.hub.hint(board)
-    solved = ["solved"] if run.verdict.solved else []
+    lines = [_parameter_line(board, param, value_text(value, grid.step), captions.rank(board.room), columns)]
+    urgent, hint, left = _urgent(board, param), captions.hint(board), captions.seconds_left(board.room)
+    clock = [] if left is None else [f"{left // 60}:{left % 60:02}"]
+    solved = ["solved"] if run.score.solved else []
     if board.menu is not None:
-        entries = menu.items(board)
-        urgent = [">" + entries[board.menu % len(entries)][0]]
+        urgent = [">" + captions.menu.chosen(board)[0]]
     elif board.page is not None:
         urgent = page_wordings(run, board.page)
     if rows >= 4:
-        footer = _spread(lcd_text(run.challenge.title), _first_fit(clock, columns), columns)
+        footer = _spread(lcd_text(run.task.title), _first_fit(clock, columns), columns)
         lines += [_loss_line(run, solved, columns), _first_fit(urgent or hint, columns), footer]
     elif board.menu is not None or board.page is not None:
         lines.append(_first_fit(urgent, columns))
     else:
-        lines.append(_loss_line(run, urgent or solved or _take_turns(board, hint, clock), columns))
+        clock_first = left is not None and (not hint or left % 4 == 0)  # the hint gives way every fourth second
+        lines.append(_loss_line(run, urgent or solved or (clock if clock_first else hint), columns))
     padded = [line[:columns].ljust(columns) for line in lines] + [" " * columns] * (rows - len(lines))
-    seq, verdict = board.session.sequence.newest, run.verdict
-    return Lcd(
-        padded, seq, param, value, verdict.loss, verdict.solved, board.session.fine, (grid.low, grid.high, grid.step)
-    )
+    seq, score, fine = board.session.sequence.newest, run.score, board.session.fine
+    return Lcd(padded, seq, param, value, score.loss, bool(score.solved), fine, (grid.low, grid.high, grid.step))
 
 
 def _urgent(board: Board, param: Param) -> Sequence[str]:
-    """Why the knob does nothing, or else what has just happened. Solving outshines a mere notice."""
-    room = board.room
+    """Why the knob does nothing, or else what has just happened. "Solved" is shown in place of the minor ones."""
+    room, notice, solved = board.room, board.notice, board.room.run.score.solved
     if refusal := room.closed("knob") or room.barred(board.id, param):
-        over = room.contest is not None and room.contest.is_over and not room.hub.problem
-        return () if over and room.run.verdict.solved else refusal.short
-    if room.run.verdict.solved and board.notice and len(board.notice[0]) <= len("fine off"):
-        return ()
-    return board.notice
+        return () if solved and refusal.kind == "over" else refusal.short
+    return () if notice is None or (solved and notice.kind is NoticeKind.MINOR) else notice.wordings
 
 
-def _clock(board: Board) -> list[str]:
-    contest = board.room.contest
-    if contest is None or contest.record.phase != "running":
-        return []
-    minutes, seconds = divmod(contest.whole_seconds_left, 60)
-    return [f"{minutes}:{seconds:02}"]
-
-
-def _take_turns(board: Board, hint: Sequence[str], clock: Sequence[str]) -> Sequence[str]:
-    contest = board.room.contest
-    return clock if contest and clock and (not hint or contest.whole_seconds_left % 4 == 0) else hint
-
-
-def _parameter_line(board: Board, param: Param, value: str, columns: int) -> str:
+def _parameter_line(board: Board, param: Param, value: str, rank: int | None, columns: int) -> str:
     room, name = board.room, label(param)
     if len(name) + len(value) >= columns:
         number = room.run.places.blocks[param.layer, param.kind].number(param) + 1
@@ -77,22 +72,22 @@ def _parameter_line(board: Board, param: Param, value: str, columns: int) -> str
         value = value.removeprefix("+")
         name = _first_fit([name, *short], columns - len(value) - 1)
     fine = "F" if board.session.fine else ""
-    rank = f"#{room.contest.scoreboard.rank(room)}" if room.contest and room.contest.has_begun else ""
-    marks = _first_fit([fine + rank, fine or rank, ""], max(0, columns - len(name) - len(value) - 2))
+    ranked = f"#{rank}" if rank else ""
+    marks = _first_fit([fine + ranked, fine or ranked, ""], max(0, columns - len(name) - len(value) - 2))
     return _spread(f"{name} {value}", marks, columns)
 
 
 def _loss_line(run: Run, asides: Sequence[str], columns: int) -> str:
     """The loss gives up digits to make room for the aside, and the whole line only if that is not enough."""
-    loss = run.verdict.loss
+    loss = run.score.loss
     if not asides:
         return f"Loss {loss_text(loss, columns - 10)} {_TREND_WORDS[run.trend]}"
     mark = _TREND_MARKS[run.trend]
     for aside in asides:
-        room = columns - len(aside) - len(mark) - 1
-        if room >= len("L0.25"):
-            word = "Loss " if room >= len("Loss 0.2500") else "L"
-            return _spread(word + loss_text(loss, min(6, room - len(word))) + mark, aside, columns)
+        space = columns - len(aside) - len(mark) - 1
+        if space >= len("L0.25"):
+            word = "Loss " if space >= len("Loss 0.2500") else "L"
+            return _spread(word + loss_text(loss, min(6, space - len(word))) + mark, aside, columns)
     return _first_fit(asides, columns)
 
 

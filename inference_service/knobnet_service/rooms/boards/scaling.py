@@ -2,7 +2,7 @@
 
 import math
 
-from knobnet_service.tasks.challenges import Grid
+from knobnet_service.tasks.grid import Grid
 from knobnet_shared import limits
 from knobnet_shared.messages import Param
 

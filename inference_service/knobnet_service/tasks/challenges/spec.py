@@ -5,10 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from knobnet_service.network import ACTIVATIONS, CEILING, FEATURES, LOSSES
+from knobnet_service.network.layer import KINDS
 from knobnet_service.training import Method, Recipe
 from knobnet_shared import limits
 
 VERSION = 1
+MAX_TITLE = 80  # characters
 MAX_COUNT = 1_000_000  # generated cases
 MAX_DEPTH = 16  # hidden layers, and layers before them
 MAX_STEPS = 100_000  # on a knob's grid
@@ -92,7 +94,7 @@ class Data(Section):
 class FrontLayer(Section):
     """A layer for images or sequences, before the dense ones."""
 
-    kind: Literal["conv2d", "max-pool2d", "avg-pool2d", "embedding", "attention", "last-token"]
+    kind: Annotated[str, one_of(*(kind for kind, layer in KINDS.items() if layer.in_front))]
     units: Size = 4
     size: Size = 2
     stride: Size | None = None
@@ -163,7 +165,7 @@ class Training(Section):
 
 class Spec(Section):
     version: Annotated[int, Field(ge=1)]
-    title: Annotated[str, Field(min_length=1, max_length=80)]
+    title: Annotated[str, Field(min_length=1, max_length=MAX_TITLE)]
     goal: Annotated[str, Field(max_length=500)] = "Make the outputs match the targets."
     group: Annotated[str, Field(min_length=1, max_length=40)] = "Your own"
     order: int = 1000

@@ -1,0 +1,46 @@
+"""From a CreateContest command to teams and rounds."""
+
+import random
+
+from knobnet_service.features.contests.records import Round
+from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.task import Task
+from knobnet_shared.commands.contests import CreateContest
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.ids import is_id
+from knobnet_shared.names import clean_name, new_id
+
+MOST_TEAMS = 100
+MOST_ROUNDS = 20
+MOST_MINUTES = 24 * 60
+
+
+def check_sizes(command: CreateContest) -> None:
+    if not 1 <= len(command.teams) <= MOST_TEAMS:
+        raise KnobnetError(f"A contest has from 1 to {MOST_TEAMS} teams.")
+    if not 1 <= len(command.challenges) <= MOST_ROUNDS:
+        raise KnobnetError(f"A contest has from 1 to {MOST_ROUNDS} rounds.")
+    if not 0 < command.minutes <= MOST_MINUTES:
+        raise KnobnetError(f"A round lasts more than 0 minutes, and at most {MOST_MINUTES}.")
+    if not 0 <= command.freeze_minutes < command.minutes:
+        raise KnobnetError("The freeze must be shorter than the round.")
+
+
+def plan_round(task: Task, minutes: float) -> Round:
+    """Each round has a start of its own, so that one learnt by heart in practice is no help."""
+    hidden_split = isinstance(task, Challenge) and task.hidden is not None
+    return Round(task.name, task.key, task.title, 60 * minutes, hidden_split, random.getrandbits(32))
+
+
+def team_rooms(teams: tuple[str, ...], rooms: Rooms) -> dict[str, str]:
+    """Each team's name by its room's id. A name that is a valid id is the id; another finds its room by name."""
+    names = [clean_name(team) for team in teams]
+    by_name = {room.record.name: room.id for room in rooms}
+    found: dict[str, str] = {}
+    for name in names:
+        room_id = name if is_id(name) else by_name.get(name) or new_id(name, {*rooms.by_id, *found, *names}, "team")
+        if room_id in found or name in found.values():
+            raise KnobnetError(f"The team {name} is named twice.")
+        found[room_id] = name
+    return found

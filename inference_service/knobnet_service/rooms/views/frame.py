@@ -1,0 +1,83 @@
+"""The part of a room's page that changes with every turn of a knob."""
+
+from typing import Any
+
+from knobnet_service.network import Network
+from knobnet_service.rooms.boards.board import Board
+from knobnet_service.rooms.moves import Share
+from knobnet_service.rooms.room import Room
+from knobnet_service.tasks.scoring import Score
+from knobnet_shared.names import label
+from knobnet_shared.views import ContestClock, Frame, Member
+
+MOST_WEIGHTS = 1500  # more than this travel on the tensors feed instead
+
+
+def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> Frame:
+    run, record = room.run, room.record
+    shares = run.tally().shares
+    closed = room.closed("knob")
+    return still_frame(
+        room.id,
+        run.id,
+        run.version,
+        run.count,
+        run.network,
+        run.score,
+        members=[
+            _member(board, shares.get(board.id) or Share())
+            for board in boards
+            if board.online or board.id in shares or not board.record.on_screen
+        ],
+        owners=_owners(room),
+        frozen=list(record.frozen_params),
+        frozen_layers=sorted(record.frozen_layers),
+        hints=room.hints,
+        clock=clock,
+        notice=str(closed) if closed else None,
+    )
+
+
+def still_frame(room: str, run: int, version: int, moves: int, network: Network, score: Score, **live: Any) -> Frame:
+    """The network alone, as a replay shows it, unless the `live` fields are given."""
+    weights = network.vector().round(6).tolist() if network.size <= MOST_WEIGHTS else None
+    outputs = score.outputs.astype(float).round(6).tolist()
+    return Frame(room, run, version, weights, score.loss, score.accuracy, bool(score.solved), outputs, moves, **live)
+
+
+def _member(board: Board, share: Share) -> Member:
+    room, param = board.room, board.param
+    hold = room.run.holds.get(param)
+    return Member(
+        id=board.id,
+        name=board.name,
+        online=board.online,
+        cursor=param,
+        label=label(param),
+        value=room.run.network.get(param),
+        holding=hold is not None and hold.board == board.id,
+        owns=room.shares.describe(board.id),
+        moves=share.moves,
+        gain=share.gain,
+        knobs=[] if board.record.on_screen else [_knob_job(board, knob) for knob in range(len(board.knob_map.knobs))],
+    )
+
+
+def _knob_job(board: Board, knob: int) -> str:
+    knob_map = board.knob_map
+    if knob not in knob_map.bound and knob_map.layout == "classic":
+        return dict(enumerate(["weight", "bias", "weight or bias"])).get(knob, "")
+    if knob not in knob_map.bound and knob_map.layout == "single":
+        return "value"
+    param = knob_map.target(knob, board.session.cursor, board.room.run.places)
+    return label(param) if param else ""
+
+
+def _owners(room: Room) -> list[list[str | None]] | None:
+    places = room.run.places
+    if room.record.sharing == "free" or places.size > MOST_WEIGHTS:
+        return None
+    return [
+        [next(iter(room.shares.owners_of_neuron(layer, neuron)), None) for neuron in range(places.neurons(layer))]
+        for layer in range(places.layers)
+    ]
