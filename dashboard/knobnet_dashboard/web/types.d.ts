@@ -493,6 +493,7 @@ export interface RoomLayout {
   par: number | null;
   display: Display;
   loss_name: string;
+  gives_chances: boolean;
   input_names: Array<string>;
   output_names: Array<string>;
   classes: Array<string> | null;
@@ -601,6 +602,7 @@ export interface TensorInfo {
   layer: number;
   kind: Kind;
   type: string;
+  activation: string;
   shape: Array<number>;
   offset: number;
   grid: [number, number, number];
