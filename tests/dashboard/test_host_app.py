@@ -202,3 +202,10 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
     expect(page.get_by_text("Loaded xor.onnx.")).to_be_visible()
     expect(page.get_by_role("button", name="Keep as a challenge")).to_be_visible()
     assert main("layout")["size"] == 9
+
+    go(page, "Room")
+    expect(page.get_by_test_id("lcd")).to_be_visible()
+    go(page, "Workshop")
+    expect(page.get_by_role("button", name="Build it")).to_be_visible()
+    expect(page.get_by_text("Upload data")).to_be_hidden()
+    assert page.url == f"{school.url}/host/workshop"

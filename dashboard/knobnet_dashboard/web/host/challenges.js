@@ -26,10 +26,10 @@ export function challengeNote(live, switchTo) {
   const title = input("Title of the challenge", { required: true });
   const keep = () => give(live, "KeepChallenge", { room: room.id, title: title.value }, `Kept as ${title.value}.`);
   const keeping = menu("Keep as a challenge", [form("Keep it", [title], keep)]);
-  const element = el("div", { class: "row challenge-note", hidden: true }, text, again, keeping);
+  const element = el("div", { class: "row", hidden: true }, text, again, keeping);
   const update = (/** @type {RoomEntry} */ newest) => {
     room = newest;
-    setText(text, room.challenge === null ? "This network is in this room only." : FILE_NOTES[room.file]);
+    setText(text, room.challenge === null ? "Only this room has this network." : FILE_NOTES[room.file]);
     element.hidden = !text.textContent;
     again.hidden = room.challenge === null || room.file !== "changed";
     keeping.hidden = !again.hidden;

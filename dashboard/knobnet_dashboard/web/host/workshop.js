@@ -32,7 +32,7 @@ export function mountWorkshop(element, live, shell) {
   const note = challengeNote(live, (challenge) => give(live, "SwitchChallenge", { ...shown, challenge }));
   const bench = el("div");
   const tools = slot(bench);
-  element.append(picker.element, note.element, bench);
+  element.append(picker.element, bench, note.element);
   const stop = followRoom(live, (room, view) => {
     shown = { room: room.id, seen: room.run };
     picker.update(room, view);

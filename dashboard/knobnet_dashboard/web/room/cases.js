@@ -9,8 +9,7 @@ const INPUTS_WRITTEN = 5;
 
 /** @param {RoomLayout} layout Whether a lone output is a logit, for which 0 and not ½ divides the classes. */
 export function givesLogits(layout) {
-  const squashed = layout.architecture.layers.at(-1).activation;
-  return layout.loss_name === "cross-entropy" && !["sigmoid", "softmax"].includes(squashed);
+  return layout.loss_name === "cross-entropy" && !layout.gives_chances;
 }
 
 /** @param {RoomLayout} layout @param {number[]} outputs @returns {number} the class that the network picks */

@@ -54,7 +54,7 @@ function mountPage(scope, element, workshop) {
     context.set({ compact: width < PHONE_WIDTH });
   };
   fit();
-  scope.paint([], fit, root);
+  scope.paint([], fit, root.closest(".knobnet") ?? root); // that also grows when a bar above the room does
   scope.on(["status", "previewing", "frame"], () => {
     root.classList.toggle("is-offline", context.status?.link !== "ready");
     root.classList.toggle("is-previewing", context.previewing);

@@ -45,9 +45,8 @@ export function mountNetwork(scope, card) {
     const training = context.live.newest(feed);
     const own = shown(context).frame.members.find(({ id }) => id === context.status?.board);
     const newcomer = context.seated && context.shows("board") && own?.moves === 0 && layout.par;
-    const trainer = training?.playing
-      ? `Training: step ${training.steps.toLocaleString("en")}`
-      : training?.notice?.text;
+    const failure = training?.notice?.kind === "trainer-failed" ? training.notice.text : null;
+    const trainer = training?.playing ? `Training: step ${training.steps.toLocaleString("en")}` : failure;
     setText(state, context.previewing ? "Replay" : (trainer ?? (newcomer ? "Click a value, then turn its knob" : "")));
   });
   scope.add(context.live.watch(feed, repaint));

@@ -3,7 +3,7 @@
 import { div, el, setText } from "../../dom.js";
 import { clamp, formatNumber } from "../format.js";
 import { memberColour } from "../palette.js";
-import { sourceNames, tunableLayers } from "../params.js";
+import { sourceNames } from "../params.js";
 import { hasPictures } from "../pictures/choice.js";
 import { shown } from "../scope.js";
 
@@ -31,7 +31,7 @@ export class Neurons {
         return { face, number, box };
       }),
     );
-    const activations = tunableLayers(layout).map(({ activation }) => activation.replace("relu", "ReLU"));
+    const activations = layout.tensors.filter(({ kind }) => kind === "weight").map(({ activation }) => activation);
     const scaled = layout.architecture.layers[0].kind === "scale";
     this.headings = counts.map((_, column) =>
       div(

@@ -68,11 +68,10 @@ function describe(layout, { inputs, outputs }) {
   const seen = image && thumbnail(image, inputs);
   if (!classes)
     return [seen, ...outputs.slice(0, ANSWERS_SHOWN).map((value, at) => pair(names[at], formatNumber(value, 3)))];
-  const chances = ["softmax", "sigmoid"].includes(layout.architecture.layers.at(-1).activation);
   const ranked = outputs
     .map((value, at) => ({ value, name: classes[outputs.length === 1 ? 1 : at] }))
     .sort((a, b) => b.value - a.value);
-  const format = chances ? formatPercent : formatNumber;
+  const format = layout.gives_chances ? formatPercent : formatNumber;
   const likeliest = ranked.slice(0, CLASSES_SHOWN).map(({ name, value }) => pair(`${name}:`, format(value)));
   return [seen, el("strong", null, classes[pickedClass(layout, outputs)]), el("small", null, likeliest)];
 }
