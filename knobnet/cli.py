@@ -26,6 +26,7 @@ COMMANDS = {
     "board prompt": "tune and predict by typed commands",
     "challenge list": "list the challenges",
     "challenge add": "make a challenge from a spreadsheet or a TOML file",
+    "challenge remove": "remove a challenge that was added",
     "challenge fetch": "download a challenge's data",
     "contest create": "set up a contest between teams",
     "contest start": "start a contest's next round",

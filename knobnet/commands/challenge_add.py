@@ -21,6 +21,7 @@ def sizes(text: str) -> list[int]:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="lowercase letters, digits and hyphens")
+    parser.add_argument("--title", metavar="TEXT", help="what players read (default: NAME, or the file's own title)")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--csv", "--xlsx", metavar="FILE", type=options.path, help="a table: CSV or xlsx")
     source.add_argument("--toml", metavar="FILE", type=options.path, help="a challenge file")
@@ -49,12 +50,12 @@ def run(args: argparse.Namespace) -> None:
     with path.open("rb") as file:
         content = file.read(limits.FILE_BYTES + 1)
     if args.csv:
-        challenge = library.add_table(args.name, content, path.name, args.targets or (), **given)
+        challenge = library.add_table(args.name, content, path.name, args.targets or (), title=args.title, **given)
     elif given or args.targets:
         raise KnobnetError(f"--{next(iter(given), 'targets').replace('_', '-')} is for a table. Edit {path.name}.")
     else:
         with blame(path.name):
-            challenge = library.add_toml(args.name, content, path.parent)
+            challenge = library.add_toml(args.name, content, path.parent, args.title)
     inputs = challenge.input_names
     lines = [
         f"Added {challenge.name}: {challenge.rows:,} rows, {len(challenge.train):,} of them to learn from.",

@@ -68,10 +68,10 @@ def _external_settings(data: DataFolder) -> BrokerSettings:
 def _change(data: DataFolder, settings: BrokerSettings | None, authority: str | None) -> None:
     from knobnet.launcher.external import authority_file, save_settings
     from knobnet.launcher.locking import sole_use
-    from knobnet.launcher.restoring import new_replaced_folder, set_aside
+    from knobnet.launcher.restoring import set_aside
 
     with sole_use(data, "main", ["service"]), sole_use(data, "dashboard", ["dashboard"]):
         if data.broker_file.exists():
-            set_aside([data.broker_file, authority_file(data)], new_replaced_folder(data))
+            set_aside([data.broker_file, authority_file(data)], data.new_replaced_folder("connect"))
         if settings:
             save_settings(data, data, settings, authority)

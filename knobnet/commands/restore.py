@@ -19,19 +19,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from knobnet.launcher.archive import unpack_backup
-    from knobnet.launcher.restoring import pending_folder, replaced_folder
+    from knobnet.launcher.restoring import pending_folder
 
     data: DataFolder = args.data
     data.create()
     _wait_for_swap(data)  # of an earlier restore that was interrupted
-    earlier = set(replaced_folder(data).glob("*"))
+    earlier = set(data.replaced.glob("*"))
     with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=data.root) as scratch:
         unpacked = DataFolder(Path(scratch, "backup"))
         unpacked.create()
         unpack_backup(args.file, unpacked, data)
         unpacked.root.rename(pending_folder(data))
     live = _wait_for_swap(data)
-    kept = max(set(replaced_folder(data).glob("*")) - earlier)
+    kept = max(set(data.replaced.glob("*-restore-*")) - earlier)
     if live:
         _wait_for_restart(data, kept)
     replaced = f" What it replaced is in {kept}." if any(kept.iterdir()) else ""

@@ -1,4 +1,4 @@
-"""The backup file: a zip of the database, the challenges, the lessons and the broker's settings."""
+"""The backup file: a zip of the database, the runs' tasks, the challenges, the lessons and the broker's settings."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from knobnet.launcher.external import SETTINGS_BYTES, pack_settings, save_settings, unpack_settings
@@ -16,15 +16,15 @@ from knobnet_service.store.schema import check_database, open_for_reading
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 
-VERSION = 1
-MOST_FILES = 20_000
+VERSION = 2  # version 1 has no tasks/
+MOST_FILES = 200_000
 MOST_BYTES = 16 * 1024**3
 _MANIFEST = "knobnet-backup.json"
 _SETTINGS = "broker-settings.json"
 
 
 def write_backup(data: DataFolder, path: Path) -> None:
-    """Safe while the service writes: SQLite copies the database as it was at one moment."""
+    """Safe while the service writes: SQLite copies the database as of one moment, when its tasks were stored."""
     if not data.database.exists():
         raise KnobnetError(f"There is nothing to back up in {data.root}: Knobnet has not run there.")
     check_database(data.database)
@@ -36,8 +36,8 @@ def write_backup(data: DataFolder, path: Path) -> None:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
                 archive.writestr(_MANIFEST, json.dumps({"version": VERSION}))
                 archive.write(copy, copy.name)
-                for each in sorted([*data.challenges.rglob("*"), *data.lessons.rglob("*")]):
-                    if each.is_file():
+                for each in sorted(each for folder in _folders(data) for each in folder.rglob("*") if each.is_file()):
+                    with suppress(FileNotFoundError):  # the draft of a file that is being written
                         archive.write(each, each.relative_to(data.root))
                 if settings := stored_settings(data):
                     archive.writestr(_SETTINGS, pack_settings(settings))
@@ -57,9 +57,8 @@ def unpack_backup(path: Path, into: DataFolder, home: DataFolder) -> None:
                 raise KnobnetError(f"{path} is not a Knobnet backup.")
             version = json.loads(_read_small(archive, _MANIFEST))["version"]
             if version > VERSION:
-                raise KnobnetError(
-                    f"{path} is from a newer Knobnet (format {version}; this one reads {VERSION}). Upgrade Knobnet."
-                )
+                cause = f"{path} is from a newer Knobnet (format {version}; this one reads {VERSION})"
+                raise KnobnetError(f"{cause}. Upgrade Knobnet.", "newer")
             if _check_size(archive, path) > shutil.disk_usage(into.root).free:
                 raise KnobnetError(f"The disk has too little room to unpack {path}.")
             _extract(archive, into)
@@ -72,8 +71,12 @@ def unpack_backup(path: Path, into: DataFolder, home: DataFolder) -> None:
     try:
         check_database(into.database)
     except KnobnetError as error:
-        fault = "from a newer Knobnet" if "newer Knobnet" in str(error) else "damaged"
-        raise KnobnetError(f"The database in {path} is {fault}. Nothing was changed.") from None
+        fault = "from a newer Knobnet" if error.kind == "newer" else "damaged"
+        raise KnobnetError(f"The database in {path} is {fault}. Nothing was changed.", error.kind) from None
+
+
+def _folders(data: DataFolder) -> tuple[Path, ...]:
+    return data.challenges, data.lessons, data.tasks
 
 
 def _copy_database(source: Path, target: Path) -> None:
@@ -102,7 +105,7 @@ def _read_small(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _extract(archive: zipfile.ZipFile, into: DataFolder) -> None:
-    folders = (into.challenges, into.lessons)
+    folders = _folders(into)
     for folder in folders:
         folder.mkdir()
     for member in archive.infolist():

@@ -1,10 +1,9 @@
 """Putting an unpacked backup in the place of what the data folder holds, while no service runs."""
 
-import tempfile
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from knobnet_shared.files import write_atomically
 from knobnet_shared.settings import DataFolder
 
 
@@ -17,17 +16,6 @@ def restore_is_pending(data: DataFolder) -> bool:
     return pending_folder(data).exists()
 
 
-def replaced_folder(data: DataFolder) -> Path:
-    return data.root / "replaced"
-
-
-def new_replaced_folder(data: DataFolder) -> Path:
-    """Named after the time."""
-    parent, stamp = replaced_folder(data), time.strftime("%Y-%m-%d-%H%M%S")
-    parent.mkdir(mode=0o700, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix=f"{stamp}-", dir=parent))
-
-
 def set_aside(paths: Iterable[Path], folder: Path) -> None:
     for path in paths:
         if path.exists():
@@ -36,11 +24,18 @@ def set_aside(paths: Iterable[Path], folder: Path) -> None:
 
 def finish_restore(data: DataFolder) -> Path:
     """Returns the folder that now holds what was replaced. It is a data folder in its own right."""
-    pending, kept = pending_folder(data), new_replaced_folder(data)
-    for incoming in sorted(pending.iterdir()):
+    pending = pending_folder(data)
+    note = pending / ".replaced"  # lets an interrupted swap go on into the same folder
+    if not note.exists():
+        write_atomically(note, data.new_replaced_folder("restore").name.encode())
+    kept = data.replaced / note.read_text()
+    kept.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for incoming in sorted(set(pending.iterdir()) - {note}):
         target = data.root / incoming.name
-        companions = [Path(f"{target}-wal"), Path(f"{target}-shm"), data.passwords] if target == data.database else []
-        set_aside([*companions, target], kept)
+        if target == data.database:
+            set_aside([Path(f"{target}-wal"), Path(f"{target}-shm"), data.passwords, data.tasks], kept)
+        set_aside([target], kept)
         incoming.rename(target)
+    note.unlink()
     pending.rmdir()
     return kept

@@ -1,6 +1,8 @@
 """The data folder, and how each part logs in to the broker."""
 
 import json
+import tempfile
+import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal, Self
@@ -86,6 +88,10 @@ class DataFolder:
     def replaced(self) -> Path:
         """What a restore, an upgrade or a removal has set aside."""
         return self.root / "replaced"
+
+    def new_replaced_folder(self, cause: str) -> Path:
+        self.replaced.mkdir(mode=0o700, exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix=f"{time.strftime('%Y-%m-%d-%H%M%S')}-{cause}-", dir=self.replaced))
 
     @property
     def lessons(self) -> Path:

@@ -89,3 +89,18 @@ def test_train_refuses_before_it_starts(run, capsys, options, cause):
     with pytest.raises(SystemExit, match=cause):
         run(f"train xor {options}")
     assert capsys.readouterr().err == ""
+
+
+def test_add_with_a_title_and_remove(run):
+    Path("t.csv").write_text("a,y\n1,2\n3,4\n")
+    Path("t.toml").write_text(XOR, "utf-8")
+    run("challenge add table --csv t.csv --targets y --title Häuser·房子")
+    run("challenge add file --toml t.toml --title Άλλο")
+    library = Library(Path("data/challenges"))
+    assert (library.load("table").title, library.load("file").title) == ("Häuser·房子", "Άλλο")
+    assert json.loads(run("challenge remove table --json").out) == {"removed": "table"}
+    assert [each.name for each in library.list() if not each.built_in] == ["file"]
+    with pytest.raises(SystemExit, match="no challenge 'table'"):
+        run("challenge remove table")
+    with pytest.raises(SystemExit, match="xor is built in"):
+        run("challenge remove xor")

@@ -4,14 +4,14 @@ import json
 import sqlite3
 import stat
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from knobnet.cli import main
 from knobnet.launcher.archive import unpack_backup
-from knobnet.launcher.restoring import pending_folder
+from knobnet.launcher.restoring import finish_restore, pending_folder
 from knobnet_shared.settings import DataFolder
 from tests.support.board import Board
 from tests.support.client import Client
@@ -94,6 +94,25 @@ def test_the_next_start_finishes_an_interrupted_restore(backed_up, tmp_path):
         assert {name: (tmp_path / name).read_text() for name in FILES} == FILES
 
 
+def test_a_swap_that_is_cut_off_anywhere_sets_aside_one_whole_folder(backed_up, tmp_path, monkeypatch):
+    rename, before = Path.rename, {"knobnet.db": "rooms", "tasks/old.json": "task", "lessons/old.toml": "lesson"}
+    for steps in range(8):
+        data, left = DataFolder(tmp_path / str(steps)), iter(range(steps))
+        for name, text in before.items():
+            (data.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (data.root / name).write_text(text)
+        pending_folder(data).mkdir()
+        unpack_backup(backed_up[2], DataFolder(pending_folder(data)), data)
+        incoming = contents(pending_folder(data) / "tasks")
+        with monkeypatch.context() as patch, suppress(StopIteration):
+            patch.setattr(Path, "rename", lambda *paths, left=left: (next(left), rename(*paths)))
+            finish_restore(data)
+        assert pending_folder(data).exists()
+        kept = finish_restore(data)
+        assert {name: (kept / name).read_text() for name in before} == before
+        assert contents(data.tasks) == incoming
+
+
 def rewritten(file, target, changes):
     with zipfile.ZipFile(file) as source, zipfile.ZipFile(target, "w") as copy:
         for name, content in ({name: source.read(name) for name in source.namelist()} | changes).items():
@@ -114,7 +133,7 @@ def assert_refused(file, tmp_path, cause):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"knobnet-backup.json": json.dumps({"version": 2})}, "newer Knobnet"),
+        ({"knobnet-backup.json": json.dumps({"version": 3})}, "newer Knobnet"),
         ({"knobnet-backup.json": "[]"}, "damaged"),
         ({"knobnet-backup.json": None}, "not a Knobnet backup"),
         ({"knobnet.db": None}, "damaged"),

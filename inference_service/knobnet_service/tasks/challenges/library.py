@@ -133,7 +133,7 @@ class Library:
             write_atomically(path.resolve(), _retitled(spec_file.read_text(path), title).encode())
 
     def remove(self, name: str) -> None:
-        """Its file moves to replaced/. The data and models that Knobnet stored for it alone are deleted."""
+        """Its file moves to replaced/challenges/. The data and models that Knobnet stored for it alone are deleted."""
         path = self._find_added(name)
         with FileLock(self.folder / ".lock"):
             text = path.read_bytes()
