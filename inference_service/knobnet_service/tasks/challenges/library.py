@@ -82,8 +82,11 @@ class Library:
         """While its files stay the same, callers share one Challenge."""
         path = self._find(name)
         with blame(path.name):
-            text = spec_file.read_text(path)
-            return _open(Origin(path.stem, self._fingerprint(text)), text, self.folder)
+            return self.load_text(path.stem, spec_file.read_text(path))
+
+    def load_text(self, name: str, text: str) -> Challenge:
+        """As if `text` were that challenge's file."""
+        return _open(Origin(name, self._fingerprint(text)), text, self.folder)
 
     def add_table(
         self,
@@ -227,7 +230,7 @@ class Library:
             try:
                 for path in fresh:
                     write_atomically(path, draft.files[path.name])
-                challenge = _open(Origin(draft.name, self._fingerprint(text)), text, self.folder)
+                challenge = self.load_text(draft.name, text)
                 challenge.start()
                 write_atomically(self.folder / f"{draft.name}.toml", text.encode())
             except (KnobnetError, OSError):

@@ -1,0 +1,77 @@
+"""Format 1's records, rewritten as plain JSON, so that later changes to the record classes change nothing here."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from typing import Any
+
+from knobnet_service.service.migration.old_tasks import OldTasks
+
+Records = defaultdict[str, dict[str, Any]]  # by kind, then by key
+
+PRESENT, EARLIER = "present", "earlier"  # the keys of two classes: format 1 does not tell earlier ones apart
+
+
+def convert_records(database: sqlite3.Connection, tasks: OldTasks) -> None:
+    """The runs have their tasks already."""
+    records: Records = defaultdict(dict)
+    for kind, key, document in database.execute("SELECT * FROM records WHERE kind != 'probe'").fetchall():
+        records[kind][key] = json.loads(document)
+    if old_class := records["class"].pop("", None):
+        _split_class(records, old_class)
+        _split_boards(records, old_class["seats_taken"])
+    _convert_rooms(records)
+    for contest in records["contest"].values():
+        _convert_contest(contest, database, tasks)
+    database.execute("DELETE FROM records")
+    rows = [(kind, key, json.dumps(each).encode()) for kind in records for key, each in records[kind].items()]
+    database.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
+
+
+def _split_class(records: Records, old: dict[str, Any]) -> None:
+    (host,) = (link for link in old["links"] if link["role"] == "host")
+    old["links"].remove(host)
+    site = {"instance": old.pop("instance"), "boards_made": old.pop("boards_made")}
+    records["site"][""] = site | {"present": PRESENT, "host_token": host["token"]}
+    records["class"][PRESENT] = old | {"key": PRESENT}
+
+
+def _split_boards(records: Records, seats_taken: int) -> None:
+    """A removed board has lost its seat or password, and is told by its id. The newest seats are this class's."""
+    progress = records.pop("lesson-progress", {})
+    for board in sorted(records["board"].values(), key=lambda board: -board["number"]):
+        password, seat, link = board.pop("password"), board.pop("seat"), board.pop("link")
+        is_student = not password and board["id"].startswith(f"seat-{board['number']}")
+        board["on_screen"] = is_student or seat is not None
+        learner = f"student-{board['number']}" if is_student else f"{PRESENT}/{board['id']}"
+        if is_student:
+            classroom = PRESENT if seat or len(records["student"]) < seats_taken else EARLIER
+            student = {"key": learner, "classroom": classroom, "name": board["name"], "board": board["id"]}
+            records["student"][learner] = student
+        if is_student and seat:
+            records["seat"][seat] = {"student": learner, "link": link}
+        if password:
+            records["account"][board["id"]] = {"password": password}
+        if board["id"] in progress:
+            records["lesson-progress"][learner] = progress[board["id"]]
+
+
+def _convert_rooms(records: Records) -> None:
+    """Of the earlier rooms that share an id, the newest keeps it."""
+    taken = set()
+    for room in sorted(records["room"].values(), key=lambda room: -room["run"]):
+        room["classroom"], room["frozen_params"] = EARLIER if room.pop("archived") else PRESENT, room.pop("frozen")
+        if room["classroom"] == EARLIER:
+            records["class"][EARLIER] = {"key": EARLIER}
+            room["id"] = f"room-{room['key']}" if room["id"] in taken else room["id"]
+            taken.add(room["id"])
+
+
+def _convert_contest(contest: dict[str, Any], database: sqlite3.Connection, tasks: OldTasks) -> None:
+    contest["classroom"] = EARLIER if contest.pop("archived") else PRESENT
+    contest["standings_held"] = contest.pop("frozen")
+    for each in contest["rounds"]:
+        statement = "UPDATE runs SET resumable = 0 WHERE id = ?"
+        database.executemany(statement, [(run,) for run in each["runs"]])
+        played = database.execute("SELECT task FROM runs WHERE id = ?", each["runs"][:1] or [None]).fetchone()
+        each["task"] = played[0] if played else tasks.keep(each["challenge"])
