@@ -17,8 +17,12 @@ Arrays = dict[str, Any]
 
 
 def pack(**arrays: Any) -> bytes:
+    """As `np.savez_compressed` does, but at the quickest level: a host may be waiting for all of MNIST."""
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, version=VERSION, **arrays)
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in {"version": VERSION, **arrays}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
     return buffer.getvalue()
 
 
