@@ -1,0 +1,174 @@
+"""After the upgrade, the service reports what commit 2209c5e did, and everything goes on."""
+
+import json
+import shutil
+
+import pytest
+from pydantic_core import to_json
+
+from knobnet.cli import main
+from knobnet_service.service.migration import upgrade
+from knobnet_service.tasks import formats
+from knobnet_shared.commands import Actor, classroom, contests, rooms
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import Param
+from knobnet_shared.settings import DataFolder
+from tests.migration.old_folder import EXPECTED, FIXTURES, SPOILT, contents, unpacked
+from tests.service.rig import Rig
+from tests.support.system import System
+
+WEIGHT, BIAS = Param(0, "weight", (0, 0)), Param(0, "bias", (0,))
+
+
+def restored(root):
+    main(["restore", str(FIXTURES / "backup.zip"), "--data", str(root)])
+    return DataFolder(root)
+
+
+def serving(data):
+    upgrade(data)
+    shutil.rmtree(data.challenges)  # no run needs them any more
+    rig = Rig(data.root)
+    for board in EXPECTED["directory"]["boards"].values():
+        if board["online"]:
+            rig.attach(board["id"]).seq = 1000
+    yield rig
+    rig.close()
+
+
+@pytest.fixture(scope="module", params=[unpacked, restored])
+def unchanged(request, tmp_path_factory):
+    """For tests that only look."""
+    yield from serving(request.param(tmp_path_factory.mktemp("data")))
+
+
+@pytest.fixture
+def rig(tmp_path):
+    yield from serving(unpacked(tmp_path))
+
+
+def assert_says(found, expected, path="it"):
+    """It may say more, and differ in a number's last digits."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_says(found[key], value, f"{path}.{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), path
+        for number, pair in enumerate(zip(found, expected, strict=True)):
+            assert_says(*pair, f"{path}[{number}]")
+    else:
+        assert found == (pytest.approx(expected, abs=1e-12) if isinstance(expected, float) else expected), path
+
+
+def without(document, *keys):
+    return {key: value for key, value in document.items() if key not in keys}
+
+
+def exported(rig, command):
+    rig.give(command)
+    return rig.file.decode()
+
+
+def test_links_seats_passwords_and_lessons(unchanged):
+    directory, expected = json.loads(to_json(unchanged.core.directory())), EXPECTED["directory"]
+    assert_says(directory, without(expected, "seats"))
+    assert directory["seats"] == {token: board for token, board in expected["seats"].items() if board != "host"}
+    assert_says(unchanged.give(classroom.GetLinks()), EXPECTED["links"])
+    for board, password in EXPECTED["passwords"].items():
+        assert unchanged.give(classroom.AddBoard(board))["password"] == password
+    assert_says(unchanged.feed("lessons"), EXPECTED["lessons"])
+
+
+@pytest.mark.parametrize("room", EXPECTED["rooms"])
+def test_a_room_and_its_history(unchanged, room):
+    rig, expected = unchanged, EXPECTED["rooms"][room]
+    frame, layout = rig.feed(f"rooms/{room}/frame"), rig.feed(f"rooms/{room}/layout")
+    assert rig.weights(room) == expected["weights"]
+    assert_says(frame, expected["frame"])
+    if expected["runs"][-1]["challenge"] not in SPOILT:
+        assert_says(layout, expected["layout"])
+    assert_says(rig.feed(f"rooms/{room}/lesson")["lesson"], expected["lesson"])
+    assert_says(rig.give(rooms.ListSnapshots(room))["snapshots"], expected["snapshots"])
+    assert exported(rig, rooms.ExportMoves(room)) == expected["csv"]
+    runs = [without(run, "start_loss", "moves", "replay") for run in expected["runs"]]
+    assert_says(rig.give(rooms.ListMoves(room))["runs"], runs)
+    for run in expected["runs"]:
+        assert_says(rig.give(rooms.ListMoves(room, run["run"])), {key: run[key] for key in ("start_loss", "moves")})
+        for number, then in run["replay"].items():
+            replayed = rig.give(rooms.ReplayMove(room, run["run"], int(number)))["frame"]
+            assert_says(replayed, without(then, "solved") if run["challenge"] in SPOILT else then)
+
+
+@pytest.mark.parametrize("name", EXPECTED["contests"])
+def test_a_contests_results(unchanged, name):
+    expected = EXPECTED["contests"][name]
+    view = unchanged.give(contests.ContestResults(name))
+    if expected["view"]["phase"] == "running":  # its clock has gone on while the tests looked
+        assert_says(view, without(expected["view"], "seconds"))
+    else:
+        assert_says(view, expected["view"])
+        assert_says(unchanged.give(contests.ContestResults(name, recompute=True)), expected["view"])
+    assert exported(unchanged, contests.ExportResults(name)) == expected["csv"]
+
+
+def test_rooms_go_on(rig):
+    pi, before = rig.boards["pi"], rig.weights()
+    assert pi.tune(BIAS, 0.123, boot="b1")["ok"]  # the same request as before the upgrade
+    assert not pi.tune(Param(0, "weight", (1, 1)), 1.0)["ok"]
+    assert rig.give(rooms.ListMoves("main"))["total"] == len(EXPECTED["rooms"]["main"]["runs"][-1]["moves"])
+    assert rig.weights() == before
+    rig.give(rooms.Undo("on-flats"), Actor("player", "on-flats", board="pi-flats"))
+    assert rig.value(WEIGHT, "on-flats") == 0.75
+    rig.give(rooms.FreezeParams("main"))
+    snapshot = next(each for each in EXPECTED["rooms"]["main"]["snapshots"] if each["challenge"] == "houses")
+    rig.give(rooms.RestoreSnapshot("main", snapshot["id"]))
+    rig.restart()
+    assert rig.feed("rooms/main/frame")["loss"] == pytest.approx(snapshot["loss"])
+    seat = rig.give(classroom.TakeSeat(link=EXPECTED["links"]["play"]))
+    assert seat["board"] not in EXPECTED["directory"]["boards"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("gone", "was gone"), ("misfit", "has 2 inputs"), ("typo", "valid TOML")])
+def test_a_run_whose_file_is_spoilt_keeps_its_weights_and_says_so(rig, name, cause):
+    room, board = f"on-{name}", rig.boards[f"pi-{name}"]
+    assert cause in rig.feed(f"rooms/{room}/layout")["problem"]
+    assert "Choose a challenge" in board.tune(BIAS, 1.0)["error"]
+    rig.give(rooms.ExportRoom(room))
+    assert formats.decode(rig.file, "a.safetensors").vector().tolist() == EXPECTED["rooms"][room]["weights"]
+    rig.give(rooms.SwitchChallenge(room, "xor"))
+    assert board.tune(BIAS, 1.0)["ok"]
+
+
+def test_contests_go_on(rig):
+    def act(name, action):
+        rig.give(contests.RunContest(name, action))
+        rig.wait(4)
+        return rig.give(contests.ContestResults(name))
+
+    left = rig.give(contests.ContestResults("running"))["seconds"]
+    assert left == pytest.approx(EXPECTED["contests"]["running"]["view"]["seconds"], abs=10)
+    rig.boards["pi-running-a"].solve()
+    winner = act("running", "end")["standings"][0]
+    assert (winner["team"], winner["solved"]) == ("running-a", True)
+    assert [act(name, "start")["phase"] for name in ("running", "between", "lobby")] == ["running"] * 3
+    assert (act("sealed", "end")["frozen"], act("sealed", "reveal")["frozen"]) == (True, False)
+    act("between", "end")
+    with pytest.raises(KnobnetError, match=r"typo\.toml"):
+        act("between", "start")
+    assert [act(name, "stop")["phase"] for name in ("between", "broken")] == ["final"] * 2
+
+
+def test_a_new_class_erases_the_old_names_too(rig):
+    rig.give(classroom.NewClass(erase_names=True))
+    rig.restart()
+    stored = b"".join(path.read_bytes() for path in rig.data.root.glob("knobnet.db*"))
+    assert not [name for name in (b"Earlier Eve", b"Leaver", b"Ada ", b"Last year") if name in stored]
+
+
+def test_an_old_backup_is_restored_into_a_running_knobnet(tmp_path):
+    with System(tmp_path / "data", dashboard=False) as system:
+        tasks = contents(system.data)[1]
+        replaced = DataFolder(tmp_path / system.cli_json("restore", FIXTURES / "backup.zip")["replaced"])
+        assert system.account("pi").password == EXPECTED["passwords"]["pi"]
+        assert system.board("new").lcd["value"] == EXPECTED["rooms"]["main"]["weights"][0]
+        assert contents(replaced)[1] == tasks != {}
