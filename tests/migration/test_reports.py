@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from knobnet.cli import main
 from knobnet_service.service.migration import upgrade
 from knobnet_service.tasks import formats
-from knobnet_shared.commands import Actor, classroom, contests, rooms
+from knobnet_shared.commands import Actor, classroom, contests, rooms, workshop
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 from knobnet_shared.settings import DataFolder
@@ -88,14 +88,14 @@ def test_a_room_and_its_history(unchanged, room):
     if expected["runs"][-1]["challenge"] not in SPOILT:
         assert_says(layout, expected["layout"])
     assert_says(rig.feed(f"rooms/{room}/lesson")["lesson"], expected["lesson"])
-    assert_says(rig.give(rooms.ListSnapshots(room))["snapshots"], expected["snapshots"])
-    assert exported(rig, rooms.ExportMoves(room)) == expected["csv"]
+    assert_says(rig.feed(f"rooms/{room}/snapshots")["snapshots"], expected["snapshots"])
+    assert exported(rig, workshop.ExportMoves(room)) == expected["csv"]
     runs = [without(run, "start_loss", "moves", "replay") for run in expected["runs"]]
-    assert_says(rig.give(rooms.ListMoves(room))["runs"], runs)
+    assert_says(rig.give(workshop.ListMoves(room))["runs"], runs)
     for run in expected["runs"]:
-        assert_says(rig.give(rooms.ListMoves(room, run["run"])), {key: run[key] for key in ("start_loss", "moves")})
+        assert_says(rig.give(workshop.ListMoves(room, run["run"])), {key: run[key] for key in ("start_loss", "moves")})
         for number, then in run["replay"].items():
-            replayed = rig.give(rooms.ReplayMove(room, run["run"], int(number)))["frame"]
+            replayed = rig.give(workshop.ReplayMove(room, run["run"], int(number)))["frame"]
             assert_says(replayed, without(then, "solved") if run["challenge"] in SPOILT else then)
 
 
@@ -115,13 +115,13 @@ def test_rooms_go_on(rig):
     pi, before = rig.boards["pi"], rig.weights()
     assert pi.tune(BIAS, 0.123, boot="b1")["ok"]  # the same request as before the upgrade
     assert not pi.tune(Param(0, "weight", (1, 1)), 1.0)["ok"]
-    assert rig.give(rooms.ListMoves("main"))["total"] == len(EXPECTED["rooms"]["main"]["runs"][-1]["moves"])
+    assert rig.give(workshop.ListMoves("main"))["total"] == len(EXPECTED["rooms"]["main"]["runs"][-1]["moves"])
     assert rig.weights() == before
     rig.give(rooms.Undo("on-flats"), Actor("player", "on-flats", board="pi-flats"))
-    assert rig.value(WEIGHT, "on-flats") == 0.75
+    assert rig.value(WEIGHT, "on-flats") == EXPECTED["rooms"]["on-flats"]["runs"][-1]["moves"][-1]["before"]
     rig.give(rooms.FreezeParams("main"))
     snapshot = next(each for each in EXPECTED["rooms"]["main"]["snapshots"] if each["challenge"] == "houses")
-    rig.give(rooms.RestoreSnapshot("main", snapshot["id"]))
+    rig.give(workshop.RestoreSnapshot("main", snapshot["id"]))
     rig.restart()
     assert rig.feed("rooms/main/frame")["loss"] == pytest.approx(snapshot["loss"])
     seat = rig.give(classroom.TakeSeat(link=EXPECTED["links"]["play"]))
@@ -131,9 +131,9 @@ def test_rooms_go_on(rig):
 @pytest.mark.parametrize(("name", "cause"), [("gone", "was gone"), ("misfit", "has 2 inputs"), ("typo", "valid TOML")])
 def test_a_run_whose_file_is_spoilt_keeps_its_weights_and_says_so(rig, name, cause):
     room, board = f"on-{name}", rig.boards[f"pi-{name}"]
-    assert cause in rig.feed(f"rooms/{room}/layout")["problem"]
+    assert cause in rig.feed(f"rooms/{room}/layout")["goal"]
     assert "Choose a challenge" in board.tune(BIAS, 1.0)["error"]
-    rig.give(rooms.ExportRoom(room))
+    rig.give(workshop.ExportRoom(room))
     assert formats.decode(rig.file, "a.safetensors").vector().tolist() == EXPECTED["rooms"][room]["weights"]
     rig.give(rooms.SwitchChallenge(room, "xor"))
     assert board.tune(BIAS, 1.0)["ok"]

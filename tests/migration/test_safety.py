@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from knobnet_service.service.migration import upgrade
+from knobnet_service.store.schema import create_or_check, open_for_reading
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 from tests.migration.old_folder import contents, unpacked
@@ -67,6 +68,17 @@ def test_a_whole_copy_goes_to_replaced_once(data, upgraded):
     (copy,) = upgraded.replaced.iterdir()
     assert contents(DataFolder(copy)) == contents(data)
     assert contents(upgraded) == after != contents(data)
+
+
+def test_the_tables_are_those_of_a_new_database(upgraded, tmp_path):
+    def tables(path):
+        with open_for_reading(path) as database:
+            names = sorted(name for (name,) in database.execute("SELECT name FROM sqlite_master"))
+            columns = {name: database.execute(f"PRAGMA table_info({name})").fetchall() for name in names}
+            return columns, database.execute("PRAGMA user_version").fetchone()
+
+    create_or_check(tmp_path / "new.db")
+    assert tables(upgraded.database) == tables(tmp_path / "new.db")
 
 
 def test_a_new_or_empty_folder_is_left_alone(tmp_path):

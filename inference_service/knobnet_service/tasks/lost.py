@@ -6,7 +6,7 @@ from knobnet_service.network import Network
 from knobnet_service.tasks import grid
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Scoring
-from knobnet_service.tasks.task import Packed, Task
+from knobnet_service.tasks.task import Origin, Packed, Task
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind
 
@@ -18,6 +18,8 @@ class LostTask(Task):
 
     def __init__(self, name: str, title: str, problem: str) -> None:
         self.name, self.title, self.problem = name, title, problem
+        self.goal = problem  # so every page that shows the task says it
+        self.origin = Origin(name, "unknown")
 
     @classmethod
     def because(cls, name: str, title: str, cause: str) -> Self:

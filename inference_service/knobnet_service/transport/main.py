@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from knobnet_service.runtime.clock import Clock
 from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.service.migration import upgrade
 from knobnet_service.service.service import Service
 from knobnet_service.store import Store
 from knobnet_service.transport.claim import claim_prefix
@@ -39,6 +40,7 @@ def serve(data: DataFolder) -> None:
     shared_broker = settings.kind == "external"
     if shared_broker:
         claim_prefix(settings, None, stop.is_set)
+    upgrade(data)
     store = Store(data.database, partial(_take, lock, data))
     loop = Loop(settings)
     jobs = Jobs(loop.wake)
