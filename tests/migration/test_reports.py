@@ -13,6 +13,7 @@ from knobnet_shared.commands import Actor, classroom, contests, rooms, workshop
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 from knobnet_shared.settings import DataFolder
+from tests.challenges.support import XOR
 from tests.migration.old_folder import EXPECTED, FIXTURES, SPOILT, contents, unpacked
 from tests.service.rig import Rig
 from tests.support.system import System
@@ -135,7 +136,8 @@ def test_a_run_whose_file_is_spoilt_keeps_its_weights_and_says_so(rig, name, cau
     assert "Choose a challenge" in board.tune(BIAS, 1.0)["error"]
     rig.give(workshop.ExportRoom(room))
     assert formats.decode(rig.file, "a.safetensors").vector().tolist() == EXPECTED["rooms"][room]["weights"]
-    rig.give(rooms.SwitchChallenge(room, "xor"))
+    rig.library.add_toml(name, XOR)
+    rig.give(rooms.SwitchChallenge(room, name, if_different=True))
     assert board.tune(BIAS, 1.0)["ok"]
 
 

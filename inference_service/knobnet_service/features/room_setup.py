@@ -36,7 +36,7 @@ class RoomSetup(Feature):
     @handles
     async def switch(self, command: commands.SwitchChallenge) -> Replaced:
         room = self._rooms.as_seen(command)
-        origin = room.run.task.origin
+        origin = None if room.run.task.problem else room.run.task.origin
         if not (command.if_different and origin and origin.name == command.challenge):
             room.check_unlocked("run")
             if command.seed is not None and command.seed < 0:
