@@ -1,0 +1,187 @@
+"""A run owns its task, can have a parent, and can be resumed."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from knobnet_service.features.contests import ranking
+from knobnet_service.tasks.challenges.library import BUILT_IN
+from knobnet_shared.commands import Actor
+from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
+from knobnet_shared.commands.rooms import MakeRoom, StartOver, SwitchChallenge, Undo
+from knobnet_shared.commands.workshop import (
+    AddChallenge,
+    BuildNetwork,
+    ContinueFrom,
+    ExportRoom,
+    KeepChallenge,
+    ListMoves,
+    RemoveChallenge,
+    ReplayMove,
+    ResumeRun,
+    RetitleChallenge,
+    Train,
+)
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import Param
+from tests.service.rig import XOR
+
+W = Param(0, "weight", (0, 0))
+SPOILS = {
+    "edited": lambda file: file.write_text((BUILT_IN / "nand.toml").read_text()),
+    "broken": lambda file: file.write_text("?"),
+    "renamed": lambda file: file.rename(file.with_name("other.toml")),
+    "removed": Path.unlink,
+}
+
+
+@pytest.fixture
+def own_file(rig):
+    rig.library.add_toml("own", (BUILT_IN / "xor.toml").read_text())
+    return rig.data.challenges / "own.toml"
+
+
+def entry(rig):
+    rig.wait(3)
+    return rig.core.directory().rooms["main"]
+
+
+@pytest.mark.parametrize("spoil", SPOILS)
+def test_nothing_that_happens_to_its_file_changes_a_run(rig, own_file, spoil):
+    rig.give(SwitchChallenge("main", "own"))
+    board, run, start = rig.board(), rig.room().run.id, rig.weights()
+    board.solve()
+    before = rig.feed("rooms/main/layout"), rig.give(ReplayMove("main", run, 3))
+    assert entry(rig).file == "same"
+    SPOILS[spoil](own_file)
+    rig.restart()
+    assert (rig.feed("rooms/main/layout"), rig.give(ReplayMove("main", run, 3))) == before
+    assert (board.lcd["loss"], board.lcd["solved"]) == (0, True)
+    assert entry(rig).file == ("changed" if own_file.exists() else "gone")
+    rig.give(StartOver("main"))
+    assert (rig.weights(), rig.feed("rooms/main/layout")["train"]) == (start, before[0]["train"])
+    rig.give(Train("main", "step"))
+    rig.give(BuildNetwork("main", hidden=(3,)))
+
+
+def test_choosing_a_challenge_again_reads_its_file(rig, own_file):
+    rig.give(SwitchChallenge("main", "own"))
+    SPOILS["edited"](own_file)
+    rig.give(SwitchChallenge("main", "own", if_different=True))
+    assert entry(rig).file == "changed"
+    rig.give(SwitchChallenge("main", "own"))
+    assert entry(rig).file == "same"
+    assert rig.feed("rooms/main/layout")["train"]["targets"] == [[1], [1], [1], [0]]
+
+
+@pytest.mark.parametrize("spoil", SPOILS)
+def test_a_contest_plays_all_its_rounds_as_they_were_when_it_was_created(rig, own_file, spoil):
+    rig.give(CreateContest("cup", ("nand", "own"), ("a", "b"), 5))
+    SPOILS[spoil](own_file)
+    rig.restart()
+    board = rig.board("pi", "b")
+    for action in ("start", "end", "start"):
+        rig.give(RunContest("cup", action))
+        rig.wait(4)
+    board.solve()
+    assert rig.give(ContestResults("cup"))["rounds"][1]["standings"][0]["solved"]
+
+
+def test_final_standings_outlast_a_change_of_the_rules(rig, monkeypatch):
+    rig.give(CreateContest("cup", ("xor",), ("a", "b"), 5))
+    board = rig.board("pi", "b")
+    rig.give(RunContest("cup", "start"))
+    rig.wait(4)
+    board.solve()
+    rig.give(RunContest("cup", "stop"))
+    final = rig.give(ContestResults("cup"))
+    monkeypatch.setattr(ranking, "MOST_POINTS", 10)
+    rig.restart()
+    assert rig.give(ContestResults("cup")) == final != rig.give(ContestResults("cup", recompute=True))
+
+
+def test_rooms_share_a_task_and_a_copy_that_no_run_uses_is_deleted(rig):
+    for name in "ab":
+        rig.give(MakeRoom(name, "circle"))
+    used = set(rig.data.tasks.iterdir())
+    with pytest.raises(KnobnetError, match="another shape"):
+        rig.give(SwitchChallenge("main", "spirals", keep_weights=True))
+    assert set(rig.data.tasks.iterdir()) > used
+    rig.restart()
+    assert set(rig.data.tasks.iterdir()) == used
+    assert rig.room("a").run.task is rig.room("b").run.task
+
+
+def test_a_run_whose_stored_task_is_lost_keeps_its_moves_and_weights_and_says_so(rig):
+    board = rig.board()
+    loss, run = board.tune(W, 0.75)["loss"], rig.room().run.id
+    shutil.rmtree(rig.data.tasks)
+    rig.restart()
+    rig.restart()  # the first one still has the task in memory
+    frame = rig.feed("rooms/main/frame")
+    assert (frame["weights"][0], frame["loss"], frame["outputs"]) == (0.75, loss, [])
+    assert "moves and weights are kept" in frame["notice"] == board.tune(W, 1.0)["error"]
+    assert rig.feed("rooms/main/layout")["train"] == {"inputs": [], "targets": []}
+    assert rig.give(ReplayMove("main", run, 1))["frame"]["loss"] == loss
+    board.press("action")
+    board.press("layer_prev", "long")
+    rig.give(ExportRoom("main"))
+    rig.board("other", "side")
+    rig.give(SwitchChallenge("main", "nand"))
+    assert board.tune(W, 1.0)["ok"]
+
+
+def test_building_changes_the_run_and_adds_a_challenge_only_when_asked(rig):
+    rig.board().solve()
+    first, listed = rig.room().run.id, rig.library.list()
+    rig.give(BuildNetwork("main", hidden=(3,)))
+    assert [rig.value(param) for param in XOR] == list(XOR.values())
+    assert [run["parent"] for run in rig.give(ListMoves("main"))["runs"]] == [None, first]
+    assert (rig.library.list(), entry(rig).challenge) == (listed, None)
+    name = rig.give(KeepChallenge("main", "Zoë's  3 Units!"))["challenge"]
+    assert rig.core.directory().challenges[-1].title == "Zoë's  3 Units!"
+    assert rig.library.load(name).start().size == rig.room().run.network.size
+
+
+def test_a_challenge_is_added_retitled_and_removed_while_a_room_goes_on(rig):
+    name = rig.give(AddChallenge("My Sums (2)", "a.csv", ("c",)), file=b"a,b,c\n1,2,3\n2,2,4\n")["challenge"]
+    rig.give(SwitchChallenge("main", name))
+    rig.give(RetitleChallenge(name, "Σ"))
+    assert (entry(rig).title, rig.core.directory().challenges[-1].title) == ("My Sums (2)", "Σ")
+    rig.give(RemoveChallenge(name))
+    rig.restart()
+    assert name not in [each.name for each in rig.core.directory().challenges]
+    assert rig.board().tune(W, 1.0)["ok"]
+    with pytest.raises(KnobnetError, match=r"built.in"):
+        rig.give(RemoveChallenge("xor"))
+
+
+def test_continuing_from_another_task_begins_a_child_run(rig):
+    rig.board().solve()
+    first = rig.room().run.id
+    rig.give(SwitchChallenge("main", "negation"))
+    rig.give(ContinueFrom("main", first, 2))
+    info = rig.room().run.info
+    assert (info.challenge, info.parent, info.parent_move) == ("xor", first, 2)
+
+
+def test_a_run_is_resumed_with_its_weights_its_count_and_its_undo(rig):
+    board, start = rig.board(), rig.weights()
+    board.dial(W, 2.0)
+    first, left = rig.room().run.id, rig.weights()
+    rig.give(SwitchChallenge("main", "negation"))
+    assert rig.give(ResumeRun("main", first))["run"] == first
+    rig.restart()
+    assert (rig.weights(), rig.room().run.count) == (left, 1)
+    rig.give(Undo("main"), Actor("player", "main", board="pi"))
+    assert rig.weights() == start
+
+
+def test_a_run_that_was_ranked_cannot_be_resumed(rig):
+    rig.give(CreateContest("cup", ("xor",), ("a",), 5))
+    ranked = rig.room("a").run.id
+    rig.give(RunContest("cup", "stop"))
+    rig.give(StartOver("a"))
+    with pytest.raises(KnobnetError, match="as it was ranked"):
+        rig.give(ResumeRun("a", ranked))
