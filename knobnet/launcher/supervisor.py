@@ -21,7 +21,8 @@ T = TypeVar("T")
 
 _POLL_SECONDS = 0.03
 _RESTART_GAP_SECONDS = 0.5  # from one start of a part to its next
-QUICK_SECONDS = 60  # a part that crashes sooner than this after its start has died quickly
+QUICK_SECONDS = 60  # a part that crashes sooner than this after its start has died quickly,
+QUICK_KILL_SECONDS = 10  # and so has one that is killed sooner than this, for lack of memory perhaps
 MOST_QUICK_DEATHS = 3
 
 
@@ -100,12 +101,9 @@ class Supervisor:
     def _restart(self, child: Child, exit_code: int) -> None:
         if exit_code == EXIT_FATAL:
             sys.exit(1)  # the part has printed the cause
-        # A kill says nothing about a part's health, unless it keeps the first start from finishing.
         crashed = exit_code not in STOPPED_FROM_OUTSIDE
-        if time.monotonic() > child.started + QUICK_SECONDS and self._was_ready:
-            self._quick_deaths[child.name] = 0
-        elif crashed or not self._was_ready:
-            self._quick_deaths[child.name] += 1
+        quick = time.monotonic() < child.started + (QUICK_SECONDS if crashed else QUICK_KILL_SECONDS)
+        self._quick_deaths[child.name] = self._quick_deaths[child.name] + 1 if quick or not self._was_ready else 0
         cause = describe_death(self._data, child.name, exit_code)
         if self._quick_deaths[child.name] >= MOST_QUICK_DEATHS:
             raise KnobnetError(f"The {child.name} keeps dying, so Knobnet has stopped. Its last error: {cause}")

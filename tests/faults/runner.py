@@ -4,11 +4,13 @@ import random
 import sqlite3
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from knobnet.launcher.supervisor import MOST_QUICK_DEATHS, QUICK_KILL_SECONDS
 from knobnet_shared.commands.classroom import MoveBoard
 from tests.faults.agent import Agent
 from tests.faults.boards import Clicker, Tuner
@@ -51,6 +53,7 @@ class Class(ExitStack):
         self._folder, self._seed, self._shared_broker = folder, seed, shared_broker
         self._random = random.Random(seed)
         self._actors = []
+        self._kills = Counter()
 
     def __enter__(self):
         try:
@@ -62,6 +65,8 @@ class Class(ExitStack):
 
     def play(self, fault):
         """One round. Fails with an AssertionError if a promise is broken."""
+        if fault in KILLS and fault != "kill agent":
+            self._let_it_settle(fault.removeprefix("kill "))
         states = self._states()
         for actor in self._actors:
             actor.begin(states[actor.room])
@@ -128,6 +133,13 @@ class Class(ExitStack):
             finally:
                 off.set()
             acting.result()
+
+    def _let_it_settle(self, part):
+        """Knobnet stops after three quick deaths in a row, so every second one is not quick."""
+        self._kills[part] += 1
+        if self._kills[part] % (MOST_QUICK_DEATHS - 1) == 0:
+            born = self._system.part(part).create_time()
+            wait_for(lambda: time.time() > born + QUICK_KILL_SECONDS + 2)
 
     def _kill(self, part):
         victim = self._agent if part == "agent" else self._system.part(part)

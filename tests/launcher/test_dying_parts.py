@@ -22,7 +22,7 @@ signal.signal(signal.SIGUSR1, fail)
 NOTHING_IS_QUICK = """
 from knobnet.launcher import supervisor
 
-supervisor.QUICK_SECONDS = 0
+supervisor.QUICK_SECONDS = supervisor.QUICK_KILL_SECONDS = 0
 """
 SERVICE_IS_KILLED_AS_IT_STARTS = """
 import os, signal, sys
@@ -53,6 +53,7 @@ def end_repeatedly(system, part, number, times):
         ("service", signal.SIGUSR1, "ZeroDivisionError: a bug in two lines"),
         ("service", signal.SIGSEGV, "signal 11"),
         ("broker", signal.SIGSEGV, "SIGSEGV"),
+        ("broker", signal.SIGKILL, "signal 9"),
     ],
 )
 def test_three_crashes_after_good_starts_end_up_with_one_message(tmp_path, part, number, error):
@@ -68,22 +69,13 @@ def test_three_crashes_after_good_starts_end_up_with_one_message(tmp_path, part,
     assert not [each for each in psutil.process_iter(["cmdline"]) if str(up.data.root) in (each.info["cmdline"] or [])]
 
 
-@pytest.mark.parametrize("part", ["service", "broker"])
-def test_kills_from_outside_never_end_up(tmp_path, part):
-    with System(tmp_path, dashboard=False) as up:
-        for number in (signal.SIGKILL, signal.SIGTERM):
-            end_repeatedly(up, part, number, MOST_QUICK_DEATHS)
-        up.part(part)
-        up.wait_ready()
-        assert up.board("pi").predict([[0, 1]])["ok"]
-
-
-def test_crashes_that_are_far_apart_never_end_up(tmp_path):
+@pytest.mark.parametrize(("number", "said"), [(signal.SIGUSR1, "crashed (ZeroDivision"), (signal.SIGKILL, "stopped")])
+def test_deaths_that_are_far_apart_never_end_up(tmp_path, number, said):
     environment = running_first(RAISE_ON_SIGUSR1 + NOTHING_IS_QUICK, tmp_path)
     with System(tmp_path / "data", dashboard=False, env=environment) as up:
-        end_repeatedly(up, "service", signal.SIGUSR1, MOST_QUICK_DEATHS)
+        end_repeatedly(up, "service", number, MOST_QUICK_DEATHS)
         up.wait_ready()
-        assert up.output.count("The service has crashed (ZeroDivisionError") == MOST_QUICK_DEATHS
+        assert up.output.count(f"The service has {said}") == MOST_QUICK_DEATHS
 
 
 def test_a_part_that_is_killed_at_every_start_fails_the_start(tmp_path):
