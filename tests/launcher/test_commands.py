@@ -31,7 +31,9 @@ sys.exit(" ".join({"numpy", "pydantic", "streamlit", "zeroconf", "amqtt"} & set(
 
 def test_no_package_is_in_an_import_circle_with_its_own_modules():
     """import-linter's contract looks only between siblings."""
-    graph = grimp.build_graph("knobnet", "knobnet_edge", "knobnet_shared", "knobnet_service", "knobnet_dashboard", cache_dir=None)
+    graph = grimp.build_graph(
+        "knobnet", "knobnet_edge", "knobnet_shared", "knobnet_service", "knobnet_dashboard", cache_dir=None
+    )
     graphlib.TopologicalSorter(
         {each: graph.find_modules_directly_imported_by(each) for each in graph.modules}
     ).prepare()

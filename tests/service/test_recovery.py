@@ -33,3 +33,14 @@ def test_requests_that_are_given_up_still_get_their_refusals(rig):
     with pytest.raises(KnobnetError, match="Nothing can be saved") as refusal:
         rig.result(switch)
     assert (refusal.value.kind, rig.weights()) == ("storage", before)
+
+
+def test_a_turn_that_cannot_be_stored_is_never_shown(rig):
+    board, before = rig.board(knobs=["encoder"]), rig.weights()
+    rig.store.database.execute("PRAGMA query_only = ON")
+    board.event("knob", knob=0, delta=1)
+    assert (board.lcd["value"], board.lcd["seq"], rig.weights()) == (before[0], 1, before)
+    assert "Cannot save" in board.text
+    rig.wait(2)
+    board.event("knob", knob=0, delta=2)
+    assert board.lcd["value"] == pytest.approx(before[0] + 0.1)

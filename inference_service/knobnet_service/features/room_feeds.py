@@ -4,17 +4,13 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from knobnet_service.network import Dataset, Network, measure
-from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms import Boards, Room, Rooms
 from knobnet_service.rooms.moves import sketch
-from knobnet_service.rooms.room import Room
-from knobnet_service.rooms.rooms import Rooms
 from knobnet_service.rooms.views import pictures
 from knobnet_service.rooms.views.frame import live_frame
 from knobnet_service.rooms.views.layout import room_layout
 from knobnet_service.rooms.views.tensors import quantized
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.feature import Feature, Source, single_source
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Clock, Feature, Jobs, Source, single_source
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared import feeds, views
 

@@ -1,12 +1,9 @@
 """The commands that make a room, set it up, and ask things of it."""
 
-from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms import Boards, Parent, Rooms, Setups
 from knobnet_service.rooms.boards.requests import checked_rows, show_answer
 from knobnet_service.rooms.boards.undoing import undo
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Parent, Setups
-from knobnet_service.runtime.feature import Caller, Feature, handles
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges import is_heavy
 from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_shared.commands import rooms as commands

@@ -9,7 +9,7 @@ from knobnet_service.rooms.archive import Checkpoint, RunInfo
 from knobnet_service.rooms.moves import LossHistory, Move, Tally
 from knobnet_service.rooms.run import Run
 from knobnet_service.rooms.setups import Setup, set_up
-from knobnet_service.runtime.clock import Clock
+from knobnet_service.runtime import Clock
 from knobnet_service.store import Store
 from knobnet_service.tasks.store import TaskStore
 

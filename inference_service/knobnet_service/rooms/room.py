@@ -11,8 +11,7 @@ from knobnet_service.rooms.rules import Freeze, Holding, Member, Refusal, Rule, 
 from knobnet_service.rooms.run import REST_SECONDS, Run
 from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.rooms.sharing import Ownership, Shares
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.signals import Revision
+from knobnet_service.runtime import Clock, Revision
 from knobnet_service.store import Store
 from knobnet_service.tasks.scoring import Score
 from knobnet_shared.messages import Param

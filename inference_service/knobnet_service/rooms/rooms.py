@@ -8,8 +8,7 @@ from knobnet_service.rooms.opening import RunOpener, StoredRun, read_stored_run
 from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.rooms.room import Room, RoomContext
 from knobnet_service.rooms.setups import Setup
-from knobnet_service.runtime.feature import Source
-from knobnet_service.runtime.signals import Signal
+from knobnet_service.runtime import Signal, Source
 from knobnet_service.tasks.store import TaskStore
 from knobnet_shared.commands.base import ReplacesRun
 from knobnet_shared.errors import KnobnetError

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from knobnet_service.network.places import Places
 from knobnet_service.rooms.records import BoardRecord, RoomRecord
 from knobnet_service.rooms.run import Run
-from knobnet_service.runtime.clock import Clock
+from knobnet_service.runtime import Clock
 from knobnet_service.store import Store
 from knobnet_shared.errors import ErrorKind, KnobnetError
 from knobnet_shared.messages import Param

@@ -10,8 +10,7 @@ from knobnet_service.rooms.moves import Move, Tally
 from knobnet_service.rooms.rival import Rival
 from knobnet_service.rooms.setups import Setup
 from knobnet_service.rooms.undo import UndoStacks
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.signals import Signal
+from knobnet_service.runtime import Clock, Signal
 from knobnet_service.store import Store
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Changes, Score

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from knobnet_service.rooms.run import Run
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Jobs
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
 

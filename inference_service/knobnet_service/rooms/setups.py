@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from knobnet_service.network import Network
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Jobs
 from knobnet_service.tasks.challenges import Library
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_service.tasks.store import TaskStore

@@ -8,9 +8,7 @@ from knobnet_service.features.classroom.roster import Roster
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.workshop.challenge_list import ChallengeList
-from knobnet_service.rooms.boards.boards import Boards
-from knobnet_service.rooms.room import Room, RoomContext
-from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.rooms import Boards, Room, RoomContext, Rooms
 from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Directory, RoomEntry
 
 

@@ -11,10 +11,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.feature import Feature, Source, handles
-from knobnet_service.runtime.jobs import Jobs
-from knobnet_service.runtime.signals import Revision
+from knobnet_service.runtime import Clock, Feature, Jobs, Revision, Source, handles
 from knobnet_shared.commands.base import attach
 from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.errors import KnobnetError

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 
 from knobnet_service.rooms import archive
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.jobs import Jobs
-from knobnet_service.runtime.signals import Revision
+from knobnet_service.runtime import Clock, Jobs, Revision
 from knobnet_service.service.wiring import Core
 from knobnet_service.store import Store
 from knobnet_service.store.schema import damaged

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.feature import Caller, Feature
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Caller, Clock, Feature, Jobs
 from knobnet_service.runtime.parsing import parse, request_id
 from knobnet_service.store import Store
 from knobnet_shared import access

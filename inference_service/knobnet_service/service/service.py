@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 from pydantic_core import to_json
 
 from knobnet_service.rooms.boards.displays import due_lcds
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Clock, Jobs
 from knobnet_service.service.recovery import Recovery
 from knobnet_service.service.wiring import Core
 from knobnet_service.store import Store

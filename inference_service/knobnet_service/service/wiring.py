@@ -22,17 +22,12 @@ from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
 from knobnet_service.features.workshop.snapshots import Snapshots
 from knobnet_service.features.workshop.training import Trainers
-from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms import Boards, RoomContext, Rooms, Setups
 from knobnet_service.rooms.boards.inbox import Inbox
 from knobnet_service.rooms.boards.lcd import Captions
 from knobnet_service.rooms.boards.menu import Menu
-from knobnet_service.rooms.room import RoomContext
-from knobnet_service.rooms.rooms import Rooms
 from knobnet_service.rooms.score_queue import ScoreQueue
-from knobnet_service.rooms.setups import Setups
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.jobs import Jobs
-from knobnet_service.runtime.signals import Revision
+from knobnet_service.runtime import Clock, Jobs, Revision
 from knobnet_service.service.directory import DirectoryBuilder
 from knobnet_service.service.feeds import Feeds
 from knobnet_service.service.router import CommandRouter

@@ -12,8 +12,7 @@ from functools import partial
 from filelock import BaseFileLock, FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Clock, Jobs
 from knobnet_service.service.migration import upgrade
 from knobnet_service.service.service import Service
 from knobnet_service.store import Store

@@ -1,7 +1,7 @@
 """The present class, and its links."""
 
 from knobnet_service.features.classroom.records import ClassRecord, SiteRecord, new_token
-from knobnet_service.runtime.signals import Revision
+from knobnet_service.runtime import Revision
 from knobnet_service.store import Store
 from knobnet_shared.views import MAIN_ROOM, Link, Role
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from knobnet_service.rooms.room import Room
+from knobnet_service.rooms import Room
 
 
 class ClassContests(Protocol):

@@ -1,8 +1,6 @@
 """The ways to divide a class. Each plans the rooms (id: name) and who goes where (board: room), and changes nothing."""
 
-from knobnet_service.rooms.boards.board import Board
-from knobnet_service.rooms.boards.boards import in_dealing_order, players
-from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.rooms import Board, Rooms, in_dealing_order, players
 from knobnet_shared.commands.classroom import Grouping
 from knobnet_shared.names import new_id
 from knobnet_shared.views import MAIN_ROOM

@@ -4,8 +4,8 @@ from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.contests import ClassContests
 from knobnet_service.features.classroom.records import new_token
 from knobnet_service.features.classroom.roster import Roster
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.runtime.feature import Feature, handles
+from knobnet_service.rooms import Rooms
+from knobnet_service.runtime import Feature, handles
 from knobnet_shared.commands.classroom import GetLinks, MakeLink, NewLink, RevokeLink, StandingLinks
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import MAIN_ROOM

@@ -3,11 +3,8 @@
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.contests import ClassContests
 from knobnet_service.features.classroom.roster import Roster
-from knobnet_service.rooms.boards.boards import Boards, players, smallest
-from knobnet_service.rooms.room import Room
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Setups
-from knobnet_service.runtime.feature import Caller, Feature, handles
+from knobnet_service.rooms import Boards, Room, Rooms, Setups, players, smallest
+from knobnet_service.runtime import Caller, Feature, handles
 from knobnet_shared.commands.classroom import AddBoard, MoveBoard, RemoveBoard, RenameBoard, Seated, TakeSeat
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.ids import check_id

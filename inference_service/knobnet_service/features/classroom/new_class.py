@@ -4,11 +4,8 @@ from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.contests import ClassContests
 from knobnet_service.features.classroom.records import ClassRecord
 from knobnet_service.features.classroom.roster import Roster
-from knobnet_service.rooms.boards.boards import Boards
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import FIRST_CHALLENGE, Setups, set_up
-from knobnet_service.runtime.feature import Feature, handles
-from knobnet_service.runtime.signals import Signal
+from knobnet_service.rooms import FIRST_CHALLENGE, Boards, Rooms, Setups, set_up
+from knobnet_service.runtime import Feature, Signal, handles
 from knobnet_shared.commands.classroom import NewClass
 from knobnet_shared.views import HOST_BOARD, MAIN_ROOM
 

@@ -4,10 +4,8 @@ import itertools
 
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.records import AccountRecord, SeatRecord, StudentRecord, new_key, new_token
-from knobnet_service.rooms.boards.board import Board
-from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms import Board, Boards, Room
 from knobnet_service.rooms.records import BoardRecord
-from knobnet_service.rooms.room import Room
 from knobnet_service.store import Store
 from knobnet_shared import limits
 from knobnet_shared.passwords import new_password

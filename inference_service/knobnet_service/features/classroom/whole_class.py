@@ -3,11 +3,8 @@
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.grouping import plan
 from knobnet_service.features.classroom.records import new_code
-from knobnet_service.rooms.boards.boards import Boards
-from knobnet_service.rooms.room import Room
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Setups
-from knobnet_service.runtime.feature import Feature, handles
+from knobnet_service.rooms import Boards, Room, Rooms, Setups
+from knobnet_service.runtime import Feature, handles
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.classroom import Grouping, SendClass, SetClass, SetPermits
 from knobnet_shared.commands.rooms import SetHints

@@ -6,11 +6,8 @@ from knobnet_service.features.contests import planning
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.records import ContestRecord, Team
-from knobnet_service.rooms.boards.boards import Boards
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Setups
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.feature import Feature, handles
+from knobnet_service.rooms import Boards, Rooms, Setups
+from knobnet_service.runtime import Clock, Feature, handles
 from knobnet_shared.commands.contests import CreateContest, MadeContest, RunContest
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import clean_name, new_id

@@ -2,11 +2,10 @@
 
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
 from knobnet_service.features.contests.scoreboard import Scoreboard
+from knobnet_service.rooms import Refusal, Room, RoomContext, Rule, Setting
 from knobnet_service.rooms.moves import BY_HAND
 from knobnet_service.rooms.rival import Rival, descend
-from knobnet_service.rooms.room import Room, RoomContext
-from knobnet_service.rooms.rules import Refusal, Rule, Setting
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Jobs
 from knobnet_shared.views import ContestClock, Hints, How, Phase
 
 COUNTDOWN_SECONDS = 3.0

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
-from knobnet_service.rooms.room import Room, RoomContext
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.rooms import Room, RoomContext, Rooms
+from knobnet_service.runtime import Jobs
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import ContestClock
 

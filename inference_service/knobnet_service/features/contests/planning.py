@@ -3,7 +3,7 @@
 import random
 
 from knobnet_service.features.contests.records import Round
-from knobnet_service.rooms.rooms import Rooms
+from knobnet_service.rooms import Rooms
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.contests import CreateContest

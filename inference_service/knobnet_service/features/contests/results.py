@@ -14,11 +14,8 @@ from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.records import ContestRecord, Scores
 from knobnet_service.features.contests.scoreboard import attendance, hidden_loss
 from knobnet_service.features.contests.standings import contest_view
-from knobnet_service.rooms import archive
-from knobnet_service.rooms.boards.boards import Boards
-from knobnet_service.rooms.room import RoomContext
-from knobnet_service.runtime.feature import Feature, Source, handles
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.rooms import Boards, RoomContext, archive
+from knobnet_service.runtime import Feature, Jobs, Source, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import with_cases

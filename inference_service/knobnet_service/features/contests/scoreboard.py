@@ -3,9 +3,8 @@
 from knobnet_service.features.contests import ranking
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores, TeamScore
 from knobnet_service.network import Network, measure
-from knobnet_service.rooms.boards.boards import players
+from knobnet_service.rooms import Room, RoomContext, players
 from knobnet_service.rooms.moves import sketch
-from knobnet_service.rooms.room import Room, RoomContext
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 

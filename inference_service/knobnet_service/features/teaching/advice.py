@@ -11,8 +11,7 @@ from knobnet_service.features.teaching.planner import Plan
 from knobnet_service.features.teaching.study import Request, Study
 from knobnet_service.features.teaching.wording import Hint
 from knobnet_service.network import Array, Param
-from knobnet_service.rooms.boards.board import Board
-from knobnet_service.rooms.room import Room
+from knobnet_service.rooms import Board, Room
 
 _MOST_STRAYS = 3  # knobs turned against the plan; after more, the search starts anew
 

@@ -8,12 +8,8 @@ from knobnet_service.features.teaching.advice import Advice, premises
 from knobnet_service.features.teaching.room_copies import surface_of
 from knobnet_service.features.teaching.study import Request, study
 from knobnet_service.network import Param
-from knobnet_service.rooms.boards.board import Board
-from knobnet_service.rooms.boards.boards import Boards
-from knobnet_service.rooms.room import Room, RoomContext
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.runtime.feature import Feature, Source, single_source
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.rooms import Board, Boards, Room, RoomContext, Rooms
+from knobnet_service.runtime import Feature, Jobs, Source, single_source
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared import feeds
 from knobnet_shared.teaching_views import CoachView, DiagnosisView, HintView, StuckRooms

@@ -7,11 +7,8 @@ from typing import Any, ClassVar
 from knobnet_service.features.teaching.goals import check_fit, is_met, right_answer
 from knobnet_service.features.teaching.lesson import Lesson, LessonFolder
 from knobnet_service.network import Param
-from knobnet_service.rooms.boards.boards import Boards
-from knobnet_service.rooms.room import Room, RoomContext
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Setup, Setups
-from knobnet_service.runtime.feature import Caller, Feature, Source, handles, single_source
+from knobnet_service.rooms import Boards, Room, RoomContext, Rooms, Setup, Setups
+from knobnet_service.runtime import Caller, Feature, Source, handles, single_source
 from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.tasks.task import Task
 from knobnet_shared import feeds

@@ -11,10 +11,8 @@ from knobnet_service.features.teaching.room_copies import example_of, surface_of
 from knobnet_service.features.teaching.steps import Example
 from knobnet_service.features.teaching.worksheet import make_worksheet
 from knobnet_service.network import Param
-from knobnet_service.rooms.room import Room
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.runtime.feature import Feature, handles
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.rooms import Room, Rooms
+from knobnet_service.runtime import Feature, Jobs, handles
 from knobnet_service.tasks.challenges import with_cases
 from knobnet_shared.commands import teaching
 from knobnet_shared.commands.teaching import Backpropagation, ForwardPass, KnobCurve, Trace

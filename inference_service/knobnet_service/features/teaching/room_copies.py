@@ -2,8 +2,7 @@
 
 from knobnet_service.features.teaching.loss_surface import LossSurface, sample
 from knobnet_service.features.teaching.steps import Example
-from knobnet_service.rooms.room import Room
-from knobnet_service.rooms.run import Run
+from knobnet_service.rooms import Room, Run
 from knobnet_service.tasks.challenges import with_cases
 from knobnet_shared.errors import KnobnetError
 

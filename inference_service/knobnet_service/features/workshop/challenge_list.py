@@ -5,10 +5,8 @@ from pathlib import PurePath
 from typing import Any, Literal, TypeVar
 
 from knobnet_service.features.workshop.catalog import catalog
-from knobnet_service.rooms.room import RoomContext
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.runtime.feature import Caller, Feature, Source, handles, single_source
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.rooms import RoomContext, Rooms
+from knobnet_service.runtime import Caller, Feature, Jobs, Source, handles, single_source
 from knobnet_service.tasks.challenges import Challenge, Library
 from knobnet_service.tasks.task import Task
 from knobnet_shared import feeds

@@ -4,10 +4,8 @@ from dataclasses import asdict
 from pathlib import PurePath
 
 from knobnet_service.features.workshop.replacing import Replacer
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Parent, Setups
-from knobnet_service.runtime.feature import Caller, Feature, handles
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.rooms import Parent, Rooms, Setups
+from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks import formats
 from knobnet_service.tasks.challenges import Challenge, imported, variant
 from knobnet_service.tasks.store import TaskStore

@@ -5,13 +5,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Connection
 
-from knobnet_service.rooms import archive
+from knobnet_service.rooms import Boards, Rooms, archive
 from knobnet_service.rooms.archive import RunInfo
-from knobnet_service.rooms.boards.boards import Boards
 from knobnet_service.rooms.moves import Move
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.runtime.feature import Feature, handles
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Feature, Jobs, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
 from knobnet_shared import limits

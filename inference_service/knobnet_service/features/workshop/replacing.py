@@ -5,10 +5,8 @@ from typing import Any
 
 from knobnet_service.features.workshop.training import FROZEN_KEPT, Trainers
 from knobnet_service.network import Network
+from knobnet_service.rooms import Parent, Room, Rooms, SetAll, Setup, Setups
 from knobnet_service.rooms.archive import RunInfo
-from knobnet_service.rooms.room import Room, SetAll
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Parent, Setup, Setups
 from knobnet_shared.commands.base import ReplacesRun
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.views import How, Notice

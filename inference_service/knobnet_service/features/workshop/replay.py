@@ -4,17 +4,14 @@ from pathlib import Path
 
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.network import Network
-from knobnet_service.rooms import archive
+from knobnet_service.rooms import Rooms, archive, set_up
 from knobnet_service.rooms.archive import RunInfo
 from knobnet_service.rooms.opening import StoredRun, read_stored_run
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import set_up
 from knobnet_service.rooms.views import pictures
 from knobnet_service.rooms.views.frame import still_frame
 from knobnet_service.rooms.views.layout import room_layout
 from knobnet_service.rooms.views.tensors import quantized
-from knobnet_service.runtime.feature import Feature, handles
-from knobnet_service.runtime.jobs import Jobs, Lane
+from knobnet_service.runtime import Feature, Jobs, Lane, handles
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import Challenge, is_heavy
 from knobnet_service.tasks.scoring import Score

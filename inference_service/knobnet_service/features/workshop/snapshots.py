@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from knobnet_service.features.workshop.replacing import Replacer
-from knobnet_service.rooms import archive
-from knobnet_service.rooms.room import Room, RoomContext
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.runtime.feature import Feature, Source, handles
+from knobnet_service.rooms import Room, RoomContext, Rooms, archive
+from knobnet_service.runtime import Feature, Source, handles
 from knobnet_shared import feeds, views
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.commands.workshop import RestoreSnapshot, SaveSnapshot

@@ -10,13 +10,9 @@ from pydantic_core import to_json
 
 from knobnet_service.features.workshop.slices import Slice, train_slice
 from knobnet_service.network import Array
+from knobnet_service.rooms import Room, Rooms, Run, SetAll
 from knobnet_service.rooms.rival import Rival, descend
-from knobnet_service.rooms.room import Room, SetAll
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.run import Run
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.feature import Feature, Source, handles
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Clock, Feature, Jobs, Source, handles
 from knobnet_service.runtime.parsing import parse
 from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.training import Recipe, State

@@ -11,8 +11,7 @@ from knobnet_service.rooms.boards.boards import Boards
 from knobnet_service.rooms.boards.menu import Menu
 from knobnet_service.rooms.boards.requests import Fields
 from knobnet_service.rooms.rules import Refusal
-from knobnet_service.runtime.clock import Clock
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Clock, Jobs
 from knobnet_service.runtime.parsing import NO_ID, parse, request_id
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError

@@ -8,7 +8,7 @@ import numpy as np
 from knobnet_service.network import Dataset, Network, gradients
 from knobnet_service.rooms.boards.board import Board, NoticeKind
 from knobnet_service.rooms.boards.undoing import undo_and_tell
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Jobs
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import ButtonEvent
