@@ -30,6 +30,8 @@ def describe_death(data: DataFolder, part: str, exit_code: int) -> str:
     file = _crash_file(data, part)
     if exit_code == EXIT_CRASHED and file.exists() and (lines := file.read_text("utf-8", "replace").splitlines()):
         return f"{lines[0]}; details are in {file}"
+    if exit_code in STOPPED_FROM_OUTSIDE:
+        return "it was killed, by hand or for lack of memory"
     return f"signal {-exit_code}" if exit_code < 0 else f"exit code {exit_code}"
 
 

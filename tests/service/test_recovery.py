@@ -44,3 +44,12 @@ def test_a_turn_that_cannot_be_stored_is_never_shown(rig):
     rig.wait(2)
     board.event("knob", knob=0, delta=2)
     assert board.lcd["value"] == pytest.approx(before[0] + 0.1)
+
+
+def test_a_worker_that_cannot_be_started_refuses_its_command_and_ends_nothing(rig):
+    def no_process(*_):
+        raise OSError(28, "No space left on device")
+
+    rig.jobs.submit = no_process
+    with pytest.raises(KnobnetError, match="No worker process"):
+        rig.give(SwitchChallenge("main", "nand"))

@@ -55,13 +55,17 @@ class Jobs:
 
     def submit(self, lane: Lane, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """Start a job. Its arguments must not change meanwhile: pass copies of what the service goes on changing."""
-        if lane not in self._executors:
-            self._executors[lane] = self._executor_for(lane)
         try:
+            if lane not in self._executors:
+                self._executors[lane] = self._executor_for(lane)
             return self._executors[lane].submit(function, *args, **kwargs)
         except BrokenProcessPool:
             del self._executors[lane]
             return self.submit(lane, function, *args, **kwargs)
+        except OSError as error:  # no process can be started now, which must not end the service
+            failed = Future[T]()
+            failed.set_exception(KnobnetError(f"No worker process could be started: {error}.", "busy"))
+            return failed
 
     async def result(self, job: Future[T]) -> T:
         awaited = asyncio.wrap_future(job)

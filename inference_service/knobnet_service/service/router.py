@@ -76,7 +76,10 @@ class CommandRouter:
             answer = b'{"id":%b,"ok":true,"result":%b}' % (to_json(request.id), result)
             self._answers.append(Answer(client, request.id, attach(answer, file)))
         except (Exception, asyncio.CancelledError) as error:
-            if not isinstance(error, KnobnetError | OSError | asyncio.CancelledError):
+            if isinstance(error, OSError):  # a file could not be written: the disk may be full
+                self._store.probe()
+                error = KnobnetError(f"Nothing was changed, since a file failed: {error}", "storage")
+            elif not isinstance(error, KnobnetError | asyncio.CancelledError):
                 log.exception("A command failed")
             self.refuse(client, str(request_id(document)), error)
 

@@ -93,15 +93,16 @@ class Store:
         """Leave no trace of overwritten text in the log either."""
         self._scrub = True
 
+    def probe(self) -> None:
+        """Have the next commit fail unless the disk takes a good deal, so that recovery does not flicker."""
+        self.write("probe", _PUT_RECORD, lambda: ("probe", "", os.urandom(256 * 1024)))
+        self.write("end probe", _DELETE_RECORD, lambda: ("probe", ""))
+
     def is_writable(self) -> bool:
-        """Whether the disk takes the pending writes and a good deal more, so that recovery does not flicker."""
         try:
-            self.write("probe", _PUT_RECORD, lambda: ("probe", "", os.urandom(256 * 1024)))
-            self.commit()
-            self.write("probe", _DELETE_RECORD, lambda: ("probe", ""))
+            self.probe()
             self.commit()
         except (sqlite3.Error, OSError):
-            self._pending.pop("probe", None)
             return False
         return True
 
