@@ -1,12 +1,9 @@
 """The commands that make a room, set it up, and ask things of it."""
 
-from knobnet_service.rooms.boards.boards import Boards
+from knobnet_service.rooms import Boards, Parent, Rooms, Setups
 from knobnet_service.rooms.boards.requests import checked_rows, show_answer
 from knobnet_service.rooms.boards.undoing import undo
-from knobnet_service.rooms.rooms import Rooms
-from knobnet_service.rooms.setups import Parent, Setups
-from knobnet_service.runtime.feature import Caller, Feature, handles
-from knobnet_service.runtime.jobs import Jobs
+from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges import is_heavy
 from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_shared.commands import rooms as commands
@@ -36,7 +33,7 @@ class RoomSetup(Feature):
     @handles
     async def switch(self, command: commands.SwitchChallenge) -> Replaced:
         room = self._rooms.as_seen(command)
-        origin = room.run.task.origin
+        origin = None if room.run.task.problem else room.run.task.origin
         if not (command.if_different and origin and origin.name == command.challenge):
             room.check_unlocked("run")
             if command.seed is not None and command.seed < 0:
