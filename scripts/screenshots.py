@@ -107,6 +107,7 @@ def _classroom(system: System, browser: Browser) -> None:
     for board in boards[::2]:
         board.tune(0, "weight", (0, 0), 2)
         board.tune(0, "bias", (0,), -1)
+    page.get_by_test_id("toast").wait_for(state="hidden")
     _save(page, "lessons")
 
     teams = ("Foxes", "Owls", "Otters", "Pandas")
@@ -116,10 +117,10 @@ def _classroom(system: System, browser: Browser) -> None:
     go(page, "Contests")
     click(page, "Start")
     page.get_by_role("button", name="Pause").wait_for()
-    for turn in range(len(XOR) + 1):
+    for step in range(len(XOR) + 1):
         for late, board in enumerate(boards[: len(teams)]):
-            if 0 <= turn - late < len(XOR):
-                dial(board, [XOR[turn - late]])
+            if 0 <= step - late < len(XOR):
+                dial(board, [XOR[step - late]])
             time.sleep(0.4)
     _save(page, "leaderboard")
     page.close()

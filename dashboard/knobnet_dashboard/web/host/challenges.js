@@ -11,7 +11,7 @@ import { give } from "../notices.js";
 const FILE_NOTES = {
   same: "",
   changed: "This challenge’s file has changed. The room goes on with the earlier one.",
-  gone: "This challenge’s file is gone. The room goes on with its own copy.",
+  gone: "This challenge’s file is gone. That changes nothing in this room.",
 };
 
 /**

@@ -27,7 +27,6 @@ export function mountHeader(scope, header, themeSwitch) {
     const { layout } = shown(context);
     setText(title, layout.title);
     setText(room, layout.name);
-    setText(goal, layout.goal);
     goal.title = layout.rule;
     setText(par, layout.par === null ? "Moves" : `Moves · par ${layout.par}`);
     setText(trend, "");
@@ -39,6 +38,7 @@ export function mountHeader(scope, header, themeSwitch) {
   let before = shown(context).frame;
   const paint = () => {
     const { layout, frame } = shown(context);
+    setText(goal, (!context.hasCases && frame.notice) || layout.goal);
     setText(loss, formatLoss(frame.loss));
     if (frame.run === before.run && frame.loss !== before.loss) {
       const falling = frame.loss < before.loss;
@@ -53,5 +53,5 @@ export function mountHeader(scope, header, themeSwitch) {
     setText(accuracy, formatPercent(frame.accuracy ?? 0));
   };
   paint();
-  scope.paint(["frame"], paint);
+  scope.paint(["layout", "frame"], paint);
 }

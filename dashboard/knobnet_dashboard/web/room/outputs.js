@@ -17,11 +17,6 @@ const OUTPUTS_LISTED = 4;
 /** @param {Scope} scope @param {HTMLElement} card */
 export function mountOutputs(scope, card) {
   const { layout } = shown(scope.context);
-  if (!scope.context.hasCases) {
-    const notice = el("p", { role: "status", "data-testid": "no-cases" });
-    scope.show(card, notice);
-    return scope.on(["frame"], () => setText(notice, scope.context.frame?.notice ?? ""));
-  }
   const body = div("room-card-body");
   const cases = (/** @type {Scope} */ inner) => mountCases(inner, body);
   const matrix = (/** @type {Scope} */ inner) =>

@@ -123,7 +123,7 @@ function mountParts(scope, root, themeSwitch, workshop) {
   part("board", () => context.seated, mountBoard);
   part("members", () => true, mountMembers);
   part("network", run, mountNetwork);
-  part("outputs", run, mountOutputs);
+  part("outputs", () => context.hasCases && run(), mountOutputs);
   // The code of these two is fetched only when the card comes into view.
   part("loss", run, (inner, card) => inner.whileSeen(card, (seen) => start(import("./loss-chart.js"), seen, card)));
   const pictured = () => picture() && run();

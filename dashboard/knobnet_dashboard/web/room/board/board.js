@@ -51,7 +51,7 @@ export function mountBoard(scope, card) {
     setText(lcd, context.lcd?.lines.join("\n") ?? "Knobnet\nconnecting...");
     lcd.ariaLabel = `Display: ${lcd.textContent}`;
     const reason = context.previewing ? "This is a replay. Close it to tune again." : shown(context).frame.notice;
-    setText(notice, (context.hasCases && reason) || ""); // with no cases, the outputs' card gives the reason
+    setText(notice, (context.hasCases && reason) || ""); // with no cases, the header gives the reason
     controls.disabled = !context.canTune;
     for (const dial of dials) dial.paint();
   });
