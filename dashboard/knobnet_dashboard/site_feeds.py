@@ -29,7 +29,7 @@ def _invitation(site: Site) -> Invitation:
 
 
 def _pairing(site: Site) -> PairingView:
-    waiting = {one.code: (one.name, one.address) for one in site.pairing.waiting()}
+    waiting = [(one.code, one.name, one.address) for one in site.pairing.waiting()]
     view = partial(PairingView, minutes_left=math.ceil(site.pairing.seconds_left / 60), waiting=waiting)
     if site.uplink.settings.kind == "external":
         return view("external-broker")

@@ -43,4 +43,4 @@ class Invitation:
 class PairingView:
     obstacle: Literal["external-broker", "local-only", "embedded-broker"] | None
     minutes_left: int
-    waiting: dict[str, tuple[str, str]]  # each board's name and address, by the code on its LCD
+    waiting: list[tuple[str, str, str]]  # the code on each board's LCD, its name and its address; oldest first

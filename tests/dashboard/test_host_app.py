@@ -201,7 +201,7 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
     click(page, "Load it")
     expect(page.get_by_text("Loaded xor.onnx.")).to_be_visible()
     expect(page.get_by_role("button", name="Keep as a challenge")).to_be_visible()
-    assert main("layout")["size"] == 9
+    main("layout", lambda layout: layout["size"] == 9)
 
     go(page, "Room")
     expect(page.get_by_test_id("lcd")).to_be_visible()

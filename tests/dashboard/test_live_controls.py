@@ -136,7 +136,6 @@ def test_a_view_leaves_what_is_being_typed_and_an_open_menu_alone(page, school, 
 
 def test_a_built_network_is_kept_edited_retitled_and_removed(page, school, main, class_view):
     title = AWKWARD_NAMES[0]
-    known = {one["name"] for one in class_view()["challenges"]}
     school.call(BuildNetwork("main", hidden=(3,)))
     built = class_view(lambda view: view["rooms"]["main"]["challenge"] is None)["rooms"]["main"]
     expect(chosen(page, "Challenge")).to_have_text(built["title"])
@@ -145,7 +144,7 @@ def test_a_built_network_is_kept_edited_retitled_and_removed(page, school, main,
     click(page, "Keep it")
     choose(page, "Challenge", title)
     expect(page.get_by_role("heading", name=title)).to_be_visible()
-    (name,) = {one["name"] for one in class_view()["challenges"]} - known
+    name = main("layout", lambda layout: layout["title"] == title)["challenge"]
 
     file = school.data.challenges / f"{name}.toml"
     file.write_text(file.read_text("utf-8").replace('goal = "', 'goal = "Edited. '), "utf-8")
@@ -165,7 +164,7 @@ def test_a_built_network_is_kept_edited_retitled_and_removed(page, school, main,
     click(page, "Remove my OWN net")
     expect(page.get_by_text("file is gone")).to_be_visible()
     go(page, "Room")
-    run = main("layout")["run"]
+    run = max(runs(school))
     click(page, "Start over")
-    assert main("layout", lambda layout: layout["run"] != run)["size"] == 13
+    assert main("layout", lambda layout: layout["run"] > run)["size"] == 13
     assert page.locator("img[src=x]").count() == 0

@@ -402,7 +402,7 @@ export interface PageStatus {
 export interface PairingView {
   obstacle: "external-broker" | "local-only" | "embedded-broker" | null;
   minutes_left: number;
-  waiting: Record<string, [string, string]>;
+  waiting: Array<[string, string, string]>;
 }
 
 export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay";

@@ -27,7 +27,7 @@ export function mountContests(element, live, shell) {
   element.append(row(picker.control, extras), body);
 
   function draw() {
-    const contests = Object.values(live.newest("class")?.contests ?? {}).reverse();
+    const contests = Object.values(live.newest("class")?.contests ?? {}).sort((a, b) => b.created - a.created);
     const open = contests.find(({ phase }) => phase !== "final");
     if (open && open.created > newestOpened) [picked, newestOpened] = [open.id, open.created];
     const contest = contests.some(({ id }) => id === picked) ? picked : "";
