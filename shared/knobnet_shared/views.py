@@ -183,7 +183,7 @@ class ContestClock:
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Literal["trainer-paused", "trainer-failed", "frozen-kept"]
+    kind: Literal["trainer-paused", "trainer-failed", "frozen-kept", "thawed"]
     text: str
 
 

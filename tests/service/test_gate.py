@@ -6,10 +6,20 @@ import pytest
 
 from knobnet_service.network import Network
 from knobnet_service.tasks import formats
+from knobnet_shared.commands import Actor
+from knobnet_shared.commands.classroom import SetPermits
 from knobnet_shared.commands.rooms import FreezeParams
-from knobnet_shared.commands.workshop import ContinueFrom, ImportModel, RestoreSnapshot, SaveSnapshot, Train
+from knobnet_shared.commands.workshop import (
+    BuildNetwork,
+    ContinueFrom,
+    ImportModel,
+    RestoreSnapshot,
+    SaveSnapshot,
+    Train,
+)
 from knobnet_shared.errors import KnobnetError
-from tests.service.rig import XOR
+from knobnet_shared.messages import encode
+from tests.service.rig import TOPICS, XOR
 
 PARAMS = list(XOR)
 PUT_BACK = {
@@ -97,3 +107,24 @@ def test_whatever_happens_a_frozen_parameter_keeps_its_value(rig, seed):
         except KnobnetError as error:
             assert "no training to undo" in str(error)  # noqa: PT017
         assert {param: rig.value(param) for param in frozen} == frozen
+
+
+def test_a_freeze_takes_effect_before_a_tune_that_came_after_it(rig):
+    rig.board()
+    tune = TOPICS.board("pi", "tune"), encode({"id": 1, **vars(PARAMS[0]), "value": 7}), False
+    rig.turn(rig.request(FreezeParams("main", (PARAMS[0],)))[1], tune)
+    assert "frozen" in rig.replies["pi"][0]["error"]
+
+
+def test_a_freeze_goes_along_to_a_child_run_of_the_same_shape_and_else_says_that_it_ends(rig):
+    board = rig.board()
+    rig.give(SaveSnapshot("main", "start"))
+    board.tune(PARAMS[0], 3.0)
+    rig.give(FreezeParams("main", (PARAMS[0],)))
+    assert rig.give(BuildNetwork("main", activation="tanh"))["notices"] == []
+    assert [notice["kind"] for notice in rig.give(RestoreSnapshot("main", 1))["notices"]] == ["frozen-kept"]
+    assert (rig.value(PARAMS[0]), board.tune(PARAMS[0], 0.0)["ok"]) == (3.0, False)
+    rig.give(SetPermits(("build",)))
+    with pytest.raises(KnobnetError, match="only the host builds"):
+        rig.give(BuildNetwork("main", hidden=(3,)), Actor("player", "main", board="pi"))
+    assert [notice["kind"] for notice in rig.give(BuildNetwork("main", hidden=(3,)))["notices"]] == ["thawed"]

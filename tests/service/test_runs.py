@@ -185,3 +185,12 @@ def test_a_run_that_was_ranked_cannot_be_resumed(rig):
     rig.give(StartOver("a"))
     with pytest.raises(KnobnetError, match="as it was ranked"):
         rig.give(ResumeRun("a", ranked))
+
+
+def test_a_new_database_sets_the_tasks_of_the_old_one_aside(rig):
+    rig.give(BuildNetwork("main", hidden=(3,)))
+    stored = {path.name for path in rig.data.tasks.iterdir()}
+    rig.store.close()
+    rig.data.database.rename(rig.data.root / "moved.db")
+    rig.restart()
+    assert {path.name for path in rig.data.replaced.glob("*/tasks/*")} == stored

@@ -23,7 +23,7 @@ class DistanceFromTwo(Scoring):
     value = 0.0
 
     def score(self, changes):
-        self.value = changes.values.get(W, self.value)
+        self.value = changes.values.get(W, self.value if changes.weights is None else changes.weights[0])
         return Score(abs(self.value - 2))
 
 
@@ -79,3 +79,14 @@ def test_boards_feeds_and_the_coach_do_without_cases(rig, world):
     assert (frame["loss"], frame["solved"], frame["outputs"]) == (0, False, [])
     with pytest.raises(KnobnetError, match="no cases"):
         rig.give(ExplainGradient("a", W))
+
+
+def test_a_score_that_fails_is_tried_again(rig, world):
+    scoring = rig.room("a").run.scoring
+
+    def fail_once(changes):
+        del scoring.score
+        raise MemoryError
+
+    scoring.score = fail_once
+    assert rig.boards["a"].tune(W, 5.0)["loss"] == 3

@@ -1,13 +1,13 @@
 """The commands that make a room, set it up, and ask things of it."""
 
-from knobnet_service.rooms import Boards, Parent, Rooms, Setups
+from knobnet_service.rooms import Boards, Rooms, Setups
 from knobnet_service.rooms.boards.requests import checked_rows, show_answer
 from knobnet_service.rooms.boards.undoing import undo
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges import is_heavy
 from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_shared.commands import rooms as commands
-from knobnet_shared.commands.rooms import MadeRoom, Prediction, Replaced
+from knobnet_shared.commands.rooms import MadeRoom, Prediction
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import clean_name, new_id
 
@@ -29,34 +29,6 @@ class RoomSetup(Feature):
     @handles
     async def rename(self, command: commands.RenameRoom) -> None:
         self._rooms.rename(self._rooms.get(command.room), clean_name(command.name))
-
-    @handles
-    async def switch(self, command: commands.SwitchChallenge) -> Replaced:
-        room = self._rooms.as_seen(command)
-        origin = None if room.run.task.problem else room.run.task.origin
-        if not (command.if_different and origin and origin.name == command.challenge):
-            room.check_unlocked("run")
-            if command.seed is not None and command.seed < 0:
-                raise KnobnetError("A seed must not be negative.")
-            setup = await self._setups.fresh(await self._setups.read(command.challenge), command.seed)
-            if command.keep_weights:
-                run, shape = room.run, setup.network
-                if run.places.blocks != shape.places.blocks:
-                    raise KnobnetError(
-                        f"The weights cannot be kept: {command.challenge} has a network of another shape."
-                    )
-                shape.load_vector(run.network.vector())
-                setup = await self._setups.child(setup.task, shape, Parent(run.id, run.count), shape)
-            room = self._rooms.as_seen(command)
-            self._rooms.switch(room, setup)
-        return Replaced(room.run.id, room.run.task.name)
-
-    @handles
-    async def start_over(self, command: commands.StartOver) -> Replaced:
-        setup = await self._setups.fresh(self._rooms.as_seen(command).run.task)
-        room = self._rooms.as_seen(command)
-        self._rooms.switch(room, setup)
-        return Replaced(room.run.id, room.run.task.name)
 
     @handles
     async def share(self, command: commands.ShareRoom) -> None:

@@ -53,5 +53,5 @@ def copy_overlap(source: Array, target: Array) -> int:
     return target[overlap].size
 
 
-def spell(shape: Shape) -> str:
+def shape_text(shape: Shape) -> str:
     return "×".join(map(str, shape))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knobnet_service.network.arrays import Array, Shape, numbers, require, spell
+from knobnet_service.network.arrays import Array, Shape, numbers, require, shape_text
 from knobnet_service.network.foreign import Foreign
 from knobnet_service.network.layer import Fixed
 
@@ -63,7 +63,7 @@ class Reshape(Rearranging):
 
     def output_shape(self, shape: Shape) -> Shape:
         fits = min(self.shape, default=0) > 0 and prod(self.shape) == prod(shape)
-        require(fits, f"{spell(shape)} numbers do not make {spell(tuple(self.shape))}")
+        require(fits, f"{shape_text(shape)} numbers do not make {shape_text(tuple(self.shape))}")
         return tuple(self.shape)
 
 
@@ -86,7 +86,9 @@ class Transpose(Rearranging):
         return Foreign("Transpose", {"perm": self.order})
 
     def output_shape(self, shape: Shape) -> Shape:
-        require(sorted(self.axes) == list(range(len(shape))), f"{self.axes} is no order of the axes of {spell(shape)}")
+        require(
+            sorted(self.axes) == list(range(len(shape))), f"{self.axes} is no order of the axes of {shape_text(shape)}"
+        )
         return tuple(shape[axis] for axis in self.axes)
 
     def sums(self, x: Array) -> Array:
@@ -115,7 +117,7 @@ class Scale(Fixed):
     def output_shape(self, shape: Shape) -> Shape:
         for own in (np.shape(self.scale), np.shape(self.shift)):
             fits = len(own) <= len(shape) and all(a in (1, b) for a, b in zip(own[::-1], shape[::-1], strict=False))
-            require(fits, f"its {spell(own)} numbers do not fit an input of {spell(shape)}")
+            require(fits, f"its {shape_text(own)} numbers do not fit an input of {shape_text(shape)}")
         return shape
 
     def sums(self, x: Array) -> Array:
@@ -162,7 +164,7 @@ class Features(Fixed):
         self.formulas = ", ".join(FEATURES[name].numpy for name in self.names)
 
     def output_shape(self, shape: Shape) -> Shape:
-        require(shape == (2,), f"it takes 2 inputs, but gets {spell(shape)}")
+        require(shape == (2,), f"it takes 2 inputs, but gets {shape_text(shape)}")
         return (len(self.names),)
 
     def sums(self, x: Array) -> Array:

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from knobnet_service.network.activations import ACTIVATIONS, Function
-from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, Shape, bounded, numbers, require, spell
+from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, Shape, bounded, numbers, require, shape_text
 from knobnet_service.network.foreign import LEAK, Foreign
 
 MAX_SLOPE = 10
@@ -141,14 +141,16 @@ class Tunable(Layer):
         self.weight = np.array(numbers(self.weight, "weights", LARGEST_WEIGHT), np.float64, order="C")
         require(
             self.weight.ndim == len(self.axes) and self.weight.size,
-            f"{self.kind} weights go by {' × '.join(self.axes)}, but these are {spell(self.weight.shape)}",
+            f"{self.kind} weights go by {' × '.join(self.axes)}, but these are {shape_text(self.weight.shape)}",
         )
         if self.bias is not None:
             self.bias = np.array(numbers(self.bias, "biases", LARGEST_WEIGHT), np.float64, order="C")
 
     def require_bias(self, shape: Shape) -> None:
         if self.bias is not None:
-            require(self.bias.shape == shape, f"it needs {spell(shape)} biases, but has {spell(self.bias.shape)}")
+            require(
+                self.bias.shape == shape, f"it needs {shape_text(shape)} biases, but has {shape_text(self.bias.shape)}"
+            )
 
     @property
     def fan_in(self) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knobnet_service.network import architecture
-from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, copy_overlap, numbers, require, spell
+from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, copy_overlap, numbers, require, shape_text
 from knobnet_service.network.dense import Dense
 from knobnet_service.network.fixed import Features, Rearranging, Scale
 from knobnet_service.network.forward import Stage, forward_in_chunks, trace
@@ -143,7 +143,9 @@ class Network:
 
     def load_vector(self, vector: ArrayLike) -> None:
         values = numbers(vector, "weights and biases", LARGEST_WEIGHT)
-        require(values.shape == (self.size,), f"the network has {self.size} parameters, but got {spell(values.shape)}")
+        require(
+            values.shape == (self.size,), f"the network has {self.size} parameters, but got {shape_text(values.shape)}"
+        )
         for (_, _, tensor), part in zip(self.tensors(), self._split(values), strict=True):
             tensor[...] = part
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knobnet_service.network.activations import Softmax
-from knobnet_service.network.arrays import Array, Shape, bounded, require, spell
+from knobnet_service.network.arrays import Array, Shape, bounded, require, shape_text
 from knobnet_service.network.dense import affine, affine_gradients
 from knobnet_service.network.layer import HANDLING, Fixed, Sizes, Slopes, Tunable
 
@@ -36,7 +36,7 @@ class Embedding(Tunable):
         return 1
 
     def output_shape(self, shape: Shape) -> Shape:
-        require(len(shape) == 1, f"it takes a row of tokens, but gets {spell(shape)}")
+        require(len(shape) == 1, f"it takes a row of tokens, but gets {shape_text(shape)}")
         self.require_bias((*shape, self.weight.shape[1]))
         return (*shape, self.weight.shape[1])
 
@@ -80,9 +80,12 @@ class Attention(Tunable):
         return {"weight": [4, shape[-1], shape[-1]], "bias": [4, shape[-1]]}
 
     def output_shape(self, shape: Shape) -> Shape:
-        require(len(shape) == 2, f"it takes positions × width, but gets {spell(shape)}")
+        require(len(shape) == 2, f"it takes positions × width, but gets {shape_text(shape)}")
         needed = (4, shape[1], shape[1])
-        require(self.weight.shape == needed, f"it needs {spell(needed)} weights, but has {spell(self.weight.shape)}")
+        require(
+            self.weight.shape == needed,
+            f"it needs {shape_text(needed)} weights, but has {shape_text(self.weight.shape)}",
+        )
         self.require_bias(needed[:2])
         return shape
 
@@ -138,7 +141,7 @@ class LastToken(Fixed):
     numpy = "a[:, -1]"
 
     def output_shape(self, shape: Shape) -> Shape:
-        require(len(shape) == 2, f"it takes positions × width, but gets {spell(shape)}")
+        require(len(shape) == 2, f"it takes positions × width, but gets {shape_text(shape)}")
         return shape[1:]
 
     def sums(self, x: Array) -> Array:

@@ -7,7 +7,7 @@ from operator import index
 
 import numpy as np
 
-from knobnet_service.network.arrays import Array, Shape, require, spell
+from knobnet_service.network.arrays import Array, Shape, require, shape_text
 
 Sides = int | Sequence[int]
 
@@ -40,10 +40,10 @@ class Window:
 
     def stops(self, shape: Shape) -> Shape:
         """At how many rows and columns the window stops, on an image of that shape."""
-        require(len(shape) == 3, f"it takes channels × height × width, but gets {spell(shape)}")
+        require(len(shape) == 3, f"it takes channels × height × width, but gets {shape_text(shape)}")
         room = self.padded(shape)[1:]
         stops = tuple((room[axis] - self.size[axis]) // self.stride[axis] + 1 for axis in (0, 1))
-        require(min(stops) > 0, f"its {spell(self.size)} window is larger than the {spell(room)} image")
+        require(min(stops) > 0, f"its {shape_text(self.size)} window is larger than the {shape_text(room)} image")
         return stops
 
     def workspace(self, shape: Shape) -> int:

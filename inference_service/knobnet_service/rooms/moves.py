@@ -39,7 +39,7 @@ class Move:
 
 
 @dataclass
-class Share:
+class BoardTally:
     moves: int = 0
     gain: float = 0.0
 
@@ -53,13 +53,13 @@ class Tally:
     solved_seconds: float | None = None
     solved_moves: int | None = None
     moves: int = 0
-    shares: dict[str, Share] = field(default_factory=dict)
+    shares: dict[str, BoardTally] = field(default_factory=dict)
 
     def add(self, move: Move) -> None:
         self.moves += 1
         if move.board is not None:
-            share = self.shares.get(move.board) or Share()
-            self.shares[move.board] = Share(share.moves + 1, share.gain + move.gain)
+            share = self.shares.get(move.board) or BoardTally()
+            self.shares[move.board] = BoardTally(share.moves + 1, share.gain + move.gain)
         self.add_results(move)
 
     def add_results(self, move: Move) -> None:

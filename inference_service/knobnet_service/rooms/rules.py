@@ -90,6 +90,10 @@ class Freeze(Rule):
     def __init__(self, record: RoomRecord, places: Places) -> None:
         self._record, self._places = record, places
 
+    @property
+    def covers_any(self) -> bool:
+        return bool(self._record.frozen_params or self._record.frozen_layers)
+
     def covers(self, param: Param) -> bool:
         return param.layer in self._record.frozen_layers or param in self._record.frozen_params
 

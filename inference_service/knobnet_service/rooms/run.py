@@ -122,6 +122,12 @@ class Run:
         self._being_scored, self._unscored = self._unscored, _Unscored()
         return self._being_scored.changes
 
+    def take_back(self) -> None:
+        """The scoring failed, and may be anywhere. The next one starts from all the weights."""
+        failed, self._being_scored = self._being_scored, _Unscored()
+        newest = self._unscored if self._unscored.moves else failed
+        self._unscored = replace(newest, changes=Changes({}, self.network.vector()), moves=failed.moves | newest.moves)
+
     def accept(self, score: Score) -> None:
         scored, self._being_scored = self._being_scored, _Unscored()
         gain = self.score.loss - score.loss

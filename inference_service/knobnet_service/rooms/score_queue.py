@@ -1,14 +1,18 @@
 """Scores the runs that have changed: quick ones in place, slow ones on a thread, several rooms at a time."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 
 from knobnet_service.rooms.run import Run
 from knobnet_service.runtime import Jobs
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -68,14 +72,21 @@ class ScoreQueue:
         self._jobs.spawn(self._collect_later(job))
 
     async def _collect_later(self, job: _Job) -> None:
-        await self._jobs.result(job.scores)
+        with suppress(Exception):  # _collect deals with it
+            await self._jobs.result(job.scores)
         if self._under_way.get(job.runs[0]) is job:
             self._collect(job)
 
     def _collect(self, job: _Job) -> None:
-        for run, score in zip(job.runs, job.scores.result(), strict=True):
+        if error := job.scores.exception():
+            log.warning("Scoring failed, and is tried again: %r", error)
+        for number, run in enumerate(job.runs):
             del self._under_way[run]
-            run.accept(score)
+            if error:
+                run.take_back()
+                self.add(run)
+            else:
+                run.accept(job.scores.result()[number])
         self._announce()
 
     def _announce(self) -> None:

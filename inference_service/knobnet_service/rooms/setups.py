@@ -41,7 +41,7 @@ class _Recorded(Scoring):
 
 
 def set_up(task: Task, network: Network, parent: Parent | None = None, recorded_loss: float | None = None) -> Setup:
-    """With a `recorded_loss`, a lost task will do."""
+    """A lost task cannot score, so it reports the `recorded_loss`. Without one, it raises."""
     scoring = _Recorded(recorded_loss) if task.problem and recorded_loss is not None else task.scoring(network)
     return Setup(task, network.copy(), scoring, scoring.score(Changes()), network.copy(), parent)
 
@@ -78,15 +78,11 @@ class Setups:
         """For a new room that follows another. It cannot follow it onto a lost task."""
         return await self.fresh(await self.read(FIRST_CHALLENGE) if task.problem else task)
 
-    async def child(self, task: Task, weights: Network, parent: Parent, shape: Network | None = None) -> Setup:
-        """A new run from another, keeping the `weights` that fit into `shape`, or else into the task's own start."""
+    async def exactly(self, task: Task, network: Network, parent: Parent) -> Setup:
+        return await self._jobs.run("thread", set_up, task, network, parent)
 
-        def make() -> Setup:
-            network = shape or task.start()
-            if network.architecture() == weights.architecture():
-                network.load_vector(weights.vector())
-            else:
-                network.take_fitting(weights)
-            return set_up(task, network, parent)
-
-        return await self._jobs.run("thread", make)
+    async def child(self, task: Task, weights: Network, parent: Parent) -> Setup:
+        """A new run from another: the task's own start, with those of the `weights` that fit."""
+        network = await self._jobs.run("thread", task.start)
+        network.take_fitting(weights)
+        return await self.exactly(task, network, parent)

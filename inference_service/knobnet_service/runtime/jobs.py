@@ -91,11 +91,13 @@ class Jobs:
         task.add_done_callback(self._ended)
         self._wake()
 
-    def run_ready(self) -> None:
-        """Once in each batch: run the coroutines until all have ended, or wait for something."""
+    def begin_batch(self) -> None:
         if self._next_batch:
             self._next_batch.set()
             self._next_batch = None
+
+    def run_ready(self) -> None:
+        """Run the coroutines until all have ended, or wait for something."""
         if self._tasks:
             self._loop.run_forever()
 

@@ -30,8 +30,10 @@ class Recovery:
         self._clock, self._view_versions = clock, Revision()
         self._next_chores = 0.0
         self._flush: Future[None] | None = None
-        self._storing = True  # also while only the password file fails: what is under way then must still be stored
+        self._storing = True  # False after a failed commit. A failed password file leaves it True
         self._accounts_written: list[Account] | None = None
+        if not archive.last_run_id(store.database) and data.tasks.exists():  # they are another database's
+            data.tasks.rename(data.new_replaced_folder("new-database") / data.tasks.name)
         self.core = self._load()
         if self.commit():
             TaskStore(data.tasks).sweep(archive.tasks_in_use(store.database) | self.core.contests.tasks_in_use())

@@ -30,7 +30,7 @@ _KEEP_ANSWER = "INSERT INTO answers VALUES (NULL, ?, ?)"
 _FORGET_ANSWERS = "DELETE FROM answers WHERE number <= (SELECT max(number) FROM answers) - ?"
 
 
-class Answer(NamedTuple):
+class PendingAnswer(NamedTuple):
     client: str
     request: str
     payload: bytes
@@ -42,22 +42,23 @@ class CommandRouter:
     ) -> None:
         self._handlers = {kind: handler for feature in features for kind, handler in feature.handlers().items()}
         self._directory, self._store, self._jobs = directory, store, jobs
-        self._answers: list[Answer] = []
+        self._answers: list[PendingAnswer] = []
         self._under_way: set[str] = set()
         self._waiting: list[Actor] = []
         self._rations = RateLimit(GUEST_BYTES_PER_SECOND, 4 * GUEST_BYTES_PER_SECOND, lambda: clock.now)
 
     def receive(self, client: str, payload: bytes) -> None:
         self._jobs.spawn(self._answer(client, *detach(payload)))
+        self._jobs.run_ready()  # so that it takes effect before any message that came after it
 
-    def take_answers(self) -> list[Answer]:
+    def take_answers(self) -> list[PendingAnswer]:
         answers, self._answers = self._answers, []
         return answers
 
     def refuse(self, client: str, request: str, error: BaseException) -> None:
         kind = error.kind if isinstance(error, KnobnetError) else "invalid"
         refusal = {"id": request, "ok": False, "error": str(error), "kind": kind}
-        self._answers.append(Answer(client, request, to_json(refusal)))
+        self._answers.append(PendingAnswer(client, request, to_json(refusal)))
 
     def forget_answers(self) -> None:
         """They may hold ids that were made from names."""
@@ -66,7 +67,8 @@ class CommandRouter:
     async def _answer(self, client: str, document: bytes, file: bytes) -> None:
         try:
             request = parse(Request, document)
-            key, caller = f"{client}/{request.id}", Caller(request.actor, file)
+            caller = Caller(request.actor, file)
+            key = f"{client}/{caller.board}/{request.op}/{request.id}"
             if key in self._under_way:  # one answer will do for both
                 return
             with self._taking_up(key, caller, len(document)):
@@ -74,7 +76,7 @@ class CommandRouter:
             if caller.is_guest:
                 self._rations.spend(caller.actor, len(document) + len(result))
             answer = b'{"id":%b,"ok":true,"result":%b}' % (to_json(request.id), result)
-            self._answers.append(Answer(client, request.id, attach(answer, file)))
+            self._answers.append(PendingAnswer(client, request.id, attach(answer, file)))
         except (Exception, asyncio.CancelledError) as error:
             if isinstance(error, OSError):  # a file could not be written: the disk may be full
                 self._store.probe()

@@ -60,6 +60,7 @@ class Service:
     def handle(self, messages: Iterable[Incoming], now: float) -> Iterator[list[Outgoing]]:
         """Gives what is confirmed, and then the feeds: send the first list at once, and no knob waits for a view."""
         self._clock.now, self._clock.batch = now, self._clock.batch + 1
+        self._jobs.begin_batch()
         for message in messages:
             try:
                 self._receive(*message)

@@ -66,7 +66,7 @@ class Core:
             *(ContestCommands(contests, rooms, boards, setups, clock), Results(contests, boards, tasks, context, jobs)),
             *(coach, Explanations(rooms, jobs)),
             Course(LessonFolder(data.lessons), learners, rooms, boards, setups, context),
-            *(challenges, trainers, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
             *(Replay(rooms, replacer, store.path, tasks, jobs), MoveLists(rooms, boards, store.path, jobs)),
         ]
 

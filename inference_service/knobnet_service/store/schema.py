@@ -67,7 +67,7 @@ def open_for_reading(path: Path) -> "closing[sqlite3.Connection]":
 def damaged(path: Path, cause: object) -> KnobnetError:
     return KnobnetError(
         f"The database {path} is damaged ({cause}), and was left as it is. "
-        "Bring a backup back with `knobnet restore`, or move the file away to start afresh.",
+        "Bring a backup back with `knobnet restore`, or move it and the folder tasks away to start afresh.",
         "damaged",
     )
 

@@ -21,7 +21,7 @@ class Command(Message, Generic[R]):
 
     who: ClassVar[Who] = "host"
     permit: ClassVar[Permit | None] = None  # with this, a room's players may give it too
-    only_reads: ClassVar[bool] = False  # as all that a watcher may give do; these work on a full disk too
+    only_reads: ClassVar[bool] = False  # True if it changes nothing. Only these are for watchers, and for a full disk
     result: ClassVar[type]
 
     def __init_subclass__(cls) -> None:

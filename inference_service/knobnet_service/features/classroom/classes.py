@@ -13,16 +13,16 @@ class Classes:
             self.site, self.present = site, store.load(ClassRecord)[site.present]
         else:
             self.site = SiteRecord("")
-            self.begin(ClassRecord())
+            self._open(ClassRecord())
 
     @property
     def links(self) -> list[Link]:
         return [Link(self.site.host_token, "host"), *self.present.links]
 
-    def begin(self, record: ClassRecord) -> None:
-        self.present, self.site.present = record, record.key
-        self.main_link("player")
-        self.main_link("viewer")
+    def begin_next(self) -> None:
+        self.present.links.clear()
+        self.save()
+        self._open(ClassRecord(hints=self.present.hints))
 
     def main_link(self, role: Role) -> str:
         """The token of a link to room main. There always is one of each role."""
@@ -38,3 +38,8 @@ class Classes:
         self._store.save("", self.site)
         self._store.save(self.present.key, self.present)
         self._listing.bump()
+
+    def _open(self, record: ClassRecord) -> None:
+        self.present, self.site.present = record, record.key
+        self.main_link("player")
+        self.main_link("viewer")

@@ -2,7 +2,6 @@
 
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.contests import ClassContests
-from knobnet_service.features.classroom.records import ClassRecord
 from knobnet_service.features.classroom.roster import Roster
 from knobnet_service.rooms import FIRST_CHALLENGE, Boards, Rooms, Setups, set_up
 from knobnet_service.runtime import Feature, Signal, handles
@@ -28,7 +27,7 @@ class ClassChange(Feature):
         for board in self._boards.of_players():
             if board.record.on_screen:
                 self._roster.remove(board)
-        self._classes.begin(ClassRecord(hints=self._classes.present.hints))
+        self._classes.begin_next()
         self._rooms.open_class(self._classes.present)
         main = self._rooms.add(MAIN_ROOM, "Main", setup)
         for board in self._boards:

@@ -96,7 +96,7 @@ class ContestCommands(Feature):
                 contest.enter("running")
             case "extend":
                 most = planning.MOST_MINUTES
-                if not 0 < command.seconds <= 60 * most - contest.record.present.seconds:
+                if not 0 < command.seconds <= 60 * most - contest.record.current_round.seconds:
                     raise KnobnetError(f"Extend by more than 0 seconds, to at most {most} minutes in all.")
                 contest.extend(command.seconds)
             case "end":

@@ -71,7 +71,7 @@ class Contest(Rule):
 
     def time_of_move(self) -> float:
         record = self.record
-        return min(record.elapsed + (self._gap() if record.phase == "running" else 0), record.present.seconds)
+        return min(record.elapsed + (self._gap() if record.phase == "running" else 0), record.current_round.seconds)
 
     def clock_of(self, room: Room) -> ContestClock:
         record, rank = self.record, self.scoreboard.rank(room)
@@ -83,7 +83,7 @@ class Contest(Rule):
         """Its rooms have been given the round's runs."""
         record = self.record
         record.round, record.elapsed, record.standings_held = record.round + 1, 0.0, False
-        record.present.runs = [room.run.id for room in self.rooms]
+        record.current_round.runs = [room.run.id for room in self.rooms]
 
     def count_down(self) -> None:
         self.record.countdown = COUNTDOWN_SECONDS
@@ -99,7 +99,7 @@ class Contest(Rule):
         self.announce()
 
     def extend(self, seconds: float) -> None:
-        self.record.present.seconds += seconds
+        self.record.current_round.seconds += seconds
         self.record.standings_held &= self.record.seconds_left <= self.record.freeze_seconds
         self.announce()
 

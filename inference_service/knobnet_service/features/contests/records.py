@@ -51,7 +51,7 @@ class ContestRecord:
     called_off: bool = False  # stopped before its first round began
 
     @property
-    def present(self) -> Round:
+    def current_round(self) -> Round:
         return self.rounds[self.round]
 
     @property
@@ -76,7 +76,7 @@ class ContestRecord:
     def seconds_left(self) -> float:
         if self.phase == "countdown":
             return self.countdown
-        return 0.0 if self.is_over else max(0.0, self.present.seconds - self.elapsed)
+        return 0.0 if self.is_over else max(0.0, self.current_round.seconds - self.elapsed)
 
     @property
     def whole_seconds_left(self) -> int:

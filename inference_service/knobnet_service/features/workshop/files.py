@@ -12,6 +12,7 @@ from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.commands.workshop import BuildNetwork, ExportRoom, ImportModel
+from knobnet_shared.errors import KnobnetError
 
 
 class Models(Feature):
@@ -32,10 +33,13 @@ class Models(Feature):
         return self._replacer.switch(command, await self._setups.fresh(task))
 
     @handles
-    async def build(self, command: BuildNetwork) -> Replaced:
-        run = self._replacer.room(command).run
+    async def build(self, command: BuildNetwork, caller: Caller) -> Replaced:
+        room = self._replacer.room(command)
+        run = room.run
         task = await self._jobs.run("slow", _build, self._tasks, command, run.task)
         setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
+        if caller.is_guest and room.freeze.covers_any:
+            raise KnobnetError("The host has frozen parameters in this room, so only the host builds.", "frozen")
         return self._replacer.switch(command, setup)
 
 

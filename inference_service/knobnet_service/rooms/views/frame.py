@@ -4,7 +4,7 @@ from typing import Any
 
 from knobnet_service.network import Network
 from knobnet_service.rooms.boards.board import Board
-from knobnet_service.rooms.moves import Share
+from knobnet_service.rooms.moves import BoardTally
 from knobnet_service.rooms.room import Room
 from knobnet_service.tasks.scoring import Score
 from knobnet_shared.names import label
@@ -25,7 +25,7 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
         run.network,
         run.score,
         members=[
-            _member(board, shares.get(board.id) or Share())
+            _member(board, shares.get(board.id) or BoardTally())
             for board in boards
             if board.online or board.id in shares or not board.record.on_screen
         ],
@@ -45,7 +45,7 @@ def still_frame(room: str, run: int, version: int, moves: int, network: Network,
     return Frame(room, run, version, weights, score.loss, score.accuracy, bool(score.solved), outputs, moves, **live)
 
 
-def _member(board: Board, share: Share) -> Member:
+def _member(board: Board, share: BoardTally) -> Member:
     room, param = board.room, board.param
     hold = room.run.holds.get(param)
     return Member(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knobnet_service.network import ACTIVATIONS, Network, Scale, Tunable
-from knobnet_service.network.arrays import require, spell
+from knobnet_service.network.arrays import require, shape_text
 
 MOST_PARAMETERS = 2_000_000
 
@@ -58,7 +58,7 @@ def write(network: Network) -> bytes:
         result = layer.numpy.format(layer=layer, shape=", ".join(map(str, shape)), **names)
         if layer.activation != "linear":
             result = _signature(layer.activation, result, f"leak={layer.slope}")
-        steps.append(f"    a = {result}  # {layer.kind}: {spell(shape)}")
+        steps.append(f"    a = {result}  # {layer.kind}: {shape_text(shape)}")
     text = _SCRIPT.format(
         size=network.size,
         inputs=network.input_size,

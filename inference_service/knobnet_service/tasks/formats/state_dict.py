@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, islice, pairwise
 
 from knobnet_service.network import ACTIVATIONS, MAX_LAYERS, Dense, Network
-from knobnet_service.network.arrays import Array, require, spell
+from knobnet_service.network.arrays import Array, require, shape_text
 
 ONNX_CURE = "Export the model with torch.onnx.export, which saves the architecture too."
 
@@ -100,7 +100,7 @@ def _order(layers: Layers, ordered: bool) -> list[str]:
     counts_up = all(family == sorted(family, key=declared.index) for family in families.values())
     if ordered and counts_up and all(_fits(layers, *pair) for pair in pairwise(declared)):
         return declared
-    sizes = ", ".join(f"{name} {spell(layer.weight.shape)}" for name, layer in islice(layers.items(), 12))
+    sizes = ", ".join(f"{name} {shape_text(layer.weight.shape)}" for name, layer in islice(layers.items(), 12))
     doubt = f"it does not show in which order its layers ({sizes}) run. {ONNX_CURE}"
     tries = count()
 
