@@ -381,7 +381,7 @@ export interface NewLink {
 }
 
 export interface Notice {
-  kind: "trainer-paused" | "trainer-failed" | "frozen-kept";
+  kind: "trainer-paused" | "trainer-failed" | "frozen-kept" | "thawed";
   text: string;
 }
 
