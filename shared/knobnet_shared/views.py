@@ -10,7 +10,7 @@ Role = Literal["host", "player", "viewer"]
 Permit = Literal["build", "train"]
 Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
-Scoring = Literal["time", "moves"]
+RankedBy = Literal["time", "moves"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
 How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay"]
 Display = Literal["table", "curve", "plane", "image", "car", "sequence"]
@@ -336,7 +336,7 @@ class ContestView:
     phase: Phase
     round: int  # index into `rounds`
     seconds: float  # left of the countdown or the round, when this was sent
-    scoring: Scoring
+    scoring: RankedBy
     frozen: bool  # the standings are held as they were. Exported results have this name
     rules: list[str]
     rounds: list[RoundView]

@@ -10,11 +10,11 @@ from knobnet_dashboard.host.forms import give, submit_button
 from knobnet_dashboard.site import Site
 from knobnet_shared import limits
 from knobnet_shared.commands.contests import CreateContest
-from knobnet_shared.views import HOST_BOARD, MAIN_ROOM, Directory, Hints, Scoring
+from knobnet_shared.views import HOST_BOARD, MAIN_ROOM, Directory, Hints, RankedBy
 
 _TEAM_SIZE = 4
 _TEAM_NAMES = ("Foxes", "Owls", "Otters", "Pandas", "Tigers", "Whales", "Geckos", "Ravens", "Koalas", "Wolves")
-_SCORING: dict[Scoring, str] = {"time": "First to solve it", "moves": "Fewest moves"}
+_SCORING: dict[RankedBy, str] = {"time": "First to solve it", "moves": "Fewest moves"}
 _HINTS: dict[Hints, str] = {
     "off": "No hints",
     "warmer": "Hints: warmer or colder",

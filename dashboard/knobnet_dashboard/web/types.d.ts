@@ -83,7 +83,7 @@ export interface Commands {
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
-  CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: Scoring; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
+  CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
   ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExportMoves: { args: { room: string }; result: object };
@@ -153,7 +153,7 @@ export interface ContestView {
   phase: Phase;
   round: number;
   seconds: number;
-  scoring: Scoring;
+  scoring: RankedBy;
   frozen: boolean;
   rules: Array<string>;
   rounds: Array<RoundView>;
@@ -444,6 +444,8 @@ export interface Prediction {
 
 export type Press = "short" | "long";
 
+export type RankedBy = "time" | "moves";
+
 export interface Replaced {
   run: number;
   challenge: string;
@@ -547,8 +549,6 @@ export interface RunEntry {
   at: number;
   parent: number | null;
 }
-
-export type Scoring = "time" | "moves";
 
 export type Sharing = "free" | "neurons" | "layers";
 

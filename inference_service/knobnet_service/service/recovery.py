@@ -27,7 +27,8 @@ class Recovery:
         self, data: DataFolder, own_accounts: Iterable[Account], store: Store, jobs: Jobs, clock: Clock
     ) -> None:
         self._data, self._own_accounts, self._store, self._jobs = data, list(own_accounts), store, jobs
-        self._clock, self._view_versions = clock, Revision()
+        self._clock = clock
+        self._view_versions = Revision(int(1e6 * clock.date()))  # above those of a service that ran before
         self._next_chores = 0.0
         self._flush: Future[None] | None = None
         self._storing = True  # False after a failed commit. A failed password file leaves it True

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from knobnet_shared.commands.base import Command
-from knobnet_shared.views import ContestView, Hints, Scoring
+from knobnet_shared.views import ContestView, Hints, RankedBy
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class CreateContest(Command[MadeContest]):
     challenges: tuple[str, ...]
     teams: tuple[str, ...]
     minutes: float
-    scoring: Scoring = "time"
+    scoring: RankedBy = "time"
     freeze_minutes: float = 0
     hints: Hints = "off"
     rival: bool = False

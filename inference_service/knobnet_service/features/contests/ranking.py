@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Scores, TeamScore
-from knobnet_shared.views import Scoring
+from knobnet_shared.views import RankedBy
 
 MOST_POINTS = 1000
 Key = tuple[float, ...]
@@ -35,7 +35,7 @@ def rules(record: ContestRecord) -> list[str]:
     return lines
 
 
-def round_ranks(scores: Scores, scoring: Scoring) -> list[int]:
+def round_ranks(scores: Scores, scoring: RankedBy) -> list[int]:
     return _ranks([_key(score, scoring) for score in scores.teams])
 
 
@@ -52,7 +52,7 @@ def overall(rounds: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
     return _ranks([(-total, *reversed(ranks)) for total, ranks in by_team]), totals
 
 
-def _key(score: TeamScore, scoring: Scoring) -> Key:
+def _key(score: TeamScore, scoring: RankedBy) -> Key:
     tally = score.tally
     if score.hidden_loss is not None:
         return 0, _rounded(score.hidden_loss), tally.best_seconds

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from knobnet_service.rooms.moves import Tally
-from knobnet_shared.views import Curve, Hints, Phase, Scoring
+from knobnet_shared.views import Curve, Hints, Phase, RankedBy
 
 
 @dataclass
@@ -39,7 +39,7 @@ class ContestRecord:
     created: float
     teams: list[Team]
     rounds: list[Round]
-    scoring: Scoring
+    scoring: RankedBy
     freeze_seconds: float
     hints: Hints
     rival: bool
