@@ -16,13 +16,16 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from knobnet_dashboard.guard import HostGate, SameOrigin
+from knobnet_dashboard.guessing import Guesses
 from knobnet_dashboard.handouts import Handouts
 from knobnet_dashboard.host.app import host_app
 from knobnet_dashboard.join import JoinRoutes
-from knobnet_dashboard.links import LinkRoutes, Seating
+from knobnet_dashboard.links import LinkRoutes
 from knobnet_dashboard.live import LiveRoutes
 from knobnet_dashboard.pages import notice, redirect
+from knobnet_dashboard.personal import PersonalRoutes
 from knobnet_dashboard.relay import Relay
+from knobnet_dashboard.seating import Seating
 from knobnet_dashboard.site import Site
 from knobnet_dashboard.site_feeds import view_makers
 from knobnet_shared.errors import KnobnetError
@@ -41,7 +44,8 @@ def build(site: Site) -> Starlette:
     uplink = site.uplink
     relay = Relay(uplink, view_makers(site))
     seating, live = Seating(uplink), LiveRoutes(site, relay)
-    links = LinkRoutes(uplink, seating)
+    links, guesses = LinkRoutes(uplink, seating), Guesses()
+    personal = PersonalRoutes(site, guesses)
     streamlit = host_app(site)
     streamlit_lifespan = streamlit.lifespan()
 
@@ -63,12 +67,13 @@ def build(site: Site) -> Starlette:
             yield
             refreshing.cancel()
 
-    for_host = Router([*links.for_host, *Handouts(uplink).for_host, Mount("", streamlit)])
+    for_host = Router([*links.for_host, *personal.for_host, *Handouts(uplink).for_host, Mount("", streamlit)])
     routes: list[BaseRoute] = [
         Route("/api/health", health),
         Mount("/web", GZipMiddleware(_WebFiles(directory=Path(__file__).with_name("web")), compresslevel=6)),
         *links.public,
-        *JoinRoutes(uplink, seating).public,
+        *personal.public,
+        *JoinRoutes(uplink, seating, guesses, personal).public,
         *site.pairing.public,
         *live.under("/host", "host"),
         *live.under("/play", "player"),

@@ -4,28 +4,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from knobnet_dashboard.guard import address_of
 from knobnet_dashboard.pages import notice, page, redirect, remember
+from knobnet_dashboard.seating import Seating, keep_seats
 from knobnet_dashboard.uplink import Uplink
-from knobnet_dashboard.visitors import Visitor, find_link, host_cookie, seat_cookie
-from knobnet_shared.commands.classroom import RevokeLink, TakeSeat
-from knobnet_shared.errors import KnobnetError
-from knobnet_shared.rates import RateLimit
-
-SEATS_AT_ONCE = 200  # from one address; then one a second
-
-
-class Seating:
-    def __init__(self, uplink: Uplink) -> None:
-        self._uplink = uplink
-        self._limit = RateLimit(1, SEATS_AT_ONCE)
-
-    async def take(self, request: Request, command: TakeSeat, response: Response) -> Response:
-        """Take a seat, and have `response` hand it to the browser."""
-        if not self._limit.allow(address_of(request)):
-            raise KnobnetError("Too many people have joined from this address. Try again in a moment.", "busy")
-        token = (await self._uplink.give(command)).token
-        return remember(request, response, seat_cookie(self._uplink.known(), command.link), token)
+from knobnet_dashboard.visitors import Visitor, find_link, host_cookie
+from knobnet_shared.commands.classroom import FollowLink, RevokeLink, TakeSeat
 
 
 class LinkRoutes:
@@ -56,16 +39,21 @@ class LinkRoutes:
 
     async def _play_link(self, request: Request) -> Response:
         directory, token = self._uplink.known(), request.path_params["token"]
+        seat = Visitor.of(request, "player").actor(directory)
         if not find_link(directory, "player", token):
-            return _unknown(request)
+            return redirect(request, "/play") if seat else _unknown(request)
         response = page(request, "live.html", door=f"p/{token}")
-        if Visitor.of(request, "player").actor(directory):
-            return response
-        return await self._seating.take(request, TakeSeat(link=token), response)
+        if seat is None or seat.classroom != directory.classroom:
+            return await self._seating.take(request, TakeSeat(link=token), response)
+        if self._uplink.ready and not directory.problem:
+            await self._uplink.ask(FollowLink(seat.board or "", token))
+        return keep_seats(request, response, directory)
 
     async def _play(self, request: Request) -> Response:
-        seated = Visitor.of(request, "player").actor(self._uplink.known())
-        return page(request, "live.html", door="play") if seated else redirect(request, "/join")
+        directory = self._uplink.known()
+        if not Visitor.of(request, "player").actor(directory):
+            return redirect(request, "/join")
+        return keep_seats(request, page(request, "live.html", door="play"), directory)
 
     async def _view(self, request: Request) -> Response:
         if not Visitor.of(request, "viewer").actor(self._uplink.known()):

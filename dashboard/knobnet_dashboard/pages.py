@@ -35,11 +35,13 @@ def redirect(request: Request, path: str) -> Response:
     return RedirectResponse(base_of(request) + path, 303)
 
 
-def remember(request: Request, response: Response, name: str, value: str, path: str = "/") -> Response:
+def remember(
+    request: Request, response: Response, name: str, value: str, path: str = "/", days: int = COOKIE_DAYS
+) -> Response:
     response.set_cookie(
         name,
         value,
-        max_age=COOKIE_DAYS * 24 * 3600,
+        max_age=days * 24 * 3600,
         path=base_of(request) + path,
         secure=request.url.scheme == "https",
         httponly=True,

@@ -16,11 +16,11 @@ from knobnet_shared import limits
 from knobnet_shared.access import may_read
 from knobnet_shared.commands import Actor
 from knobnet_shared.control import unreachable
-from knobnet_shared.dashboard_views import PageStatus
+from knobnet_shared.dashboard_views import PageStatus, StudentStatus
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.feeds import find_feed
 from knobnet_shared.messages import encode
-from knobnet_shared.views import HOST_BOARD
+from knobnet_shared.views import HOST_BOARD, Directory
 
 MOST_FEEDS = 64  # on a guest's socket
 EMBEDDED_TURNS_PER_SECOND = 15
@@ -147,11 +147,12 @@ class Relay:
                 self.leave(client)
                 client.outbox.close(encode({"status": {"link": "revoked"}}).decode())
                 return
-            board = actor.board if client.tunes else None
+            board = actor.board if client.tunes and actor.board in directory.boards else None
             entry, room = directory.boards.get(board or ""), directory.rooms.get(actor.room or "")
-            name, contest = entry.name if entry else None, actor.contest or (room.contest if room else None)
+            named = entry or (directory.students.get(actor.board or "") if client.tunes else None)
+            name, contest = named.name if named else None, actor.contest or (room.contest if room else None)
             problem = directory.problem or (entry.problem if entry else None)
-            status = PageStatus(link, actor.role, board, name, actor.room, contest, problem)
+            status = PageStatus(link, actor.role, board, name, actor.room, contest, problem, _student(actor, directory))
         text = encode({"status": status}).decode()
         if text != client.status:
             client.status = text
@@ -209,6 +210,17 @@ class Relay:
             self._seats[board] = Seat(partial(self._uplink.publish, board), rate)
             self._uplink.listen_to(board, True)
         return self._seats[board]
+
+
+def _student(actor: Actor, directory: Directory) -> StudentStatus | None:
+    if actor.role != "player":
+        return None
+    student, room = directory.students[actor.board or ""], directory.rooms.get(actor.room or "")
+    status = partial(StudentStatus, directory.classes[student.classroom], student.classroom == directory.classroom)
+    if student.homework and student.classroom == directory.classroom:
+        return status("rejoin")
+    competes = room and room.contest and directory.contests[room.contest].phase != "final"
+    return status(None if competes or (room and room.owner == actor.board) else "leave")
 
 
 def _envelope(feed: str, version: int, view: bytes) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from knobnet_dashboard.join import join_key
+from knobnet_dashboard.guessing import key_for
 from knobnet_dashboard.site import Site
 from knobnet_shared.dashboard_views import ClassView, Invitation, PairingView
 from knobnet_shared.feeds import CLASS, INVITATION, PAIRING
@@ -17,14 +17,25 @@ def view_makers(site: Site) -> dict[str, Callable[[], object]]:
 
 def _class(site: Site) -> ClassView:
     known = site.uplink.known()
-    return ClassView(known.locked, known.joining, known.boards, known.rooms, known.contests, known.challenges)
+    rooms = {room.id: room for room in known.rooms.values() if room.classroom == known.classroom}
+    return ClassView(
+        classroom=known.classroom,
+        classes=known.classes,
+        locked=known.locked,
+        joining=known.joining,
+        students={board: each for board, each in known.students.items() if each.classroom == known.classroom},
+        boards={board.id: board for board in known.boards.values() if board.room in rooms},
+        rooms=rooms,
+        contests={contest.id: contest for contest in known.contests.values() if not contest.archived},
+        challenges=known.challenges,
+    )
 
 
 def _invitation(site: Site) -> Invitation:
     directory, address = site.uplink.known(), site.address()
     paths = {"player": "p", "viewer": "v"}
     links = {f"{address}/{paths[link.role]}/{link.token}": link for link in directory.links if link.role != "host"}
-    join_url = f"{address}/j/{directory.code}?k={join_key(directory)}"
+    join_url = f"{address}/j/{directory.code}?k={key_for(directory.code, directory)}"
     return Invitation(address, site.addresses(), site.local_only, directory.code, join_url, links)
 
 

@@ -94,9 +94,9 @@ class Uplink:
             return cast(R, answer.file if command.result is bytes else None)
         return cast(R, _reader(command.result).validate_json(encode(answer.result)))
 
-    async def give(self, command: Command[R], actor: Actor | None = None) -> R:
+    async def give(self, command: Command[R], actor: Actor | None = None, key: str = "") -> R:
         """Like `ask`, but returns only once `directory` shows what the command did."""
-        result = await self.ask(command, actor)
+        result = await self.ask(command, actor, key=key)
         self.watch(self._feeds, [DIRECTORY.pattern])
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.changed(), _WATCH_SECONDS)

@@ -1,14 +1,14 @@
 """Who is asking. The address decides the role, so one browser can be host, player and viewer in three tabs.
 
     /host/...        the host, by the host cookie
-    /p/<token>/...   a player, by the seat cookie of that play link
-    /play/...        a player, by the seat cookie that joining gave
+    /p/<token>/...   a player, by a seat cookie, however the seat was taken
+    /play/...        the same
     /v/<token>/...   a viewer
 
 Browsers share cookies between the ports of one machine, so their names hold the database's instance.
 """
 
-import hashlib
+import re
 import secrets
 from dataclasses import dataclass
 from typing import Self
@@ -23,13 +23,14 @@ def host_cookie(directory: Directory) -> str:
     return f"knobnet-{directory.instance}-host"
 
 
-def seat_cookie(directory: Directory, link: str | None) -> str:
-    way = hashlib.sha256(link.encode()).hexdigest()[:8] if link else "join"
-    return f"{_seat_cookies(directory)}{way}"
+def seat_cookie(directory: Directory, classroom: str) -> str:
+    """One for each class, since classes share devices."""
+    return f"knobnet-{directory.instance}-seat-{classroom}"
 
 
-def _seat_cookies(directory: Directory) -> str:
-    return f"knobnet-{directory.instance}-seat-"
+def seat_cookies(directory: Directory, cookies: dict[str, str]) -> dict[str, str]:
+    pattern = seat_cookie(directory, "[a-z0-9]+")
+    return {name: token for name, token in cookies.items() if re.fullmatch(pattern, name)}
 
 
 def same_secret(given: str | None, secret: str) -> bool:
@@ -61,26 +62,21 @@ class Visitor:
         if self.role == "host":
             is_host = find_link(directory, "host", self.cookies.get(host_cookie(directory)))
             return host_actor(directory) if is_host else None
-        link = find_link(directory, self.role, self.token)
-        if self.role == "viewer":
-            return (
-                Actor("viewer", link.room, link.contest, self._seat(directory), directory.classroom) if link else None
-            )
         board = self._seat(directory)
-        if board is None or (self.token and not link):
+        if self.role == "viewer":
+            link = find_link(directory, "viewer", self.token)
+            return Actor("viewer", link.room, link.contest, board, directory.classroom) if link else None
+        if board is None:
             return None
-        return Actor("player", directory.boards[board].room, board=board, classroom=directory.classroom)
+        room = directory.boards[board].room if board in directory.boards else None
+        return Actor("player", room, board=board, classroom=directory.students[board].classroom)
 
     def _seat(self, directory: Directory) -> str | None:
-        """The seat that belongs to this address; but a contestant is a contestant in every tab."""
-        seats = {
-            name: board
-            for name, token in self.cookies.items()
-            if name.startswith(_seat_cookies(directory))
-            and (board := directory.boards.get(directory.seats.get(token, "")))
-        }
-        own = seats.get(seat_cookie(directory, self.token))
-        for seat in (own, *seats.values()):
-            if seat and (room := directory.rooms.get(seat.room)) and room.sealed:
-                return seat.id
-        return own.id if own else None
+        """A contestant's comes first, then one of the present class, then the newest."""
+
+        def rank(board: str) -> tuple[bool, bool]:
+            sealed = board in directory.boards and directory.rooms[directory.boards[board].room].sealed
+            return sealed, directory.students[board].classroom == directory.classroom
+
+        tokens = reversed(seat_cookies(directory, self.cookies).values())
+        return max(filter(None, map(directory.seats.get, tokens)), key=rank, default=None)

@@ -11,7 +11,7 @@ def may_watch(actor: Actor, room: str, directory: Directory) -> bool:
     if actor.role == "host":
         return True
     entry = directory.rooms.get(room)
-    if entry is None or actor.classroom != directory.classroom:
+    if entry is None or actor.classroom != entry.classroom:
         return False
     seat = directory.boards.get(actor.board or "")
     home = directory.rooms.get(seat.room) if seat else None
@@ -38,6 +38,8 @@ def may_give(actor: Actor, command: type[Command[Any]], room: object, directory:
         return False
     if actor.role == "host":
         return True
+    if command.who == "student":
+        return actor.role == "player" and actor.board in directory.students
     if not isinstance(room, str) or not may_watch(actor, room, directory):
         return False
     board = directory.boards.get(actor.board or "")

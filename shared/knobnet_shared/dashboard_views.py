@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Joining, Link, Role, RoomEntry
+from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Joining, Link, Role, RoomEntry, StudentEntry
+
+
+@dataclass(frozen=True)
+class StudentStatus:
+    classroom: str  # its name
+    class_is_on: bool
+    step: Literal["leave", "rejoin"] | None  # where one press leads: to their own room, or back to the class
 
 
 @dataclass(frozen=True)
@@ -15,12 +22,18 @@ class PageStatus:
     room: str | None
     contest: str | None
     problem: str | None
+    student: StudentStatus | None
 
 
 @dataclass(frozen=True)
 class ClassView:
+    """The present class, as in the directory."""
+
+    classroom: str
+    classes: dict[str, str]
     locked: bool
     joining: Joining
+    students: dict[str, StudentEntry]
     boards: dict[str, BoardEntry]
     rooms: dict[str, RoomEntry]
     contests: dict[str, ContestEntry]

@@ -39,9 +39,21 @@ class BoardEntry:
 
 
 @dataclass(frozen=True)
+class StudentEntry:
+    """Its board is listed only while it is in a room."""
+
+    name: str
+    classroom: str
+    waiting: bool  # has come, and is given a room as soon as the class has one to join
+    homework: bool  # has left the class for a room of their own
+
+
+@dataclass(frozen=True)
 class RoomEntry:
     id: str
     name: str
+    classroom: str
+    owner: str | None  # the board whose own room it is
     run: int
     title: str  # of its task
     challenge: str | None  # that the task was read from; None for a network that was built or imported here
@@ -80,12 +92,14 @@ class ChallengeEntry:
 @dataclass(frozen=True)
 class Directory:
     instance: str  # names this database
-    classroom: str  # the present class. All that follows is of that class, but for the host link and past contests
+    classroom: str  # the present class, whose code, lock and links follow
+    classes: dict[str, str]  # key: name
     code: str
     locked: bool
     joining: Joining
     links: list[Link]
-    seats: dict[str, str]  # token: board
+    seats: dict[str, str]  # token: board. From here on, other classes are listed too
+    students: dict[str, StudentEntry]  # by board
     boards: dict[str, BoardEntry]
     rooms: dict[str, RoomEntry]
     contests: dict[str, ContestEntry]  # oldest first

@@ -14,8 +14,8 @@ from knobnet_shared.feeds import FEEDS
 from tests.support.waiting import PATIENCE_SECONDS
 
 VIEWER = {op for op, command in COMMANDS.items() if command.who == "watcher"}
-PLAYER = VIEWER | {"Undo", "RenameBoard", "StartLesson", "AnswerLesson"}
-HOST = COMMANDS.keys() - {"Watch", "GetLinks", "AddBoard", "TakeSeat"}
+PLAYER = VIEWER | {"Undo", "RenameBoard", "StartLesson", "AnswerLesson", "SetHomework"}
+HOST = COMMANDS.keys() - {"Watch", "GetLinks", "AddBoard", "TakeSeat", "ComeBack", "FollowLink", "ListCodes"}
 ROLES = [("host", HOST), ("play", PLAYER), ("view", VIEWER)]
 HOST_PATHS = ["/host/", "/host/class", "/host/_stcore/health", "/host/media/x.png", "/host/networks/main.onnx"]
 ELSEWHERE = {"Origin": "http://elsewhere.test"}
@@ -36,7 +36,7 @@ def test_each_role_may_give_only_its_own_commands(school, person, link, allowed)
     client = person()
     door = client.open(school.links[link])
     assert let_through(client, door, "main") == allowed
-    assert let_through(client, door, other) == (allowed if link == "host" else set())
+    assert let_through(client, door, other) == (allowed if link == "host" else allowed & {"SetHomework"})
 
 
 @pytest.mark.parametrize("door", ["/host", "/play", "/p/guess", "/v/guess"])
@@ -177,7 +177,7 @@ def test_a_round_seals_the_teams_from_every_link(school, person):
     second_tab.until("rooms/main/frame", lambda frame: frame is None)
     assert playing.watch("rooms/b/frame") is None
     assert playing.watch("rooms/a/frame")
-    assert let_through(contestant, door, "b") == let_through(viewer, view_b, "b") == set()
+    assert let_through(contestant, door, "b") - {"SetHomework"} == let_through(viewer, view_b, "b") == set()
 
     school.call(RunContest("Cup", "stop"))
     assert watching.until("rooms/b/frame", lambda frame: frame is not None)["weights"]

@@ -56,7 +56,8 @@ def test_the_class_page_lets_people_in_and_sorts_them(page, school, person, clas
     page.get_by_label("Room of Sam").select_option("main")
     seats[1].until("status", lambda status: status["room"] == "main")
     page.once("dialog", lambda dialog: dialog.accept())
-    click(page, "Remove a/#")
+    click(page, "More for a/#")
+    click(page, "Remove")
     seats[3].until("status", lambda status: status["link"] == "revoked")
     page.get_by_text("Lock", exact=True).click()
     class_view(lambda view: view["locked"])
@@ -69,10 +70,11 @@ def test_the_class_page_lets_people_in_and_sorts_them(page, school, person, clas
     go(page, "Lessons")
     expect(page.locator(".knobnet").get_by_role("button").first).to_be_visible()
     go(page, "Class")
+    page.get_by_role("button", name="Classes:").click()
     click(page, "New class")
     click(page, "Start a new class")
     expect(page.get_by_role("button", name="Start a new class")).to_be_hidden()
-    seats[0].until("status", lambda status: status["link"] == "revoked")
+    seats[0].until("status", lambda status: not status["student"]["class_is_on"])
 
 
 def test_links_are_made_and_revoked_and_names_stay_text(page, school, person):

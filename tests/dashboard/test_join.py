@@ -3,7 +3,7 @@
 import html
 import re
 
-from knobnet_dashboard.join import ADDRESS_GUESSES, BROWSER_GUESSES
+from knobnet_dashboard.guessing import ADDRESS_GUESSES, BROWSER_GUESSES
 from knobnet_shared.commands.classroom import SetClass
 from knobnet_shared.commands.rooms import MakeRoom
 from knobnet_shared.rates import RateLimit

@@ -160,11 +160,37 @@ def test_contests_go_on(rig):
     assert [act(name, "stop")["phase"] for name in ("between", "broken")] == ["final"] * 2
 
 
-def test_a_new_class_erases_the_old_names_too(rig):
-    rig.give(classroom.NewClass(erase_names=True))
+def test_it_is_the_first_class_and_its_students_get_codes_that_last(rig):
+    directory = rig.core.directory()
+    assert list(directory.classes.values()) == ["Earlier classes", directory.classes[directory.classroom]]
+    boards = [board for board in EXPECTED["directory"]["boards"].values() if board["id"] != "host"]
+    assert [each.name for each in rig.core.roster.learners(directory.classroom)] == [each["name"] for each in boards]
+    codes = rig.give(classroom.ListCodes())["codes"]
     rig.restart()
-    stored = b"".join(path.read_bytes() for path in rig.data.root.glob("knobnet.db*"))
-    assert not [name for name in (b"Earlier Eve", b"Leaver", b"Ada ", b"Last year") if name in stored]
+    seats = {rig.give(classroom.ComeBack(code))["token"]: board for board, code in codes.items()}
+    assert seats == {token: board for token, board in EXPECTED["directory"]["seats"].items() if board != "host"}
+
+
+def test_it_is_whole_after_a_visit_to_the_earlier_classes(rig):
+    before, weights = rig.core.directory(), {room.id: rig.weights(room.id) for room in rig.core.rooms}
+    rig.give(classroom.OpenClass("Earlier classes"))
+    assert [each["name"] for each in rig.feed("rooms/main/snapshots")["snapshots"]] == ["Last year"]
+    assert rig.give(contests.ContestResults("old"))["standings"][0]["solved"]
+    rig.restart()
+    rig.give(classroom.OpenClass("Class 1"))
+    after = rig.core.directory()
+    assert {room.id: rig.weights(room.id) for room in rig.core.rooms} == weights
+    assert (after.links, after.seats, list(after.contests)) == (before.links, before.seats, list(before.contests))
+    assert {b.id: b.room for b in after.boards.values()} == {b.id: b.room for b in before.boards.values()}
+
+
+def test_erasing_its_classes_leaves_no_name_in_the_folder(rig):
+    rig.give(classroom.EraseClass("Earlier classes"))
+    assert rig.weights() == EXPECTED["rooms"]["main"]["weights"]
+    rig.give(classroom.EraseClass("Class 1", delete_copies=True))
+    rig.restart()
+    stored = b"".join(path.read_bytes() for path in rig.data.root.rglob("*") if path.is_file())
+    assert not [name for name in (b"Earlier Eve", b"Leaver", b"Ada ", b"Last year", b"Player of") if name in stored]
 
 
 def test_an_old_backup_is_restored_into_a_running_knobnet(tmp_path):

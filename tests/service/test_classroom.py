@@ -1,12 +1,10 @@
 import pytest
 
-from knobnet_service.store.schema import open_for_reading
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import (
     AddBoard,
     GetLinks,
     MoveBoard,
-    NewClass,
     RemoveBoard,
     RenameBoard,
     RevokeLink,
@@ -14,9 +12,8 @@ from knobnet_shared.commands.classroom import (
     SetClass,
     TakeSeat,
 )
-from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
+from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import MakeRoom, RotateShares, ShareRoom, SwitchChallenge
-from knobnet_shared.commands.workshop import SaveSnapshot
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 
@@ -157,37 +154,6 @@ def test_a_removed_board_is_refused_but_its_moves_keep_its_name(rig):
     rig.give(RemoveBoard("pi"))
     assert "no board" in board.tune(board.param, 2.0)["error"]
     assert rig.core.boards.name_of("pi") == "pi"
-
-
-def test_a_new_class_frees_the_names_keeps_the_results_and_can_erase_the_students(rig):
-    rig.give(CreateContest("Cup", ("xor",), ("Quentin's lot",), 1))
-    phone, pi = seat(rig, "Quentin"), rig.board()
-    rig.give(MoveBoard("pi", room_of(rig, phone)))
-    rig.give(RunContest("Cup", "start"))
-    rig.wait(3.3)
-    phone.solve()
-    rig.give(SaveSnapshot(room_of(rig, phone), "Quentin's best"))
-    old = rig.give(GetLinks())
-    rig.give(NewClass(erase_names=True))
-    stored = b"".join(path.read_bytes() for path in rig.data.root.glob("knobnet.db*"))
-    assert b"uentin" not in stored
-    rig.restart()
-    new = rig.give(GetLinks())
-    assert (new["host"] == old["host"], new["play"] == old["play"]) == (True, False)
-    assert (list(rig.core.rooms.by_id), room_of(rig, pi)) == (["main"], "main")
-    [past] = rig.core.directory().contests
-    assert rig.give(ContestResults(past, recompute=True))["standings"][0]["solved"]
-    assert rig.give(CreateContest("Cup", ("xor",), ("a",), 1)) == {"contest": "cup"}
-
-
-def test_names_that_are_erased_during_a_backup_are_gone_once_it_ends(rig):
-    seat(rig, "Quentin")
-    with open_for_reading(rig.data.database) as reader:
-        reader.execute("BEGIN")
-        reader.execute("SELECT count(*) FROM records").fetchall()
-        rig.give(NewClass(erase_names=True))
-    rig.turn()
-    assert b"uentin" not in b"".join(path.read_bytes() for path in rig.data.root.glob("knobnet.db*"))
 
 
 def test_a_board_moves_from_a_deep_network_into_a_shallow_split_room(rig):

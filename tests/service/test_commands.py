@@ -4,7 +4,7 @@ import pytest
 
 from knobnet_shared.commands import COMMANDS, Actor
 from knobnet_shared.commands.base import ReplacesRun
-from knobnet_shared.commands.classroom import MakeLink, NewClass, SetPermits, TakeSeat
+from knobnet_shared.commands.classroom import NewClass, SetPermits, TakeSeat
 from knobnet_shared.commands.rooms import MakeRoom, PredictRoom, StartOver, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
 from knobnet_shared.commands.workshop import BuildNetwork, ContinueFrom, ImportModel, RestoreSnapshot, ResumeRun, Train
@@ -90,9 +90,3 @@ def test_a_guest_of_one_class_does_not_reach_the_next_ones_room(rig):
 def test_an_id_that_is_used_again_by_someone_else_gets_nobody_elses_answer(rig):
     rig.give(TakeSeat("Ana"), request="same")
     assert refusal(rig.give, MakeRoom("x"), Actor("viewer", "main"), request="same") == "forbidden"
-
-
-def test_erasing_names_leaves_none_in_links_or_answers(rig):
-    rig.give(MakeLink("viewer", rig.give(MakeRoom("Zelda"))["room"]))
-    rig.give(NewClass(erase_names=True))
-    assert not [file for file in rig.data.root.glob("knobnet.db*") if b"zelda" in file.read_bytes().lower()]

@@ -225,7 +225,7 @@ def test_teams_lock_and_cannot_read_each_other_until_the_round_ends(rig):
     lobby(rig)
     phone = rig.give(TakeSeat("Ana", "a"))["board"]
     start(rig)
-    for command in (MoveBoard(phone, "main"), AddBoard("late", "a"), AddBoard("pi-a", "b"), TakeSeat("Late")):
+    for command in (MoveBoard(phone, "main"), AddBoard("late", "a"), AddBoard("pi-a", "b")):
         with pytest.raises(KnobnetError, match="locked"):
             rig.give(command)
     spies = [

@@ -64,7 +64,8 @@ def _suggest_teams(directory: Directory) -> list[str]:
 
     The room of a student who works alone bears that student's name, and is no team.
     """
-    boards = [board for board in directory.boards.values() if board.online and board.id != HOST_BOARD]
+    online = (board for board in directory.boards.values() if board.online and board.id != HOST_BOARD)
+    boards = [board for board in online if directory.rooms[board.room].classroom == directory.classroom]
     rooms = {board.room for board in boards} - {MAIN_ROOM}
     students = {(board.room, board.name) for board in boards}
     teams = [

@@ -16,7 +16,7 @@ export class Field {
   /** @type {string | number | boolean} */ #shown = "";
   #edited = false;
 
-  /** @param {string} label @param {HTMLInputElement | HTMLSelectElement} control @param {Send} [send] */
+  /** @param {string} label @param {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} control @param {Send} [send] */
   constructor(label, control, send) {
     this.control = control;
     this.element = el("label", { class: "field" }, el("span", null, label), control);

@@ -9,7 +9,16 @@ const PATIENCE = [3, 24]; // silences until it is given up: at first, and at mos
 const ASK_MS = 10000;
 const RESEND_MS = [500, 1500]; // the waits before a command that got no answer is sent again
 /** @type {PageStatus} */
-const NO_STATUS = { link: "connecting", role: null, board: null, name: null, room: null, contest: null, problem: null };
+const NO_STATUS = {
+  link: "connecting",
+  role: null,
+  board: null,
+  name: null,
+  room: null,
+  contest: null,
+  problem: null,
+  student: null,
+};
 const LOST = "The dashboard is not reachable.";
 const UNANSWERED = { ok: false, error: LOST, kind: "unreachable" };
 

@@ -68,7 +68,8 @@ class RoomFeeds(Feature):
         return self._jobs.run("thread", pictures.draw, run.network.copy(), run.task, run.id, run.version)
 
     def _overview(self) -> views.Overview:
-        return views.Overview([self._summary(room) for room in self._rooms])
+        shown = (room for room in self._rooms.of_class() if room.members or not room.record.owner)
+        return views.Overview([self._summary(room) for room in shown])
 
     def _summary(self, room: Room) -> views.RoomSummary:
         run, tally = room.run, room.run.tally()

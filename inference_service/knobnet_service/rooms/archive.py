@@ -71,6 +71,13 @@ def save_checkpoint(store: Store, run: int, checkpoint: Checkpoint, weights: Arr
     store.write(("checkpoint", *row[:2]), "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", lambda: row)
 
 
+def erase_rooms(store: Store, rooms: list[str]) -> None:
+    of_rooms = "room IN (SELECT value FROM json_each(?))"
+    of_runs = f"run IN (SELECT id FROM runs WHERE {of_rooms})"
+    for table, rows in (("moves", of_runs), ("checkpoints", of_runs), ("snapshots", of_rooms), ("runs", of_rooms)):
+        store.write(object(), f"DELETE FROM {table} WHERE {rows}", lambda: (json.dumps(rooms),))
+
+
 def applied_value(store: Store, receipt: str) -> float | None:
     """What the tune with this receipt set, if it has been applied."""
     if row := store.pending(receipt):

@@ -17,13 +17,24 @@ class RoomRecord:
     name: str
     run: int
     hints: Hints
-    personal: bool = False  # made for one board
+    owner: str | None = None  # the board whose own room it is
+    left_over: bool = False  # the class was regrouped without it, and nobody has been put into it since
+    deleted: bool = False  # its runs stay, for the results that they are part of
     sharing: Sharing = "free"
     rotate_seconds: int = 0
     rotation: int = 0
     frozen_params: frozenset[Param] = frozenset()
     frozen_layers: frozenset[int] = frozenset()
     permits: frozenset[Permit] = frozenset()
+
+    @property
+    def stands_alone(self) -> bool:
+        """No room of any class has its id, so it can be open while its class is not the present one."""
+        return self.id == own_room_id(self.key)
+
+
+def own_room_id(key: str) -> str:
+    return f"own-{key}"
 
 
 @dataclass
@@ -35,5 +46,6 @@ class BoardRecord:
     id: str
     number: int  # in the order of joining
     name: str
-    room: str | None  # None once removed
+    room: str | None  # None while it is in no room
     on_screen: bool  # in a browser. Any other board has a broker account
+    back_to: str | None = None  # while it is away from its class, the room there that awaits it; "" for none

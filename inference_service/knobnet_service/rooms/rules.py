@@ -16,7 +16,7 @@ from knobnet_shared.messages import Param
 from knobnet_shared.names import lcd_text
 from knobnet_shared.views import Hints, How
 
-# What can be locked besides the weights. members: who is in the room. newcomers: seats taken through its play link.
+# What can be locked besides the weights. members: who is in the room. newcomers: students who come by themselves.
 Setting = Literal["run", "members", "newcomers", "hints", "rival"]
 Selection = list[int] | NDArray[np.bool_]  # of places
 

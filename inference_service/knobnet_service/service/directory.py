@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from knobnet_service.features.classroom.classes import Classes
-from knobnet_service.features.classroom.members import Members
+from knobnet_service.features.classroom.placing import Placing
+from knobnet_service.features.classroom.records import StudentRecord
 from knobnet_service.features.classroom.roster import Roster
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.workshop.challenge_list import ChallengeList
 from knobnet_service.rooms import Boards, Room, RoomContext, Rooms
-from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Directory, RoomEntry
+from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Directory, RoomEntry, StudentEntry
 
 
 @dataclass
@@ -19,7 +20,7 @@ class DirectoryBuilder:
     context: RoomContext
     classes: Classes
     roster: Roster
-    members: Members
+    placing: Placing
     rooms: Rooms
     boards: Boards
     contests: Contests
@@ -32,15 +33,19 @@ class DirectoryBuilder:
         return self._built[1]
 
     def _build(self) -> Directory:
-        present, joinable = self.classes.present, set(self.members.joinable_rooms())
+        present, joinable = self.classes.present, set(self.placing.joinable_rooms())
+        waiting = {student.board for student in self.placing.waiting()}
+        students = sorted(self.roster.students(), key=lambda student: self.boards.records[student.board].number)
         return Directory(
             instance=self.classes.site.instance,
             classroom=present.key,
+            classes={each.key: each.name for each in self.classes},
             code=present.code,
             locked=present.locked,
             joining=present.joining,
             links=self.classes.links,
             seats=self.roster.seats(),
+            students={each.board: self._student(each, each.board in waiting) for each in students},
             boards={
                 b.id: BoardEntry(b.id, b.name, b.room.id, not b.record.on_screen, b.online, b.complaint)
                 for b in self.boards
@@ -54,16 +59,22 @@ class DirectoryBuilder:
             problem=self.context.store.problem,
         )
 
+    def _student(self, student: StudentRecord, waiting: bool) -> StudentEntry:
+        record = self.boards.records[student.board]
+        return StudentEntry(record.name, student.classroom, waiting, bool(record.room) and record.back_to is not None)
+
     def _room(self, room: Room, joinable: bool) -> RoomEntry:
         record, task, contest = room.record, room.run.task, self.contests.of(room)
         return RoomEntry(
             id=room.id,
             name=record.name,
+            classroom=record.classroom,
+            owner=record.owner,
             run=room.run.id,
             title=task.title,
             challenge=task.origin.name if task.origin else None,
             file=self.challenges.file_of(task),
-            permits=sorted(record.permits | self.classes.present.permits),
+            permits=sorted(record.permits | self.classes.by_key[record.classroom].permits),
             sharing=record.sharing,
             rotate_seconds=record.rotate_seconds,
             hints=room.hints,

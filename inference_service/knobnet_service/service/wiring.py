@@ -1,10 +1,14 @@
 """Puts rooms, boards and features together, from what the database holds. Each part is given only what it needs."""
 
+from knobnet_service.features.classroom.class_change import ClassChange
 from knobnet_service.features.classroom.classes import Classes
+from knobnet_service.features.classroom.homework import Homework
 from knobnet_service.features.classroom.links import LinkCommands
 from knobnet_service.features.classroom.members import Members
-from knobnet_service.features.classroom.new_class import ClassChange
+from knobnet_service.features.classroom.own_rooms import OwnRooms
+from knobnet_service.features.classroom.placing import Placing
 from knobnet_service.features.classroom.roster import Roster
+from knobnet_service.features.classroom.students import Students
 from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
 from knobnet_service.features.contests.contests import Contests
@@ -45,15 +49,17 @@ class Core:
         setups = Setups(library, tasks, jobs)
         context = self.context = RoomContext(clock, store, ScoreQueue(jobs), Revision())
         feeds = self.feeds = Feeds(versions, context.listing, jobs, clock)
-        classes = Classes(store, context.listing)
+        classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)
         boards = self.boards = Boards(rooms, context)
 
         contests = self.contests = Contests(rooms, context, jobs)
         roster = self.roster = Roster(classes, boards, store)
-        members = Members(classes, roster, rooms, boards, setups, contests)
-        whole_class = WholeClass(classes, rooms, boards, setups)
-        class_change = ClassChange(classes, roster, rooms, boards, setups, contests)
+        own_rooms = OwnRooms(classes, rooms, boards)
+        placing = Placing(classes, roster, own_rooms, rooms, boards, setups, contests, context, jobs)
+        members = Members(classes, roster, own_rooms, rooms, boards, setups)
+        whole_class = WholeClass(classes, own_rooms, rooms, boards, setups)
+        class_change = ClassChange(classes, roster, rooms, boards, setups, contests, data, jobs)
         coach = Coach(rooms, boards, feeds.is_watched, context, jobs)
         learners = Learners(roster.learner, whole_class.send)
         challenges = ChallengeList(library, rooms, context, jobs)
@@ -62,7 +68,9 @@ class Core:
         snapshots = Snapshots(rooms, replacer, context)
         self.features = [
             *(feeds, RoomSetup(rooms, boards, setups, jobs), RoomFeeds(rooms, boards, contests.clock_of, jobs, clock)),
-            *(members, whole_class, class_change, LinkCommands(classes, roster, rooms, contests)),
+            *(members, placing, whole_class, class_change, LinkCommands(classes, roster, members, rooms, contests)),
+            Students(classes, roster, placing, own_rooms, rooms, boards),
+            Homework(classes, roster, placing, own_rooms, rooms, boards, setups, context),
             *(ContestCommands(contests, rooms, boards, setups, clock), Results(contests, boards, tasks, context, jobs)),
             *(coach, Explanations(rooms, jobs)),
             Course(LessonFolder(data.lessons), learners, rooms, boards, setups, context),
@@ -73,11 +81,11 @@ class Core:
         menu = Menu(coach.lcd_hint, jobs)
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
         self.inbox = Inbox(boards, menu, jobs, clock)
-        self.directory = DirectoryBuilder(context, classes, roster, members, rooms, boards, contests, challenges)
+        self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
         self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())
-        for erase in (snapshots.erase_names, self.router.forget_answers, store.scrub_after_commit):
-            class_change.erasing_names.listen(erase)
+        roster.erasing.listen(lambda *_: self.router.forget_answers())
+        roster.erasing.listen(lambda *_: store.scrub_after_commit(rebuild=True))
 
     def tick(self) -> None:
         for room in self.rooms:

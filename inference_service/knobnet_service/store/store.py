@@ -39,7 +39,7 @@ class Store:
         self._lock = lock
         self._writing = False
         self._pending: dict[Hashable, tuple[str, Callable[[], Sequence[object]]]] = {}
-        self._scrub = False
+        self._scrub = self._rebuild = False
 
     def write(self, key: Hashable, statement: str, values: Callable[[], Sequence[object]]) -> None:
         """Run a statement at the next commit, with the values of that moment. The last one per key counts."""
@@ -83,15 +83,19 @@ class Store:
                 self._writing = False
             raise
         self._pending.clear()
+        if self._rebuild:
+            self._rebuild = False
+            with contextlib.suppress(sqlite3.Error):  # it needs room for a copy; the rows themselves are zeroed already
+                self.database.execute("VACUUM")
         if self._scrub:
             self._scrub = not self._empty_log()
 
     def discard(self) -> None:
         self._pending.clear()
 
-    def scrub_after_commit(self) -> None:
-        """Leave no trace of overwritten text in the log either."""
-        self._scrub = True
+    def scrub_after_commit(self, rebuild: bool = False) -> None:
+        """Leave no trace of deleted text in the log; with `rebuild`, which is slow, nor in the gaps of pages."""
+        self._scrub, self._rebuild = True, self._rebuild or rebuild
 
     def probe(self) -> None:
         """Have the next commit fail unless the disk takes a good deal, so that recovery does not flicker."""

@@ -9,8 +9,8 @@ from knobnet_shared.views import Permit, Role
 R = TypeVar("R")
 
 # host: only the host. member: also a player in the command's room. watcher: anyone who may watch that room.
-# system: no browser at all; the dashboard and the command line give these themselves.
-Who = Literal["host", "member", "watcher", "system"]
+# student: any, in a room or not. system: no browser at all; the dashboard and the command line give these themselves.
+Who = Literal["host", "member", "watcher", "student", "system"]
 
 COMMANDS: dict[str, type["Command[Any]"]] = {}
 

@@ -24,7 +24,19 @@ class StandingLinks:
 class Seated:
     token: str
     board: str
-    room: str
+    room: str | None  # None: waiting for one, or the class is not the present one
+    classroom: str
+
+
+@dataclass(frozen=True)
+class Listed:
+    added: list[str]
+    repeated: list[str]  # left out, since the class has someone of that name
+
+
+@dataclass(frozen=True)
+class PersonalCodes:
+    codes: dict[str, str]  # by board
 
 
 @dataclass(frozen=True)
@@ -71,6 +83,72 @@ class TakeSeat(Command[Seated]):
     name: str = ""
     room: str | None = None
     link: str | None = None
+
+
+@dataclass(frozen=True)
+class ComeBack(Command[Seated]):
+    """Give a browser the seat of the student, of any class, whose personal code this is."""
+
+    who: ClassVar[Who] = "system"
+    code: str
+
+
+@dataclass(frozen=True)
+class FollowLink(Command[None]):
+    """A seated student has opened a play link. A new one to another room than main moves them, if nothing is locked."""
+
+    who: ClassVar[Who] = "system"
+    board: str
+    link: str
+
+
+@dataclass(frozen=True)
+class ListCodes(Command[PersonalCodes]):
+    """Of one student, or of the present class. No feed holds them."""
+
+    only_reads: ClassVar[bool] = True
+    who: ClassVar[Who] = "system"
+    board: str | None = None
+
+
+@dataclass(frozen=True)
+class ReplaceCode(Command[None]):
+    """The student's seats end with the old code."""
+
+    board: str
+
+
+@dataclass(frozen=True)
+class AddStudents(Command[Listed]):
+    """List students beforehand, from pasted text. Each gets in by their personal code."""
+
+    names: str
+
+
+@dataclass(frozen=True)
+class MergeStudents(Command[None]):
+    """Two boards are one student, with the name and own room of `kept`, and all else of both.
+
+    Whichever is online stays in its team.
+    """
+
+    kept: str
+    twin: str
+
+
+@dataclass(frozen=True)
+class SetHomework(Command[None]):
+    """Go to one's own room, or back to the class."""
+
+    who: ClassVar[Who] = "student"
+    on: bool
+
+
+@dataclass(frozen=True)
+class DeleteRoom(Command[None]):
+    """An empty one. The results of its contests stay."""
+
+    room: str
 
 
 @dataclass(frozen=True)
@@ -121,6 +199,7 @@ class SetClass(Command[None]):
     locked: bool | None = None
     joining: Joining | None = None
     new_code: bool = False
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -142,6 +221,21 @@ class SendClass(Command[None]):
 
 @dataclass(frozen=True)
 class NewClass(Command[None]):
-    """Archive all rooms and contests, end the seats, and start room main afresh. Wired boards go to main."""
+    """Make a class, and open it. With no name, it is "Class 2"."""
 
-    erase_names: bool = False
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class OpenClass(Command[None]):
+    """Make a class, given by key or name, the present one. Wired boards go with the host."""
+
+    classroom: str
+
+
+@dataclass(frozen=True)
+class EraseClass(Command[None]):
+    """Delete all of a class for good, and with `delete_copies` the databases in replaced/ too."""
+
+    classroom: str
+    delete_copies: bool = False

@@ -4,6 +4,7 @@ import { el, fill, slot } from "../dom.js";
 import { Live } from "../live.js";
 import { showTroubles } from "../notices.js";
 import { mountRoom } from "../room/room.js";
+import { siteUrl, studentBar } from "./student-bar.js";
 
 /** @import {PageStatus, Phase} from "../types.js" */
 
@@ -17,7 +18,7 @@ let contest = { id: null, phase: null, stop() {} };
 let onLeaderboard = false;
 const body = el("div");
 const { show } = slot(body);
-fill(page, tabs, body);
+fill(page, tabs, body, studentBar(live));
 
 /** @param {string} title @param {(Node | false)[]} rest */
 function say(title, ...rest) {
@@ -43,7 +44,7 @@ function followContest(id) {
 }
 
 function draw() {
-  const { link, role, room } = status;
+  const { link, role, room, student } = status;
   const flip = () => {
     onLeaderboard = !onLeaderboard;
     draw();
@@ -51,7 +52,7 @@ function draw() {
   tabs.hidden = link === "revoked" || !room || (contest.phase !== "ended" && contest.phase !== "final");
   fill(tabs, el("button", { onclick: flip }, onLeaderboard ? "Back to the room" : "See the results"));
   if (link === "revoked") {
-    const again = role !== "viewer" && el("a", { href: new URL("../../join", import.meta.url) }, "Join with the code");
+    const again = role !== "viewer" && el("a", { href: siteUrl("join") }, "Join with the code");
     say("This link has ended", el("p", {}, "The host has closed it."), again);
   } else if (status.contest && (!room || onLeaderboard)) {
     const options = { contest: status.contest, room: role === "player" ? room : null };
@@ -61,6 +62,10 @@ function draw() {
     });
   } else if (room) {
     show(`room ${room}`, (element) => mountRoom(element, live, { room }));
+  } else if (student?.class_is_on) {
+    say("You are in", el("p", {}, "Wait here. You get a team as soon as this round is over."));
+  } else if (student) {
+    say("Your class is not on now", el("p", {}, "You can do the lessons at your own pace."));
   } else say(link === "connecting" ? "Connecting…" : "Waiting for the service…");
 }
 

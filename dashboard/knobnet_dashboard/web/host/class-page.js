@@ -4,8 +4,9 @@ import { el, slot } from "../dom.js";
 import { button, checkbox, form, input, menu, row, Select } from "../forms.js";
 import { give } from "../notices.js";
 import { choiceButtons } from "../room/switcher.js";
+import { classMenu } from "./class-menu.js";
 import { challengeOptions, HINTS } from "./common.js";
-import { enterRoom, newRoomMenu } from "./current-room.js";
+import { enterRoom } from "./current-room.js";
 import { mountOverview } from "./overview.js";
 import { mountRoster } from "./roster.js";
 import { mountWelcome } from "./welcome.js";
@@ -42,7 +43,7 @@ export function mountClassPage(element, live, shell) {
   lock.element.title = "Let nobody new in";
   lock.element.classList.add("end");
   live.watch("class", (view) => view && lock.show(view.locked));
-  const menus = [joiningMenu(live), newRoomMenu(live), newClassMenu(live), sendMenu(live)];
+  const menus = [classMenu(live), joiningMenu(live), sendMenu(live)];
   element.append(row(tabs, lock.element, menus), body);
   return page.close;
 }
@@ -59,14 +60,6 @@ function joiningMenu(live) {
   });
   const newCode = button("New join code", () => give(live, "SetClass", { new_code: true }));
   return menu("Joining", [joining.element, address.element, newCode]);
-}
-
-/** @param {Live} live */
-function newClassMenu(live) {
-  const about = "This archives all rooms and contests, and ends every phone's seat. Wired boards go to the main room.";
-  const erase = checkbox("Also erase the students' names, for good");
-  const start = () => give(live, "NewClass", { erase_names: erase.value }, "Ready for a new class.");
-  return menu("New class", [form("Start a new class", [el("p", null, about), erase], start)]);
 }
 
 /** @param {Live} live */

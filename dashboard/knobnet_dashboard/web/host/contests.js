@@ -50,8 +50,8 @@ export function mountContests(element, live, shell) {
 }
 
 /** @param {ContestEntry} contest @returns {[string, string]} */
-function describe({ id, name, created, phase, archived }) {
-  return [id, `${name} (${formatDate(created)}${phase === "final" || archived ? ", over" : ""})`];
+function describe({ id, name, created, phase }) {
+  return [id, `${name} (${formatDate(created)}${phase === "final" ? ", over" : ""})`];
 }
 
 /** @param {string} contest */

@@ -17,7 +17,9 @@ export function mountWelcome(element, live) {
   stage.body.append(div("lobby", el("section", { class: "crowd" }, count, names)));
   const stop = live.watch("class", (view) => {
     const boards = studentBoards(view).filter(({ online }) => online);
-    setText(count, boards.length ? counted(boards.length, "player") : "Waiting for players…");
+    const waiting = Object.values(view?.students ?? {}).filter((student) => student.waiting).length;
+    const late = waiting ? `, ${waiting} waiting for a team` : "";
+    setText(count, boards.length || waiting ? counted(boards.length, "player") + late : "Waiting for players…");
     names.classList.toggle("many", boards.length > 36);
     showNames(boards.map(({ id, name }) => [id, name]));
   });

@@ -10,9 +10,12 @@ class ClassContests(Protocol):
 
     def is_team(self, room: Room) -> bool: ...
 
-    def lobby_teams(self) -> list[Room] | None:
-        """None unless some contest is open."""
+    def unfinished_teams(self) -> list[Room]: ...
 
-    def end_class(self) -> None: ...
+    def put_away(self) -> None:
+        """Before the present class makes way for another."""
 
-    def erase_names(self) -> None: ...
+    def bring_back(self) -> None:
+        """Once a class has become the present one."""
+
+    def erase_class(self, classroom: str) -> None: ...

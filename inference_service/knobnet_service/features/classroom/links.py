@@ -2,6 +2,7 @@
 
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.contests import ClassContests
+from knobnet_service.features.classroom.members import Members
 from knobnet_service.features.classroom.records import new_token
 from knobnet_service.features.classroom.roster import Roster
 from knobnet_service.rooms import Rooms
@@ -14,8 +15,11 @@ MOST_LINKS = 1000
 
 
 class LinkCommands(Feature):
-    def __init__(self, classes: Classes, roster: Roster, rooms: Rooms, contests: ClassContests) -> None:
+    def __init__(
+        self, classes: Classes, roster: Roster, members: Members, rooms: Rooms, contests: ClassContests
+    ) -> None:
         self._classes, self._roster, self._rooms, self._contests = classes, roster, rooms, contests
+        self._members = members
 
     @handles
     async def get(self, command: GetLinks) -> StandingLinks:
@@ -27,7 +31,7 @@ class LinkCommands(Feature):
         if (command.room is None) == (command.contest is None) or (command.role == "player" and command.contest):
             raise KnobnetError("A play link is for one room; a view link for one room or one contest.")
         if command.room is not None:
-            self._rooms.get(command.room)
+            self._rooms.in_class(command.room)
         elif not self._contests.exists(command.contest or ""):
             raise KnobnetError("There is no such contest.")
         if len(self._classes.links) >= MOST_LINKS:
@@ -46,5 +50,5 @@ class LinkCommands(Feature):
             return NewLink(classes.site.host_token)
         classes.present.links.remove(link)
         for board in self._roster.seated_through(link.token):
-            self._roster.remove(board)
+            self._members.remove(board)
         return NewLink(classes.main_link(link.role) if link.room == MAIN_ROOM else None)

@@ -1,6 +1,7 @@
 """What is stored about classes, and about who may come in.
 
-A student belongs to a class, and tunes with a board. A seat lets one browser act for a student.
+A student belongs to a class, and tunes with a board. A seat lets a browser act for a student, and a personal code
+gets any browser the seat.
 """
 
 import secrets
@@ -38,6 +39,8 @@ class SiteRecord:
 class ClassRecord:
     KIND: ClassVar[str] = "class"
 
+    name: str
+    number: int  # in the order of making
     key: str = field(default_factory=new_key)
     code: str = field(default_factory=new_code)
     locked: bool = False
@@ -46,6 +49,7 @@ class ClassRecord:
     permits: frozenset[Permit] = frozenset()
     links: list[Link] = field(default_factory=list)  # to play and to view
     seats_taken: int = 0
+    wired: dict[str, str] = field(default_factory=dict)  # each wired board that it has had, and the room to go back to
 
 
 @dataclass
@@ -54,8 +58,14 @@ class StudentRecord:
 
     key: str
     classroom: str
-    name: str
-    board: str  # the on-screen one, which bears the student's name
+    boards: list[str]  # on-screen ones, which bear the student's name. All but the first were a merged twin's
+    codes: list[str]  # personal ones, likewise
+    link: str | None = None  # the play link that has put the student into a room last
+    removed: bool = False
+
+    @property
+    def board(self) -> str:
+        return self.boards[0]
 
 
 @dataclass

@@ -1,22 +1,42 @@
-"""Who is who: students, their seats, and the wired boards' accounts."""
+"""Who is who: the students of all classes, their seats, and the wired boards' accounts."""
 
 import itertools
+from dataclasses import dataclass
 
 from knobnet_service.features.classroom.classes import Classes
+from knobnet_service.features.classroom.personal_codes import is_typed, new_personal_code
 from knobnet_service.features.classroom.records import AccountRecord, SeatRecord, StudentRecord, new_key, new_token
-from knobnet_service.rooms import Board, Boards, Room
+from knobnet_service.rooms import Boards, Room
 from knobnet_service.rooms.records import BoardRecord
+from knobnet_service.runtime import Signal
 from knobnet_service.store import Store
 from knobnet_shared import limits
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.names import new_id
 from knobnet_shared.passwords import new_password
 from knobnet_shared.settings import Account
+from knobnet_shared.views import HOST_BOARD
+
+MOST_STUDENTS = 5000  # of all classes
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A student, or a wired board within one class."""
+
+    key: str
+    name: str
+    boards: list[str]  # all that ever were theirs; the present one first
 
 
 class Roster:
     def __init__(self, classes: Classes, boards: Boards, store: Store) -> None:
+        self.merged: Signal[[str, str]] = Signal()  # the keys of the learner who is kept, and of the twin
+        self.erasing: Signal[[str, list[str]]] = Signal()  # a class's key and its learners', while all is still there
+        self.room_made: Signal[[Room, Room | None]] = Signal()  # for one student, who is in it; and its model
         self._classes, self._boards, self._store = classes, boards, store
-        self._students = store.load(StudentRecord)  # of all classes
-        self._student_at = {student.board: student for student in self._students.values()}
+        self._students = store.load(StudentRecord)  # removed ones too
+        self._student_at = {board: student for student in self._students.values() for board in student.boards}
         self._seats = store.load(SeatRecord)
         self._accounts = store.load(AccountRecord)
 
@@ -25,13 +45,42 @@ class Roster:
         student = self._student_at.get(board)
         return student.key if student else f"{self._classes.present.key}/{board}"
 
+    def learners(self, classroom: str) -> list[Learner]:
+        """In the order of joining, with those who are listed but never came."""
+        name_of, wired = self._boards.name_of, self._classes.by_key[classroom].wired
+        found = [Learner(each.key, name_of(each.board), each.boards) for each in self.students(classroom)]
+        found += [Learner(f"{classroom}/{each}", name_of(each), [each]) for each in wired if each in self._accounts]
+        return sorted(found, key=lambda learner: self._boards.records[learner.boards[0]].number)
+
+    def students(self, classroom: str | None = None) -> list[StudentRecord]:
+        """Of one class, or of all."""
+        return [each for each in self._students.values() if not each.removed and classroom in (None, each.classroom)]
+
+    def student_at(self, board: str | None) -> StudentRecord | None:
+        student = self._student_at.get(board or "")
+        return student if student and student.board == board and not student.removed else None
+
+    def student(self, board: str | None) -> StudentRecord:
+        if student := self.student_at(board):
+            return student
+        raise KnobnetError("There is no such student. They may have been merged or removed just now.")
+
+    def with_code(self, typed: str) -> StudentRecord | None:
+        return next((each for each in self.students() if any(is_typed(code, typed) for code in each.codes)), None)
+
     def seats(self) -> dict[str, str]:
         """The board that each token tunes with."""
         return {token: self._students[seat.student].board for token, seat in self._seats.items()}
 
-    def seated_through(self, link: str) -> list[Board]:
-        students = (self._students[seat.student] for seat in self._seats.values() if seat.link == link)
-        return [self._boards.get(student.board) for student in students]
+    def seated_through(self, link: str) -> list[str]:
+        return [self._students[seat.student].board for seat in self._seats.values() if seat.link == link]
+
+    def seat(self, student: StudentRecord, link: str | None = None) -> str:
+        """The token, which all of a student's browsers share."""
+        if tokens := self._tokens(student):
+            return tokens[0]
+        self._put_seat(token := new_token(), SeatRecord(student.key, link))
+        return token
 
     def account(self, board: str) -> Account:
         return Account(board, self._accounts[board].password)
@@ -40,54 +89,114 @@ class Roster:
         """Those that the broker should let in now."""
         return [self.account(board) for board in self._accounts if self._boards.get(board).guard.cut_off_until is None]
 
-    def add_board(self, board_id: str, name: str, room: Room, on_screen: bool) -> Board:
+    def add_board(self, board_id: str, name: str, on_screen: bool) -> None:
+        """It is in no room yet."""
         site = self._classes.site
-        board = self._boards.add(BoardRecord(board_id, site.boards_made, name, room.id, on_screen), room)
+        self._boards.add(BoardRecord(board_id, site.boards_made, name, None, on_screen))
         site.boards_made += 1
         self._classes.save()
-        return board
 
     def add_wired(self, board_id: str, room: Room) -> None:
-        self.add_board(board_id, board_id, room, on_screen=False)
+        self._boards.check_space()
+        self.add_board(board_id, board_id, on_screen=False)
+        self._boards.put(board_id, room)
+        self._classes.present.wired[board_id] = room.id
         self._accounts[board_id] = AccountRecord(new_password())
         self._store.save(board_id, self._accounts[board_id])
 
-    def add_student(self, board_id: str, name: str, room: Room, link: str | None) -> str:
-        """Gives the token of the student's seat."""
-        self.add_board(board_id, name, room, on_screen=True)
-        student, token = StudentRecord(new_key(), self._classes.present.key, name, board_id), new_token()
-        self._students[student.key] = self._student_at[board_id] = student
-        self._seats[token] = SeatRecord(student.key, link)
-        self._store.save(student.key, student)
-        self._store.save(token, self._seats[token])
-        return token
+    def check_space_for(self, count: int) -> None:
+        if len(self.students()) + count > MOST_STUDENTS:
+            raise KnobnetError(f"All classes together can have at most {MOST_STUDENTS} students. Erase a class.")
 
-    def unused_name(self, name: str, own: Board | None = None) -> str:
+    def add_student(self, name: str) -> StudentRecord:
+        """To the present class, with no seat and in no room."""
+        self.check_space_for(1)
+        present = self._classes.present
+        board = new_id(f"seat-{self._classes.site.boards_made}", self._boards.records, "seat")
+        self.add_board(board, self._unused_name(name, present.key), on_screen=True)
+        student = StudentRecord(new_key(), present.key, [board], [new_personal_code()])
+        self._students[student.key] = self._student_at[board] = student
+        self.save(student)
+        return student
+
+    def rename(self, board: str, name: str) -> None:
+        student = self.student_at(board)
+        name = self._unused_name(name, student.classroom if student else self._classes.present.key, board)
+        for each in student.boards if student else [board]:
+            self._boards.rename(each, name)
+
+    def replace_code(self, student: StudentRecord) -> None:
+        """Whoever had the old one may have taken a seat with it, so the seats end too."""
+        student.codes = [new_personal_code()]
+        self._end_seats(student)
+        self.save(student)
+
+    def merge(self, kept: StudentRecord, twin: StudentRecord, board: str) -> None:
+        """The seats and codes of both lead to `kept` from now on, who tunes with `board`."""
+        name = self._boards.name_of(kept.board)
+        for token in self._tokens(kept) + self._tokens(twin):
+            self._put_seat(token, SeatRecord(kept.key, None))
+        kept.boards = sorted(kept.boards + twin.boards, key=lambda each: each != board)
+        kept.codes += twin.codes
+        for each in kept.boards:
+            self._student_at[each] = kept
+            self._boards.rename(each, name)
+        del self._students[twin.key]
+        self._store.delete(StudentRecord, twin.key)
+        self.save(kept)
+        self.merged.emit(kept.key, twin.key)
+
+    def remove(self, board: str) -> None:
+        """Ends its seats and codes, or its account."""
+        self._boards.take_out(board)
+        if student := self.student_at(board):
+            student.removed, student.codes = True, []
+            self._end_seats(student)
+            self.save(student)
+        if self._accounts.pop(board, None):
+            self._store.delete(AccountRecord, board)
+
+    def erase_class(self, classroom: str) -> None:
+        """The boards that it shares with other classes lose the names that they were given."""
+        wired = self._classes.by_key[classroom].wired
+        students = [each for each in self._students.values() if each.classroom == classroom]
+        others = {board for each in self._classes if each.key != classroom for board in each.wired}
+        shared = [f"{classroom}/{board}" for board in (HOST_BOARD, *wired)]
+        self.erasing.emit(classroom, [student.key for student in students] + shared)
+        for student in students:
+            self._end_seats(student)
+            del self._students[student.key]
+            self._store.delete(StudentRecord, student.key)
+            for board in student.boards:
+                del self._student_at[board]
+                self._boards.erase(board)
+        self._boards.rename(HOST_BOARD, "Host")
+        for board in wired:
+            if board in others or board in self._accounts:
+                self._boards.rename(board, board)
+            else:
+                self._boards.erase(board)
+
+    def save(self, student: StudentRecord) -> None:
+        self._store.save(student.key, student)
+        self._classes.save()
+
+    def _unused_name(self, name: str, classroom: str, own: str | None = None) -> str:
         """A second Sam becomes Sam 2."""
-        taken = {board.name.casefold() for board in self._boards if board is not own}
+        boards = {HOST_BOARD, *self._accounts, *(student.board for student in self.students(classroom))} - {own or ""}
+        taken = {self._boards.name_of(board).casefold() for board in boards}
         numbered = (f"{name[: limits.NAME_LENGTH - 5]} {number}" for number in itertools.count(2))
         return next(each for each in itertools.chain([name], numbered) if each.casefold() not in taken)
 
-    def rename(self, board: Board, name: str) -> None:
-        board.record.name = self.unused_name(name, board)
-        board.save()
-        if student := self._student_at.get(board.id):
-            self._follow_board(student)
+    def _tokens(self, student: StudentRecord) -> list[str]:
+        return [token for token, seat in self._seats.items() if seat.student == student.key]
 
-    def remove(self, board: Board) -> None:
-        """Ends its seats or its account."""
-        self._boards.remove(board)
-        for token in [token for token, seated in self.seats().items() if seated == board.id]:
+    def _put_seat(self, token: str, seat: SeatRecord) -> None:
+        self._seats[token] = seat
+        self._store.save(token, seat)
+        self._classes.save()
+
+    def _end_seats(self, student: StudentRecord) -> None:
+        for token in self._tokens(student):
             del self._seats[token]
             self._store.delete(SeatRecord, token)
-        if self._accounts.pop(board.id, None):
-            self._store.delete(AccountRecord, board.id)
-
-    def erase_names(self) -> None:
-        self._boards.erase_names()
-        for student in self._students.values():
-            self._follow_board(student)
-
-    def _follow_board(self, student: StudentRecord) -> None:
-        student.name = self._boards.name_of(student.board)
-        self._store.save(student.key, student)

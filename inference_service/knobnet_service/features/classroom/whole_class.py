@@ -1,9 +1,10 @@
 """What the host does to the whole class at once."""
 
 from knobnet_service.features.classroom.classes import Classes
-from knobnet_service.features.classroom.grouping import plan
+from knobnet_service.features.classroom.grouping import Plan, plan
+from knobnet_service.features.classroom.own_rooms import OwnRooms
 from knobnet_service.features.classroom.records import new_code
-from knobnet_service.rooms import Boards, Room, Rooms, Setups
+from knobnet_service.rooms import Boards, Room, Rooms, Setup, Setups
 from knobnet_service.runtime import Feature, handles
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.classroom import Grouping, SendClass, SetClass, SetPermits
@@ -15,12 +16,15 @@ _JOINING: dict[Grouping, Joining] = {"alone": "alone", "together": "together", "
 
 
 class WholeClass(Feature):
-    def __init__(self, classes: Classes, rooms: Rooms, boards: Boards, setups: Setups) -> None:
+    def __init__(self, classes: Classes, own_rooms: OwnRooms, rooms: Rooms, boards: Boards, setups: Setups) -> None:
         self._classes, self._rooms, self._boards, self._setups = classes, rooms, boards, setups
+        self._own_rooms = own_rooms
 
     @handles
     async def set_class(self, command: SetClass) -> None:
         record = self._classes.present
+        if command.name is not None:
+            self._classes.rename(command.name)
         record.locked = record.locked if command.locked is None else command.locked
         record.joining = command.joining or record.joining
         record.code = new_code() if command.new_code else record.code
@@ -33,7 +37,7 @@ class WholeClass(Feature):
             self._classes.save()
         else:
             self._rooms.get(command.room).check_unlocked("hints")
-        for room in self._rooms if command.room is None else [self._rooms.get(command.room)]:
+        for room in self._rooms.of_class() if command.room is None else [self._rooms.get(command.room)]:
             room.record.hints = command.hints
             room.save()
 
@@ -53,26 +57,37 @@ class WholeClass(Feature):
 
     async def send(self, task: Task, grouping: Grouping, team_size: int) -> list[Room]:
         """Gives the rooms that were sent. Main always is, since late arrivals and the host's own page follow it."""
-        rooms, boards = self._rooms, self._boards
+        rooms, boards, present = self._rooms, self._boards, self._classes.present
         if team_size < 1:
             raise KnobnetError("A team has at least one member.")
-        names, homes = plan(grouping, team_size, rooms, boards.of_players())
-        names.setdefault(MAIN_ROOM, "")
-        self._check_free(names)
-        setups = await self._setups.several(task, len(names))
-        self._check_free(names)
-        for (room_id, name), setup in zip(names.items(), setups, strict=True):
+        setups: list[Setup] = []
+        while True:  # someone may join during the wait
+            if present is not self._classes.present:
+                raise KnobnetError("Nobody was sent: another class has been opened meanwhile.", "stale")
+            planned = self._plan(grouping, team_size)
+            if (missing := len(planned.names) + len(planned.roomless) - len(setups)) <= 0:
+                break
+            setups += await self._setups.several(task, missing)
+        for room in rooms.of_class():
+            if not room.record.owner and room.id not in planned.names:
+                room.record.left_over = True
+                room.save()
+        for room_id, name in planned.names.items():
             if room_id in rooms.by_id:
-                rooms.switch(rooms.get(room_id), setup)
+                rooms.switch(rooms.get(room_id), setups.pop())
             else:
-                rooms.add(room_id, name, setup, personal=grouping == "alone")
-        for board in boards.of_players():
-            boards.move(board, rooms.get(homes.get(board.id, board.room.id)))
-        self._classes.present.joining = _JOINING.get(grouping, self._classes.present.joining)
+                rooms.add(room_id, name, setups.pop())
+        made = {board: self._own_rooms.make(board, present, setups.pop()).id for board in planned.roomless}
+        for board, room_id in (planned.homes | made).items():
+            boards.put(board, rooms.get(room_id))
+        present.joining = _JOINING.get(grouping, present.joining)
         self._classes.save()
-        return [rooms.get(room_id) for room_id in names]
+        return [rooms.get(room_id) for room_id in (*planned.names, *made.values())]
 
-    def _check_free(self, names: dict[str, str]) -> None:
-        self._rooms.check_space_for(len(names.keys() - self._rooms.by_id.keys()))
+    def _plan(self, grouping: Grouping, team_size: int) -> Plan:
+        planned = plan(grouping, team_size, self._rooms, self._boards.of_players())
+        planned.names.setdefault(MAIN_ROOM, "")
+        self._rooms.check_space_for(len(planned.names.keys() - self._rooms.by_id.keys()) + len(planned.roomless))
         for room in self._rooms:
             room.check_unlocked("run")
+        return planned

@@ -58,8 +58,8 @@ class Contest(Rule):
                 return f"A team in the contest {name} cannot be changed. Stop that first."
             case "members" if phase in ("countdown", "running"):
                 return f"The teams of {name} are locked while a round is played."
-            case "newcomers" if phase not in ("lobby", "final"):
-                return "The contest has begun, and its teams are locked."
+            case "newcomers" if self.record.is_playing:
+                return "A round is being played, and its teams are locked."
             case "hints":
                 return "All teams get the same hints: they are chosen when the contest is created."
             case "rival":

@@ -13,11 +13,16 @@ from knobnet_shared.views import ContestClock
 class Contests:
     def __init__(self, rooms: Rooms, context: RoomContext, jobs: Jobs) -> None:
         self.by_id: dict[str, Contest] = {}
+        self._waiting: list[ContestRecord] = []  # unfinished, until their classes are opened again
         self._rooms, self._context, self._jobs = rooms, context, jobs
         self._kept = context.store.load(Scores), context.store.load(Placings)
         for record in sorted(context.store.load(ContestRecord).values(), key=lambda record: record.number):
-            self.open(record)
+            if record.classroom == rooms.classroom.key or record.phase == "final":
+                self.open(record)
+            else:
+                self._waiting.append(record)
         rooms.switched.listen(self._release)
+        rooms.deleted.listen(self._release)
         rooms.renamed.listen(self._rename_team)
 
     def __iter__(self) -> Iterator[Contest]:
@@ -53,10 +58,8 @@ class Contests:
     def is_team(self, room: Room) -> bool:
         return self.of(room) is not None
 
-    def lobby_teams(self) -> list[Room] | None:
-        unfinished = [contest for contest in self if contest.record.phase != "final"]
-        lobbies = (contest for contest in unfinished if contest.record.phase == "lobby")
-        return [room for contest in lobbies for room in contest.rooms] if unfinished else None
+    def unfinished_teams(self) -> list[Room]:
+        return [room for contest in self if contest.record.phase != "final" for room in contest.rooms]
 
     def clock_of(self, room: Room) -> ContestClock | None:
         return contest.clock_of(room) if (contest := self.of(room)) else None
@@ -70,22 +73,46 @@ class Contests:
         return contest.scoreboard.rank(room) if contest and contest.record.has_begun else None
 
     def tasks_in_use(self) -> set[str]:
-        return {each.task for contest in self for each in contest.record.rounds}
+        return {each.task for record in (*self._waiting, *(c.record for c in self)) for each in record.rounds}
 
-    def end_class(self) -> None:
-        """Keep the results, and free the ids and the rooms."""
+    def put_away(self) -> None:
+        """Free the ids. An unfinished contest waits, unless it is played in own rooms, where students go on working."""
         for contest in [contest for contest in self if not self.is_archived(contest)]:
-            contest.stop()
-            for room in list(contest.rooms):
-                contest.release(room)
-            contest.record.id = contest.record.key
+            record = contest.record
+            if record.phase == "final" or any(room.record.owner for room in contest.rooms):
+                if record.phase != "final":
+                    contest.stop()
+                for room in list(contest.rooms):
+                    contest.release(room)
+                record.id, record.id_in_class = record.key, record.id
+                contest.announce()
+            else:
+                contest.enter("paused" if record.phase == "running" else record.phase)
+                self._waiting.append(self.by_id.pop(record.id).record)
         self.by_id = {contest.record.id: contest for contest in self}
 
-    def erase_names(self) -> None:
+    def bring_back(self) -> None:
         for contest in self:
-            for number, team in enumerate(contest.record.teams, 1):
-                team.room, team.name = f"team-{number}", f"Team {number}"
-            contest.announce()
+            if not self.is_archived(contest):
+                contest.record.id = contest.record.id_in_class or contest.record.id
+                contest.announce()
+        for record in [record for record in self._waiting if record.classroom == self._rooms.classroom.key]:
+            self._waiting.remove(record)
+            self.open(record).announce()
+        self.by_id = {each.record.id: each for each in sorted(self, key=lambda contest: contest.record.number)}
+
+    def erase_class(self, classroom: str) -> None:
+        for record in (*self._waiting, *(contest.record for contest in self)):
+            if record.classroom == classroom:
+                self._erase(record)
+        self._waiting = [record for record in self._waiting if record.classroom != classroom]
+        self.by_id = {each.record.id: each for each in self if each.record.classroom != classroom}
+
+    def _erase(self, record: ContestRecord) -> None:
+        self._context.store.delete(ContestRecord, record.key)
+        for kept in self._kept:
+            for key in [key for key in kept if key.partition("/")[0] == record.key]:
+                self._context.store.delete(type(kept.pop(key)), key)
 
     def _release(self, room: Room) -> None:
         if contest := self.of(room):

@@ -36,7 +36,7 @@ def plan_round(task: Task, minutes: float) -> Round:
 def team_rooms(teams: tuple[str, ...], rooms: Rooms) -> dict[str, str]:
     """Each team's name by its room's id. A name that is a valid id is the id; another finds its room by name."""
     names = [clean_name(team) for team in teams]
-    by_name = {room.record.name: room.id for room in rooms}
+    by_name = {room.record.name: room.id for room in rooms.of_class()}
     found: dict[str, str] = {}
     for name in names:
         room_id = name if is_id(name) else by_name.get(name) or new_id(name, {*rooms.by_id, *found, *names}, "team")

@@ -49,6 +49,7 @@ class ContestRecord:
     elapsed: float = 0.0  # playing time of this round
     standings_held: bool = False  # the leaderboard's freeze
     called_off: bool = False  # stopped before its first round began
+    id_in_class: str = ""  # while its class is not the present one, and its key stands in as its id
 
     @property
     def current_round(self) -> Round:

@@ -23,9 +23,6 @@ class Snapshots(Feature):
     def sources(self) -> Iterator[Source[Any, Any]]:
         yield self._rooms.source(feeds.SNAPSHOTS, self._view, lambda _: self._saved, 0.1)
 
-    def erase_names(self) -> None:
-        self._store.write("erase snapshots", "UPDATE snapshots SET name = 'Snapshot ' || id", tuple)
-
     @handles
     async def save(self, command: SaveSnapshot) -> None:
         room, name = self._rooms.get(command.room), clean_name(command.name)

@@ -173,9 +173,5 @@ class Board:
             self.guard.cut_off_until = None
             self._context.listing.bump()
 
-    def save(self) -> None:
-        self._context.store.save(self.id, self.record)
-        self._context.listing.bump()
-
     def save_session(self) -> None:
         self._context.store.save(self.id, self.session)

@@ -16,12 +16,14 @@ MOST_BOARDS = 1000
 class Boards:
     def __init__(self, rooms: Rooms, context: RoomContext) -> None:
         self.by_id: dict[str, Board] = {}
-        self.records = context.store.load(BoardRecord)  # removed ones too
-        self._store = context.store
+        self.records = context.store.load(BoardRecord)  # also those that are in no room
+        self._rooms, self._store, self._listing = rooms, context.store, context.listing
         sessions = context.store.load(Session)
+        own_rooms = {room.id: room for room in rooms.records.values() if room.stands_alone}
         for record in sorted(self.records.values(), key=lambda record: record.number):
             if record.room is not None:
-                self._connect(record, sessions.get(record.id) or Session(), rooms.by_id[record.room])
+                room = rooms.by_id.get(record.room) or rooms.open_own(own_rooms[record.room])
+                self._connect(record, sessions.get(record.id) or Session(), room)
 
     def __iter__(self) -> Iterator[Board]:
         return iter(self.by_id.values())
@@ -35,8 +37,9 @@ class Boards:
         return [self.by_id[board_id] for board_id in room.members]
 
     def of_players(self) -> list[Board]:
-        """All but the host's."""
-        return [board for board in self if board.id != HOST_BOARD]
+        """Those in the present class's rooms, but for the host's."""
+        present = self._rooms.classroom.key
+        return [board for board in self if board.id != HOST_BOARD and board.room.record.classroom == present]
 
     def name_of(self, board_id: str) -> str:
         return self.records[board_id].name if board_id in self.records else ""
@@ -45,42 +48,67 @@ class Boards:
         if len(self.by_id) >= MOST_BOARDS:
             raise KnobnetError(f"There can be at most {MOST_BOARDS} boards. Remove some, or start a new class.")
 
-    def add(self, record: BoardRecord, room: Room) -> Board:
-        self.check_space()
+    def add(self, record: BoardRecord) -> None:
         self.records[record.id] = record
-        board = self._connect(record, Session(), room)
-        board.save()
-        board.go_to_start()
-        return board
+        self._save(record)
 
-    def move(self, board: Board, room: Room) -> None:
-        if room is board.room:
+    def rename(self, board_id: str, name: str) -> None:
+        self.records[board_id].name = name
+        self._save(self.records[board_id])
+        if board := self.by_id.get(board_id):
+            board.room.changed()
+
+    def move(self, board: Board, room: Room, back_to: str | None = None) -> None:
+        if room is not board.room:
+            room.check_unlocked("members")
+            if board.id != HOST_BOARD:
+                board.room.check_unlocked("members")
+        self.put(board.id, room, back_to)
+
+    def put(self, board_id: str, room: Room, back_to: str | None = None) -> None:
+        """Like `move`, from another room or from none, whatever is locked."""
+        record, board = self.records[board_id], self.by_id.get(board_id)
+        if board is None:
+            self.check_space()
+        record.room, record.back_to = room.id, back_to
+        self._save(record)
+        if board is None:
+            board = self._connect(record, Session(), room)
+        elif board.room is room:
             return
-        room.check_unlocked("members")
-        if board.id != HOST_BOARD:
-            board.room.check_unlocked("members")
-        self._leave(board)
-        board.room, board.record.room, board.turned = room, room.id, None
-        room.members[board.id] = board
-        board.save()
-        room.members_changed()
+        else:
+            self._leave(board)
+            board.room, board.turned, room.members[board_id] = room, None, board
+        room.record.left_over &= board_id == HOST_BOARD
+        room.save()
         board.go_to_start()
 
-    def deal(self, boards: Iterable[Board], rooms: list[Room]) -> None:
+    def deal(self, boards: list[Board], rooms: list[Room]) -> None:
+        left = {board.room for board in boards}
         for board in in_dealing_order(boards):
             self.move(board, smallest(rooms))
+        for room in left:
+            if not players(room) and not room.record.owner and room is not self._rooms.main:
+                room.record.left_over = True
+                room.save()
 
-    def remove(self, board: Board) -> None:
-        self._leave(board)
-        del self.by_id[board.id]
-        board.record.room = None
-        board.save()
+    def take_out(self, board_id: str, back_to: str | None = None) -> None:
+        """Out of its room, if it is in one."""
+        if board := self.by_id.pop(board_id, None):
+            self._leave(board)
+        record = self.records[board_id]
+        record.room, record.back_to = None, back_to
+        self._save(record)
 
-    def erase_names(self) -> None:
-        for record in self.records.values():
-            if record.id != HOST_BOARD:
-                record.name = record.id if record.id in self.by_id else f"Player {record.number}"
-                self._store.save(record.id, record)
+    def erase(self, board_id: str) -> None:
+        self.take_out(board_id)
+        del self.records[board_id]
+        self._store.delete(BoardRecord, board_id)
+        self._store.delete(Session, board_id)
+
+    def _save(self, record: BoardRecord) -> None:
+        self._store.save(record.id, record)
+        self._listing.bump()
 
     def _connect(self, record: BoardRecord, session: Session, room: Room) -> Board:
         board = self.by_id[record.id] = room.members[record.id] = Board(record, session, room)

@@ -5,6 +5,8 @@ import sqlite3
 from collections import defaultdict
 from typing import Any
 
+from knobnet_service.features.classroom.personal_codes import new_personal_code
+from knobnet_service.features.classroom.records import new_code
 from knobnet_service.service.migration.old_tasks import OldTasks
 
 Records = defaultdict[str, dict[str, Any]]  # by kind, then by key
@@ -33,7 +35,7 @@ def _split_class(records: Records, old: dict[str, Any]) -> None:
     old["links"].remove(host)
     site = {"instance": old.pop("instance"), "boards_made": old.pop("boards_made")}
     records["site"][""] = site | {"present": PRESENT, "host_token": host["token"]}
-    records["class"][PRESENT] = old | {"key": PRESENT}
+    records["class"][PRESENT] = old | {"key": PRESENT, "name": "Class 1", "number": 1, "wired": {}}
 
 
 def _split_boards(records: Records, seats_taken: int) -> None:
@@ -46,8 +48,13 @@ def _split_boards(records: Records, seats_taken: int) -> None:
         learner = f"student-{board['number']}" if is_student else f"{PRESENT}/{board['id']}"
         if is_student:
             classroom = PRESENT if seat or len(records["student"]) < seats_taken else EARLIER
-            student = {"key": learner, "classroom": classroom, "name": board["name"], "board": board["id"]}
-            records["student"][learner] = student
+            student = {"key": learner, "classroom": classroom, "boards": [board["id"]], "link": link}
+            records["student"][learner] = student | {
+                "codes": [new_personal_code()] if seat else [],
+                "removed": not seat,
+            }
+        elif not board["on_screen"]:
+            records["class"][PRESENT]["wired"][board["id"]] = board["room"] or "main"
         if is_student and seat:
             records["seat"][seat] = {"student": learner, "link": link}
         if password:
@@ -61,10 +68,24 @@ def _convert_rooms(records: Records) -> None:
     taken = set()
     for room in sorted(records["room"].values(), key=lambda room: -room["run"]):
         room["classroom"], room["frozen_params"] = EARLIER if room.pop("archived") else PRESENT, room.pop("frozen")
+        if room.pop("personal") and room["classroom"] == PRESENT:
+            _find_owner(room, records)
         if room["classroom"] == EARLIER:
-            records["class"][EARLIER] = {"key": EARLIER}
+            wired = dict.fromkeys(records["class"][PRESENT]["wired"], "main")
+            earlier = {"key": EARLIER, "name": "Earlier classes", "number": 0, "code": new_code(), "wired": wired}
+            records["class"][EARLIER] = earlier
             room["id"] = f"room-{room['key']}" if room["id"] in taken else room["id"]
             taken.add(room["id"])
+
+
+def _find_owner(room: dict[str, Any], records: Records) -> None:
+    """The only board in it, or the one after which it is named. A room of nobody who is left is left over."""
+    boards = [board for board in records["board"].values() if board["room"] and board["id"] != "host"]
+    inside = [board["id"] for board in boards if board["room"] == room["id"]]
+    namesakes = [board["id"] for board in boards if board["id"] == room["id"]]
+    owners = {each.get("owner") for each in records["room"].values()}
+    room["owner"] = next((board for board in inside[: len(inside) == 1] + namesakes if board not in owners), None)
+    room["left_over"] = not room["owner"] and not inside
 
 
 def _convert_contest(contest: dict[str, Any], database: sqlite3.Connection, tasks: OldTasks) -> None:

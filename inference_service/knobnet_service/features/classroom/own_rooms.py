@@ -1,0 +1,45 @@
+"""The one room that a board has to itself, for homework and for working alone. It is the same all term."""
+
+from knobnet_service.features.classroom.classes import Classes
+from knobnet_service.features.classroom.records import ClassRecord
+from knobnet_service.rooms import Boards, Room, Rooms, Setup, players
+from knobnet_service.rooms.records import RoomRecord
+from knobnet_shared.views import HOST_BOARD
+
+
+class OwnRooms:
+    def __init__(self, classes: Classes, rooms: Rooms, boards: Boards) -> None:
+        self._classes, self._rooms, self._boards = classes, rooms, boards
+
+    def record(self, board: str, classroom: str) -> RoomRecord | None:
+        found = self._rooms.records.values()
+        return next((each for each in found if (each.owner, each.classroom) == (board, classroom)), None)
+
+    def find(self, board: str, classroom: ClassRecord) -> Room | None:
+        """It is opened, if its class is not the present one."""
+        record = self.record(board, classroom.key)
+        return self._rooms.open_own(record) if record else None
+
+    def make(self, board: str, classroom: ClassRecord, setup: Setup) -> Room:
+        record = self._boards.records[board]
+        return self._rooms.add_own(board, record.name, setup, classroom, wired=not record.on_screen)
+
+    def follow_name(self, board: str, classroom: str) -> None:
+        if (record := self.record(board, classroom)) and record.id in self._rooms.by_id:
+            self._rooms.rename(self._rooms.get(record.id), self._boards.name_of(board))
+
+    def give_up(self, board: str) -> None:
+        """The board has gone. Its room goes too, or if it is still needed, becomes a team with nobody's name."""
+        if room := self.find(board, self._classes.present):
+            if players(room) or room.locked("run"):
+                room.record.owner = None
+                self._rooms.rename(room, f"Room {self._boards.records[board].number}")
+            else:
+                self.delete(room)
+
+    def delete(self, room: Room) -> None:
+        """Any room of the present class that has no players."""
+        if HOST_BOARD in room.members:
+            self._boards.put(HOST_BOARD, self._rooms.main)
+        self._classes.drop_links_to(room.id)
+        self._rooms.delete(room)
