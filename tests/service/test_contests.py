@@ -128,6 +128,20 @@ def test_points_add_up_across_rounds(rig):
     assert results(rig) == view == results(rig, recompute=True)
 
 
+def test_a_board_earns_the_points_of_the_team_it_was_in_each_round(rig):
+    a, _ = lobby(rig, "ab", challenges=("xor", "xor"))
+    rig.board("guest", "a")
+    present = rig.core.rooms.classroom.key
+    for _ in range(2):
+        assert rig.core.contests.points(present) == []
+        start(rig)
+        a.solve()
+        rig.give(RunContest("cup", "end"))
+        rig.give(MoveBoard("guest", "b"))
+    assert rig.core.contests.points(present) == [("cup", {"pi-a": 2000, "guest": 1500, "pi-b": 1000})]
+    assert rig.core.contests.points("another") == []
+
+
 def test_equal_points_go_to_the_team_that_did_better_in_the_later_round(rig):
     a, b = lobby(rig, "ab", challenges=("xor", "xor"))
     for winner in (a, b):
