@@ -14,7 +14,7 @@ EXIT_FATAL = 78  # the part has printed why a restart would not help
 if sys.platform == "win32":
     STOPPED_FROM_OUTSIDE = (0, 1, signal.SIGTERM)  # taskkill and the Task Manager give 1
 else:
-    STOPPED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP)
+    STOPPED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT)
 
 
 def record_crash(data: DataFolder, part: str, error: BaseException) -> None:

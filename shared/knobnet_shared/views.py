@@ -13,6 +13,7 @@ Hints = Literal["off", "warmer", "direction", "full"]
 RankedBy = Literal["time", "moves"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
 How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay"]
+FileState = Literal["same", "changed", "broken", "gone"]
 Display = Literal["table", "curve", "plane", "image", "car", "sequence"]
 Curve = list[tuple[float, float]]  # seconds, loss
 
@@ -45,7 +46,7 @@ class RoomEntry:
     run: int
     title: str  # of its task
     challenge: str | None  # that the task was read from; None for a network that was built or imported here
-    file: Literal["same", "changed", "gone"]  # what has become of that challenge since
+    file: FileState  # what has become of that challenge since
     permits: list[Permit]
     sharing: Sharing
     rotate_seconds: int

@@ -42,7 +42,7 @@ class Outage(ExitStack):
         assert REFUSAL in wait_for(lambda: self.tune().get("error"), what="a refusal")
         wait_for(lambda: REFUSAL in (self._seen("status").get("problem") or ""), what=lambda: self.page.seen)
         wait_for(lambda: REFUSAL in (self._seen("frame").get("notice") or ""), what=lambda: self.page.seen)
-        assert REFUSAL in self.host.call("/host", "SwitchChallenge", room="main", challenge="nand")[1]["error"]
+        assert REFUSAL in self.host.call("/host", "MakeRoom", name="Owls")[1]["error"]
         seconds, until = self._contest()["seconds"], time.monotonic() + _HELD_SECONDS
         while time.monotonic() < until:
             lcd = self.board.step(0, 1)

@@ -16,7 +16,7 @@ FRAME = "rooms/main/frame"
 
 def test_every_feed_of_the_service_has_one_source(rig):
     offered = [source.feed.pattern for feature in rig.core.features for source in feature.sources()]
-    assert sorted([*offered, "directory"]) == sorted(FEEDS)
+    assert sorted([*offered, "directory"]) == sorted(name for name in FEEDS if FEEDS[name].made_by == "service")
 
 
 def test_versions_rise(rig):

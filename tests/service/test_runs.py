@@ -58,7 +58,7 @@ def test_nothing_that_happens_to_its_file_changes_a_run(rig, own_file, spoil):
     rig.restart()
     assert (rig.feed("rooms/main/layout"), rig.give(ReplayMove("main", run, 3))) == before
     assert (board.lcd["loss"], board.lcd["solved"]) == (0, True)
-    assert entry(rig).file == ("changed" if own_file.exists() else "gone")
+    assert entry(rig).file == {"edited": "changed", "broken": "broken"}.get(spoil, "gone")
     rig.give(StartOver("main"))
     assert (rig.weights(), rig.feed("rooms/main/layout")["train"]) == (start, before[0]["train"])
     rig.give(Train("main", "step"))
@@ -141,6 +141,7 @@ def test_building_changes_the_run_and_adds_a_challenge_only_when_asked(rig):
     assert (rig.library.list(), entry(rig).challenge) == (listed, None)
     name = rig.give(KeepChallenge("main", "Zoë's  3 Units!"))["challenge"]
     assert rig.core.directory().challenges[-1].title == "Zoë's  3 Units!"
+    assert entry(rig).challenge == name
     assert rig.library.load(name).start().size == rig.room().run.network.size
 
 
@@ -149,6 +150,7 @@ def test_a_challenge_is_added_retitled_and_removed_while_a_room_goes_on(rig):
     rig.give(SwitchChallenge("main", name))
     rig.give(RetitleChallenge(name, "Σ"))
     assert (entry(rig).title, rig.core.directory().challenges[-1].title) == ("My Sums (2)", "Σ")
+    assert entry(rig).file == "same"
     rig.give(RemoveChallenge(name))
     rig.restart()
     assert name not in [each.name for each in rig.core.directory().challenges]

@@ -7,6 +7,8 @@ import { attempt } from "./notices.js";
 /** @typedef {(value: any) => unknown} Send Gets the field's new value. Its promise gives null if that is refused. */
 /** @typedef {[value: string, title: string][]} Options */
 
+const LEAST_MENU_PX = 280; // a menu opens higher up if it has less room below its button
+
 const SETTLE_MS = 1500; // for the view that confirms a change
 
 export const formStyle = loadStyle(new URL("forms.css", import.meta.url));
@@ -125,7 +127,7 @@ export function menu(label, content, primary = false) {
   const panel = el("div", { class: "card stack", popover: "auto" }, content);
   const onclick = () => {
     const { left, bottom } = opener.getBoundingClientRect();
-    panel.style.cssText = `--left: ${left}px; --top: ${bottom}px`;
+    panel.style.cssText = `--left: ${left}px; --top: ${Math.min(bottom, Math.max(0, innerHeight - LEAST_MENU_PX))}px`;
   };
   const opener = button(label, onclick, { class: primary && "primary" });
   opener.popoverTargetElement = panel;

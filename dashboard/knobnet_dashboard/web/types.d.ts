@@ -208,6 +208,8 @@ export interface Feeds {
   [name: `rooms/${string}/lesson`]: RoomLesson;
 }
 
+export type FileState = "same" | "changed" | "broken" | "gone";
+
 export interface ForwardPass {
   run: number;
   steps: Array<Step>;
@@ -460,7 +462,7 @@ export interface RoomEntry {
   run: number;
   title: string;
   challenge: string | null;
-  file: "same" | "changed" | "gone";
+  file: FileState;
   permits: Array<Permit>;
   sharing: Sharing;
   rotate_seconds: number;

@@ -56,13 +56,14 @@ class DirectoryBuilder:
 
     def _room(self, room: Room, joinable: bool) -> RoomEntry:
         record, task, contest = room.record, room.run.task, self.contests.of(room)
+        challenge, file = self.challenges.file_of(task)
         return RoomEntry(
             id=room.id,
             name=record.name,
             run=room.run.id,
             title=task.title,
-            challenge=task.origin.name if task.origin else None,
-            file=self.challenges.file_of(task),
+            challenge=challenge,
+            file=file,
             permits=sorted(record.permits | self.classes.present.permits),
             sharing=record.sharing,
             rotate_seconds=record.rotate_seconds,

@@ -11,6 +11,7 @@ import { give } from "../notices.js";
 const FILE_NOTES = {
   same: "",
   changed: "This challenge’s file has changed. The room goes on with the earlier one.",
+  broken: "This challenge’s file has a mistake. The room goes on with the earlier one.",
   gone: "This challenge’s file is gone. That changes nothing in this room.",
 };
 
@@ -22,16 +23,17 @@ const FILE_NOTES = {
 export function challengeNote(live, switchTo) {
   /** @type {RoomEntry} */ let room;
   const text = el("span", { class: "muted", role: "status" });
-  const again = button("Choose it again", () => switchTo(room.challenge ?? ""));
-  const title = input("Title of the challenge", { required: true });
+  const again = button("Choose it again", () => switchTo(room.challenge ?? ""), { title: "Begins a new run" });
+  const title = input("Title of the challenge", { required: true, autofocus: true });
   const keep = () => give(live, "KeepChallenge", { room: room.id, title: title.value }, `Kept as ${title.value}.`);
-  const keeping = menu("Keep as a challenge", [form("Keep it", [title], keep)]);
+  const about = el("p", { class: "muted" }, "It begins as “Start over” does. To keep these weights, take a snapshot.");
+  const keeping = menu("Keep as a challenge", [form("Keep it", [title, about], keep)]);
   const element = el("div", { class: "row", hidden: true }, text, again, keeping);
   const update = (/** @type {RoomEntry} */ newest) => {
     room = newest;
     setText(text, room.challenge === null ? "Only this room has this network." : FILE_NOTES[room.file]);
     element.hidden = !text.textContent;
-    again.hidden = room.challenge === null || room.file !== "changed";
+    again.hidden = room.challenge === null || !["changed", "broken"].includes(room.file);
     keeping.hidden = !again.hidden;
   };
   return { element, update };

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from knobnet_service.features.workshop.catalog import catalog
 from knobnet_service.rooms import RoomContext, Rooms
 from knobnet_service.runtime import Caller, Feature, Jobs, Source, handles, single_source
 from knobnet_service.tasks.challenges import Challenge, Library
-from knobnet_service.tasks.task import Task
+from knobnet_service.tasks.task import Origin, Task
 from knobnet_shared import feeds
 from knobnet_shared.commands.workshop import (
     AddChallenge,
@@ -17,6 +17,7 @@ from knobnet_shared.commands.workshop import (
     RemoveChallenge,
     RetitleChallenge,
 )
+from knobnet_shared.views import FileState
 
 T = TypeVar("T")
 _LIST_SECONDS = 3.0
@@ -27,6 +28,7 @@ class ChallengeList(Feature):
         self.summaries = {each.name: each for each in library.list()}
         self._library, self._rooms, self._context, self._jobs = library, rooms, context, jobs
         self._listed_at = context.clock.now
+        self._kept: dict[str, Origin] = {}  # by the task's key
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         yield single_source(feeds.CATALOG, catalog, lambda: None, 0)
@@ -37,12 +39,15 @@ class ChallengeList(Feature):
             self._listed_at = self._context.clock.now
             self._jobs.spawn(self._list_again())
 
-    def file_of(self, task: Task) -> Literal["same", "changed", "gone"]:
-        if task.origin is None:
-            return "same"
-        if task.origin.name not in self.summaries:
-            return "gone"
-        return "same" if self.summaries[task.origin.name].fingerprint == task.origin.fingerprint else "changed"
+    def file_of(self, task: Task) -> tuple[str | None, FileState]:
+        """The challenge that a task was read from, or kept as, and what has become of its file since."""
+        origin = task.origin or self._kept.get(task.key)
+        if origin is None:
+            return None, "same"
+        summary = self.summaries.get(origin.name)
+        if summary is None or summary.problem:
+            return origin.name, "broken" if summary else "gone"
+        return origin.name, "same" if summary.fingerprint == origin.fingerprint else "changed"
 
     @handles
     async def add(self, command: AddChallenge, caller: Caller) -> AddedChallenge:
@@ -50,7 +55,10 @@ class ChallengeList(Feature):
 
     @handles
     async def keep(self, command: KeepChallenge) -> AddedChallenge:
-        return await self._edit(_keep, command.title, self._rooms.get(command.room).run.task)
+        task = self._rooms.get(command.room).run.task
+        added = await self._edit(_keep, command.title, task)
+        self._kept[task.key] = Origin(added.challenge, self.summaries[added.challenge].fingerprint)
+        return added
 
     @handles
     async def retitle(self, command: RetitleChallenge) -> None:

@@ -190,7 +190,9 @@ class Library:
         return spec.order, Summary(*entry, built_in, fingerprint=fingerprint)
 
     def _fingerprint(self, text: str) -> str:
-        spec, digest = _parse(text), hashlib.sha256(text.encode())
+        """Another title, comment or layout does not change it."""
+        spec = _parse(text)
+        digest = hashlib.sha256(spec.model_dump_json(exclude={"title"}, exclude_unset=True).encode())
         for file in filter(None, (spec.data.file, spec.network.file, STORES.get(spec.data.source))):
             if (path := self.folder / file).is_file():
                 status = path.stat()
