@@ -65,6 +65,7 @@ class DirectoryBuilder:
 
     def _room(self, room: Room, joinable: bool) -> RoomEntry:
         record, task, contest = room.record, room.run.task, self.contests.of(room)
+        challenge, file = self.challenges.file_of(task)
         return RoomEntry(
             id=room.id,
             name=record.name,
@@ -72,8 +73,8 @@ class DirectoryBuilder:
             owner=record.owner,
             run=room.run.id,
             title=task.title,
-            challenge=task.origin.name if task.origin else None,
-            file=self.challenges.file_of(task),
+            challenge=challenge,
+            file=file,
             permits=sorted(record.permits | self.classes.by_key[record.classroom].permits),
             sharing=record.sharing,
             rotate_seconds=record.rotate_seconds,
