@@ -62,8 +62,11 @@ export interface ClassProgress {
 }
 
 export interface ClassView {
+  classroom: string;
+  classes: Record<string, string>;
   locked: boolean;
   joining: Joining;
+  students: Record<string, StudentEntry>;
   boards: Record<string, BoardEntry>;
   rooms: Record<string, RoomEntry>;
   contests: Record<string, ContestEntry>;
@@ -78,12 +81,15 @@ export interface CoachView {
 
 export interface Commands {
   AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
+  AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number }; result: Marked };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
   CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
+  DeleteRoom: { args: { room: string }; result: object };
+  EraseClass: { args: { classroom: string; delete_copies?: boolean }; result: object };
   ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExportMoves: { args: { room: string }; result: object };
@@ -97,8 +103,10 @@ export interface Commands {
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
+  MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
-  NewClass: { args: { erase_names?: boolean }; result: object };
+  NewClass: { args: { name?: string }; result: object };
+  OpenClass: { args: { classroom: string }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   Race: { args: { room: string; on?: boolean }; result: object };
@@ -106,6 +114,7 @@ export interface Commands {
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
   RenameRoom: { args: { room: string; name: string }; result: object };
+  ReplaceCode: { args: { board: string }; result: object };
   ReplayMove: { args: { room: string; run: number; number: number }; result: Moment };
   RestoreSnapshot: { args: { room: string; seen: number; snapshot: number }; result: Replaced };
   ResumeRun: { args: { room: string; seen: number; run: number }; result: Replaced };
@@ -116,8 +125,9 @@ export interface Commands {
   SaveSnapshot: { args: { room: string; name: string }; result: object };
   SendClass: { args: { challenge: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
   SendLesson: { args: { lesson: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
-  SetClass: { args: { locked?: boolean | null; joining?: Joining | null; new_code?: boolean }; result: object };
+  SetClass: { args: { locked?: boolean | null; joining?: Joining | null; new_code?: boolean; name?: string | null }; result: object };
   SetHints: { args: { hints: Hints; room?: string | null }; result: object };
+  SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
   SetPermits: { args: { permits: Array<Permit>; room?: string | null }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
@@ -323,6 +333,11 @@ export interface Link {
   contest: string | null;
 }
 
+export interface Listed {
+  added: Array<string>;
+  repeated: Array<string>;
+}
+
 export interface MadeContest {
   contest: string;
 }
@@ -399,6 +414,7 @@ export interface PageStatus {
   room: string | null;
   contest: string | null;
   problem: string | null;
+  student: StudentStatus | null;
 }
 
 export interface PairingView {
@@ -459,6 +475,8 @@ export type Role = "host" | "player" | "viewer";
 export interface RoomEntry {
   id: string;
   name: string;
+  classroom: string;
+  owner: string | null;
   run: number;
   title: string;
   challenge: string | null;
@@ -598,6 +616,19 @@ export interface Step {
 
 export interface StuckRooms {
   rooms: Record<string, string>;
+}
+
+export interface StudentEntry {
+  name: string;
+  classroom: string;
+  waiting: boolean;
+  homework: boolean;
+}
+
+export interface StudentStatus {
+  classroom: string;
+  class_is_on: boolean;
+  step: "leave" | "rejoin" | null;
 }
 
 export interface TensorInfo {
