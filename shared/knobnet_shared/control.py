@@ -20,6 +20,12 @@ def unreachable() -> KnobnetError:
     return KnobnetError("The inference service is not reachable.", "unreachable")
 
 
+def unanswered() -> KnobnetError:
+    """For a command that was sent."""
+    text = "The inference service went away before it answered, so this may or may not have been done."
+    return KnobnetError(text, "unanswered")
+
+
 def request_for(command: Command[Any], actor: Actor | None = None) -> Request:
     return Request(secrets.token_hex(8), type(command).__name__, vars(command), actor)
 
@@ -116,7 +122,7 @@ class Control:
         self._boot = boot
         self.online.clear()
         for request in list(self._waiting):
-            self._finish(request, unreachable())
+            self._finish(request, unanswered())
         if boot is not None:
             self.online.set()
         self._on_service(boot)

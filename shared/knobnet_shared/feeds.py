@@ -1,8 +1,8 @@
 """Every feed, and who may watch it.
 
-A feed is a named view, which the service publishes while the dashboard watches it (see the Watch command). A message
-is the view's version on a line of its own, then the whole view. Versions rise for as long as the service runs, so a
-reader drops one that was overtaken.
+A feed is a named view, which the service publishes while the dashboard watches it (see the Watch command). A reader gets
+the whole view once, and then patches. Versions rise for as long as the service runs, so an update that was overtaken,
+or follows one that was lost, is noticed.
 """
 
 from dataclasses import dataclass
@@ -17,11 +17,12 @@ V = TypeVar("V")
 Audience = Literal["dashboard", "host", "room", "contest", "anyone"]
 
 FEEDS: dict[str, "Feed[Any]"] = {}
+FOR_HOST = "@host"  # after a name: the host's own copy, which need not spare the Wi-Fi
 
 
 @dataclass(frozen=True)
 class Feed(Generic[V]):
-    pattern: str  # a star stands for the id of a room or a contest
+    pattern: str  # a first star stands for the id of a room or a contest, and a second for a part of it
     view: type[V]
     audience: Audience
     made_by: Literal["service", "dashboard"] = "service"
@@ -29,16 +30,19 @@ class Feed(Generic[V]):
     def __post_init__(self) -> None:
         FEEDS[self.pattern] = self
 
-    def of(self, subject: str) -> str:
-        return self.pattern.replace("*", subject)
+    def of(self, *ids: object) -> str:
+        return self.pattern.replace("*", "{}").format(*ids)
+
+
+def ids_in(name: str) -> list[str]:
+    return name.split("/")[1::2]
 
 
 def find_feed(name: str) -> tuple[Feed[Any] | None, str]:
-    """The feed that has this name, and the id in the name."""
-    first, *rest = name.split("/")
-    if not rest:
-        return FEEDS.get(name), ""
-    return FEEDS.get("/".join([first, "*", *rest[1:]])) if is_id(rest[0]) else None, rest[0]
+    """The feed that has this name, and the room or contest that it is about."""
+    levels, ids = name.split("/"), ids_in(name)
+    levels[1::2] = ["*"] * len(ids)
+    return FEEDS.get("/".join(levels)) if all(map(is_id, ids)) else None, ids[0] if ids else ""
 
 
 DIRECTORY = Feed("directory", views.Directory, "dashboard")  # it holds the secrets
@@ -55,8 +59,9 @@ FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of
 HISTORY = Feed("rooms/*/history", views.History, "room")
 METRICS = Feed("rooms/*/metrics", views.RoomMetrics, "room")
 TENSORS = Feed("rooms/*/tensors", views.Tensors, "room")  # all weights of a network too large for a frame
-PICTURES = Feed("rooms/*/pictures", views.Pictures, "room")
+PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # in this Detail
 TRAINING = Feed("rooms/*/training", views.Training, "room")
 SNAPSHOTS = Feed("rooms/*/snapshots", views.Snapshots, "room")
-COACH = Feed("rooms/*/coach", teaching_views.CoachView, "room")
+COACH = Feed("rooms/*/coach/*", teaching_views.CoachView, "room")  # for this board
+CURVE = Feed("rooms/*/curve/*", teaching_views.KnobCurve, "room")  # of the parameter at this place among the weights
 LESSON = Feed("rooms/*/lesson", teaching_views.RoomLesson, "room")

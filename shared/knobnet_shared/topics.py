@@ -5,6 +5,7 @@ from dataclasses import dataclass
 DEFAULT_PREFIX = "knobnet"
 BOARD_INPUTS = ("status", "knob", "button", "cursor", "tune", "predict")
 BOARD_OUTPUTS = ("lcd", "reply")
+ALL_SEATS = "_seats"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,13 @@ class Topics:
         return f"{self.prefix}/control/{client}/answer"
 
     def feed(self, name: str) -> str:
+        """`name` is "directory", "updates" (batches of all other feeds) or "seats" (batches of their outputs)."""
         return f"{self.prefix}/feeds/{name}"
+
+    @property
+    def seats(self) -> str:
+        """Batches of the seats' events. No board can have this id, and a shared broker's ACL lets it through."""
+        return self.board(ALL_SEATS, "knob")
 
     def bulk(self, recipient: str) -> str:
         """Chunks of large messages, for "service", "dashboard" or "cli"."""

@@ -78,8 +78,15 @@ class Rooms:
         build: Callable[[Room], V | Awaitable[V | None] | None],
         state: Callable[[Room], object],
         interval: float | Callable[[Room], float],
+        bytes_per_second: int | None = None,
+        thins_first: bool = False,
     ) -> Source[Room, V]:
-        return Source(feed, self.by_id.get, build, lambda room: (room.run.id, state(room)), interval)
+        return Source(
+            feed, self.by_id.get, build, lambda room: (room.run.id, state(room)), interval, bytes_per_second, thins_first
+        )
+
+    def revision_of(self, room_id: str) -> int | None:
+        return room.revision if (room := self.by_id.get(room_id)) else None
 
     def open_class(self, classroom: ClassSettings) -> None:
         """Put the present rooms away, but for those in which their owners go on, and bring back this class's."""

@@ -37,15 +37,17 @@ class Source(Generic[S, V]):
     """Makes a feed's view. It is built again when `state` gives something new, at most every `interval` seconds."""
 
     feed: Feed[V]
-    find: Callable[[str], S | None]  # what the id in the feed's name stands for
+    find: Callable[..., S | None]  # what the ids in the feed's name stand for
     build: Callable[[S], V | Awaitable[V | None] | None]  # None: there is nothing to send
     state: Callable[[S], object]
     interval: float | Callable[[S], float]
+    bytes_per_second: int | None = None  # to each reader but the host; larger patches go more seldom
+    thins_first: bool = False  # under load, it waits for the other feeds
 
 
 def single_source(feed: Feed[V], build: Callable[[], V], state: Callable[[], object], every: float) -> Source[str, V]:
     """For a feed with no id in its name."""
-    return Source(feed, str, lambda _: build(), lambda _: state(), every)
+    return Source(feed, lambda: "", lambda _: build(), lambda _: state(), every)
 
 
 def handles(method: Method) -> Method:

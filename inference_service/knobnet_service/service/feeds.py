@@ -1,138 +1,191 @@
-"""Builds the views that someone watches, when they have changed, without crowding out the knobs."""
+"""Builds the views that someone watches, when they have changed, without crowding out the knobs.
+
+The feeds of the whole class go first, then the rooms' frames, and last what thins out first: pictures, hints and charts.
+The more rooms are busy, the more seldom each gets its turn.
+"""
 
 import inspect
 import logging
 import math
 import time
-from collections import deque
-from collections.abc import Awaitable, Iterable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic_core import to_json
-
 from knobnet_service.runtime import Clock, Feature, Jobs, Revision, Source, handles
-from knobnet_shared.commands.base import attach
+from knobnet_service.service.publication import Publication
+from knobnet_shared.batches import Update
 from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.feeds import DIRECTORY, find_feed
+from knobnet_shared.feeds import DIRECTORY, FOR_HOST, find_feed, ids_in
 
 log = logging.getLogger(__name__)
 
-MOST_WATCHED = 4000
+MOST_WATCHED = 12_000
 RETRY_SECONDS = 1.0  # after a view could not be built or sent
-_PASS_SECONDS = 0.003  # one pass over the feeds stops after this, and the next goes on from there
+_PASS_SECONDS = 0.005  # one pass over the rooms' feeds stops after this, and the next goes on from there
+_THIN_SECONDS = 0.001  # of each pass, however late, for the feeds that thin out first
 _LEAST_GAP_SECONDS = 0.004
-_MOST_GAP_SECONDS = 0.06
-_REST_FACTOR, _MOST_REST_FACTOR = 4, 14  # feeds take a fifth of the service's time at most, and less in a crowd
-_UNSENT = object()
+_REST_FACTOR = 2  # so feeds take a third of the service's time at most
+_SWEEP_SECONDS = 0.25  # a room that has not changed is looked at this often, since some views follow the clock
+_SECONDS_PER_BUSY_ROOM = 0.001
+_MOST_CROWD_SECONDS = 0.11
+
+Queue = dict[Publication, None]
 
 
 @dataclass
-class _Watched:
-    name: str
-    source: Source[Any, Any]
-    subject: str
-    state: object = _UNSENT  # of the view that was sent last
-    due: float = -math.inf
-    building: bool = False
+class _RoomFeeds:
+    publications: list[Publication] = field(default_factory=list)
+    revision: object = None
+    changed_at: float = -math.inf
+    sweep_at: float = -math.inf
 
 
 class Feeds(Feature):
-    """`versions` numbers the views, and outlasts this object."""
+    """`versions` numbers the views, and outlasts this object. `revision_of` a room changes whenever the room does."""
 
-    def __init__(self, versions: Revision, listing: Revision, jobs: Jobs, clock: Clock) -> None:
+    def __init__(
+        self, versions: Revision, listing: Revision, revision_of: Callable[[str], object], jobs: Jobs, clock: Clock
+    ) -> None:
         self.wait = math.inf  # seconds until `collect` has more
-        self._versions, self._listing, self._jobs, self._clock = versions, listing, jobs, clock
+        self._versions, self._listing, self._revision_of = versions, listing, revision_of
+        self._jobs, self._clock = jobs, clock
         self._sources: dict[str, Source[Any, Any]] = {}
-        self._watched: dict[str, _Watched] = {}
-        self._of_rooms: deque[_Watched] = deque()
-        self._of_all: list[_Watched] = []
+        self._watched: dict[str, Publication] = {}
+        self._of_rooms: dict[str, _RoomFeeds] = {}
+        self._of_all: Queue = {}
+        self._first: Queue = {}  # those of the rooms that may be out of date
+        self._thinning: Queue = {}
+        self._crowd_seconds = 0.0
         self._next_pass = 0.0
-        self._built: dict[str, bytes] = {}
+        self._built: list[Update] = []
 
     def offer(self, sources: Iterable[Source[Any, Any]]) -> None:
         self._sources |= {source.feed.pattern: source for source in sources}
 
     @handles
     async def watch(self, command: Watch) -> None:
-        found = (self._watched.get(name) or self._find(name) for name in command.feeds[:MOST_WATCHED])
-        self._watched = {watched.name: watched for watched in found if watched}
-        self._of_rooms = deque(each for each in self._watched.values() if each.source.feed.audience == "room")
-        self._of_all = [each for each in self._watched.values() if each.source.feed.audience != "room"]
-        for watched in filter(None, map(self._watched.get, command.fresh)):
-            watched.state, watched.due = _UNSENT, -math.inf
-        if DIRECTORY.pattern in command.fresh:
+        for name in self._watched.keys() - set(command.feeds) if command.dropped is None else command.dropped:
+            self._drop(name)
+        for name in command.feeds:
+            if publication := self._watched.get(name) or self._add(name):
+                publication.send_whole()
+                self._queue(publication)
+        if DIRECTORY.pattern in command.feeds:
             self._listing.bump()
 
     def is_watched(self, name: str) -> bool:
-        return name in self._watched
-
-    def message(self, view: object) -> bytes:
-        self._versions.bump()
-        return attach(b"%d" % self._versions.number, to_json(view, inf_nan_mode="null"))
+        return name in self._watched or name + FOR_HOST in self._watched
 
     def send_again(self, name: str) -> None:
-        if watched := self._watched.get(name):
-            watched.state, watched.due = _UNSENT, self._clock.now + RETRY_SECONDS
+        if publication := self._watched.get(name):
+            publication.send_whole(self._clock.now + RETRY_SECONDS)
+            self._queue(publication)
 
-    def collect(self, knobs: int) -> dict[str, bytes]:
-        """The views to publish now. The more `knobs` are turning, the longer the rest until the next pass."""
+    def collect(self, knobs: int) -> list[Update]:
+        """The updates to publish now. While several `knobs` are turning, a pass that built nothing rests too."""
         self.wait = self._next_pass - self._clock.now
         if self.wait <= 0:
             began = time.perf_counter()
-            self.wait = self._pass(began + _PASS_SECONDS)
+            self._look_at_rooms()
+            self.wait = min(map(self._refresh, self._of_all), default=math.inf)
+            deadline = time.perf_counter() + _PASS_SECONDS
+            self._work_through(self._first, deadline)
+            self._work_through(self._thinning, max(deadline, time.perf_counter() + _THIN_SECONDS))
             if self._built or knobs > 1:
-                rest = (time.perf_counter() - began) * min(_REST_FACTOR + 2 * knobs, _MOST_REST_FACTOR)
-                self.wait = max(_LEAST_GAP_SECONDS, min(rest, _MOST_GAP_SECONDS))
+                rest = min((time.perf_counter() - began) * (1 + _REST_FACTOR), _MOST_CROWD_SECONDS / 2)
+                self.wait = max(_LEAST_GAP_SECONDS, self._crowd_seconds / 5, rest)
                 self._next_pass = self._clock.now + self.wait
-        built, self._built = self._built, {}
+        built, self._built = self._built, []
         return built
 
-    def _pass(self, deadline: float) -> float:
-        """A leaderboard never waits behind the rooms. They take turns, and each pass gets to at least one."""
-        wait = min(map(self._refresh, self._of_all), default=math.inf)
-        for _ in range(len(self._of_rooms)):
-            self._of_rooms.rotate(-1)
-            wait = min(wait, self._refresh(self._of_rooms[-1]))
-            if time.perf_counter() > deadline:
-                return 0
-        return wait
+    def _look_at_rooms(self) -> None:
+        now, busy = self._clock.now, 0
+        for room, feeds in self._of_rooms.items():
+            if (revision := self._revision_of(room)) != feeds.revision:
+                feeds.revision, feeds.changed_at, feeds.sweep_at = revision, now, now
+            if now >= feeds.sweep_at:
+                feeds.sweep_at = now + _SWEEP_SECONDS
+                for publication in feeds.publications:
+                    self._queue(publication)
+            busy += now - feeds.changed_at < _SWEEP_SECONDS
+        self._crowd_seconds = min((busy - 1) * _SECONDS_PER_BUSY_ROOM, _MOST_CROWD_SECONDS)
 
-    def _refresh(self, watched: _Watched) -> float:
-        """Build a view if it is due; else say how long until it will be."""
-        source, subject, now = watched.source, watched.source.find(watched.subject), self._clock.now
-        if subject is None or watched.building or (state := source.state(subject)) == watched.state:
+    def _work_through(self, queue: Queue, deadline: float) -> None:
+        """Those that have waited longest go first."""
+        for publication in list(queue):
+            if time.perf_counter() > deadline:
+                self.wait = 0
+                return
+            if (wait := self._refresh(publication)) == math.inf:
+                del queue[publication]
+            elif wait < self.wait:
+                self.wait = wait
+
+    def _refresh(self, publication: Publication) -> float:
+        """Build a view if it is due and out of date; else say how long until that is worth asking again."""
+        source, now = publication.source, self._clock.now
+        if now < publication.due:
+            return publication.due - now
+        subject = source.find(*publication.ids)
+        if subject is None or publication.building or (state := source.state(subject)) == publication.state:
             return math.inf
-        if now < watched.due:
-            return watched.due - now
-        watched.state = state
-        watched.due = now + (source.interval(subject) if callable(source.interval) else source.interval)
+        interval = source.interval(subject) if callable(source.interval) else source.interval
+        publication.state, publication.due = state, now + max(interval, self._crowd_seconds)
         try:
             view = source.build(subject)
             if inspect.isawaitable(view):
-                watched.building = True
-                self._jobs.spawn(self._finish_later(watched, view))
-            elif view is not None:
-                self._built[watched.name] = self.message(view)
+                publication.building = True
+                self._jobs.spawn(self._finish_later(publication, view))
+            else:
+                self._publish(publication, view)
         except Exception as error:
-            self._failed(watched, error)
+            self._failed(publication, error)
         return math.inf
 
-    async def _finish_later(self, watched: _Watched, work: Awaitable[object]) -> None:
+    async def _finish_later(self, publication: Publication, work: Awaitable[object]) -> None:
         try:
-            if (view := await work) is not None:
-                self._built[watched.name] = self.message(view)
+            self._publish(publication, await work)
         except Exception as error:
-            self._failed(watched, error)
+            self._failed(publication, error)
         finally:
-            watched.building = False
+            publication.building = False
+            self._queue(publication)
 
-    def _failed(self, watched: _Watched, error: Exception) -> None:
-        log.warning("The feed %s was not built: %s", watched.name, error, exc_info=not isinstance(error, KnobnetError))
-        self.send_again(watched.name)
+    def _publish(self, publication: Publication, view: object) -> None:
+        if view is not None and (update := publication.update(view, self._versions, self._clock.now)):
+            self._built.append(update)
 
-    def _find(self, name: str) -> _Watched | None:
-        feed, subject = find_feed(name)
-        source = self._sources.get(feed.pattern) if feed else None
-        return _Watched(name, source, subject) if source else None
+    def _failed(self, publication: Publication, error: Exception) -> None:
+        unforeseen = not isinstance(error, KnobnetError)
+        log.warning("The feed %s was not built: %s", publication.name, error, exc_info=unforeseen)
+        publication.send_whole(self._clock.now + RETRY_SECONDS)
+
+    def _queue(self, publication: Publication) -> None:
+        if publication.source.feed.audience == "room" and self._watched.get(publication.name) is publication:
+            (self._thinning if publication.source.thins_first else self._first)[publication] = None
+
+    def _add(self, name: str) -> Publication | None:
+        plain = name.removesuffix(FOR_HOST)
+        feed, subject = find_feed(plain)
+        if feed is None or feed.pattern not in self._sources or len(self._watched) >= MOST_WATCHED:
+            return None
+        publication = Publication(name, self._sources[feed.pattern], ids_in(plain), thrifty=name == plain)
+        self._watched[name] = publication
+        if feed.audience == "room":
+            self._of_rooms.setdefault(subject, _RoomFeeds()).publications.append(publication)
+        else:
+            self._of_all[publication] = None
+        return publication
+
+    def _drop(self, name: str) -> None:
+        if not (publication := self._watched.pop(name, None)):
+            return
+        for queue in (self._of_all, self._first, self._thinning):
+            queue.pop(publication, None)
+        if publication.source.feed.audience == "room":
+            siblings = self._of_rooms[publication.ids[0]].publications
+            siblings.remove(publication)
+            if not siblings:
+                del self._of_rooms[publication.ids[0]]

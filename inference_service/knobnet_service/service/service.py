@@ -12,14 +12,18 @@ from knobnet_service.runtime import Clock, Jobs
 from knobnet_service.service.recovery import Recovery
 from knobnet_service.service.wiring import Core
 from knobnet_service.store import Store
+from knobnet_shared.batches import SeatMessage, Update, batched
 from knobnet_shared.feeds import DIRECTORY
 from knobnet_shared.messages import Presence, encode
 from knobnet_shared.settings import BrokerSettings, DataFolder
-from knobnet_shared.topics import BOARD_INPUTS, Topics
+from knobnet_shared.topics import ALL_SEATS, BOARD_INPUTS, Topics
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.05
+_PULSE_SECONDS = 0.3  # the dashboard hears something this often, and tells the pages when it does not
+_SMALL_DIRECTORY = 60  # boards; a larger directory collects changes for a while
+_DIRECTORY_SECONDS_PER_BOARD = 0.00025
 
 Incoming = tuple[str, bytes, bool]  # topic, payload, and whether it was retained
 
@@ -44,6 +48,7 @@ class Service:
         self._next_tick = 0.0
         self._announcing = False
         self._directory_sent = -1
+        self._next_directory = self._next_pulse = 0.0
 
     @property
     def core(self) -> Core:
@@ -73,28 +78,44 @@ class Service:
             self.core.tick()
         if not self._recovery.commit():
             self.connected()
-        core, topics = self.core, self._topics
+        core = self.core
         lcds = due_lcds(core.boards, core.captions, core.context)
-        yield [*(Outgoing(topics.board(board, "lcd"), lcd, "newest") for board, lcd in lcds), *self._confirmations()]
-        self.next_batch = self._next_tick
+        yield [*self._lcds(lcds), *self._replies(), *self._answers()]
+        self.next_batch, updates = self._next_tick, []
         if self._directory_sent == core.context.listing.number:  # it decides who may see the feeds, so it goes first
-            views = core.feeds.collect(knobs=len(lcds))
+            updates = list(batched(update.line() for update in core.feeds.collect(knobs=len(lcds))))
             self.next_batch = min(self._next_tick, now + core.feeds.wait)
-            yield [Outgoing(topics.feed(name), view, "newest", "dashboard") for name, view in views.items()]
+        if updates or now >= self._next_pulse:
+            self._next_pulse = now + _PULSE_SECONDS
+            yield [Outgoing(self._topics.feed("updates"), batch, "newest", "dashboard") for batch in updates or [b""]]
 
     def not_sent(self, message: Outgoing) -> None:
         """A view that was dropped is sent again."""
         match self._topics.split(message.topic):
             case ["feeds", DIRECTORY.pattern]:
                 self._directory_sent = -1
-            case ["feeds", *name]:
-                self.core.feeds.send_again("/".join(name))
-            case ["boards", board, "lcd"] if board in self.core.boards.by_id:
-                self.core.boards.get(board).lcd_sent = b""
-                self.core.context.stale_lcds.add(board)
+            case ["feeds", "updates"]:
+                for update in map(Update.of, message.payload.splitlines()):
+                    self.core.feeds.send_again(update.feed)
+            case ["feeds", "seats"]:
+                for output in map(SeatMessage.of, message.payload.splitlines()):
+                    self._show_again(output.board)
+            case ["boards", board, "lcd"]:
+                self._show_again(board)
+
+    def _show_again(self, board_id: str) -> None:
+        if board := self.core.boards.by_id.get(board_id):
+            board.lcd_sent = b""
+            self.core.context.stale_lcds.add(board_id)
 
     def _receive(self, topic: str, payload: bytes, retained: bool) -> None:
         match self._topics.split(topic):
+            case ["boards", board, _] if board == ALL_SEATS:
+                for event in map(SeatMessage.of, [] if retained else payload.splitlines()):
+                    try:
+                        self.core.inbox.receive(*event, retained=False)
+                    except Exception:
+                        log.exception("A seat's event failed")
             case ["boards", board, leaf]:
                 self.core.inbox.receive(board, leaf, payload, retained)
             case ["control", client, "request"] if not retained:
@@ -102,13 +123,37 @@ class Service:
             case ["service", "probe"]:
                 self._announcing = True
 
-    def _confirmations(self) -> Iterator[Outgoing]:
-        core, topics = self.core, self._topics
+    def _is_seat(self, board_id: str) -> bool:
+        board = self.core.boards.by_id.get(board_id)
+        return board is not None and board.record.on_screen
+
+    def _lcds(self, lcds: list[tuple[str, bytes]]) -> Iterator[Outgoing]:
+        of_seats = []
+        for board, lcd in lcds:
+            if self._is_seat(board):
+                of_seats.append(SeatMessage(board, "lcd", lcd).line())
+            else:
+                yield Outgoing(self._topics.board(board, "lcd"), lcd, "newest")
+        for batch in batched(of_seats):
+            yield Outgoing(self._topics.feed("seats"), batch, "newest")
+
+    def _replies(self) -> Iterator[Outgoing]:
+        for board, fields in self.core.inbox.take_replies():
+            reply = to_json(fields, inf_nan_mode="null")
+            if self._is_seat(board):
+                yield Outgoing(self._topics.feed("seats"), SeatMessage(board, "reply", reply).line(), "queued")
+            else:
+                yield Outgoing(self._topics.board(board, "reply"), reply, "queued")
+
+    def _answers(self) -> Iterator[Outgoing]:
+        """They follow the directory that shows what was done."""
+        core, topics, now = self.core, self._topics, self._clock.now
         if self._directory_sent != core.context.listing.number:
+            if now < self._next_directory:
+                return
+            self._next_directory = now + (len(core.boards.by_id) - _SMALL_DIRECTORY) * _DIRECTORY_SECONDS_PER_BOARD
             self._directory_sent = core.context.listing.number
-            yield Outgoing(topics.feed(DIRECTORY.pattern), core.feeds.message(core.directory()), "acknowledged")
-        for board, fields in core.inbox.take_replies():
-            yield Outgoing(topics.board(board, "reply"), to_json(fields, inf_nan_mode="null"), "queued")
+            yield Outgoing(topics.feed(DIRECTORY.pattern), to_json(core.directory()), "acknowledged")
         for answer in core.router.take_answers():
             yield Outgoing(topics.answer(answer.client), answer.payload, "queued", answer.client)
         if self._announcing:  # after the answers, since a new boot ends everyone's waiting

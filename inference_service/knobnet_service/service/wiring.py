@@ -48,10 +48,10 @@ class Core:
         library, tasks = Library(data.challenges), TaskStore(data.tasks)
         setups = Setups(library, tasks, jobs)
         context = self.context = RoomContext(clock, store, ScoreQueue(jobs), Revision())
-        feeds = self.feeds = Feeds(versions, context.listing, jobs, clock)
         classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)
         boards = self.boards = Boards(rooms, context)
+        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, jobs, clock)
 
         contests = self.contests = Contests(rooms, context, jobs)
         roster = self.roster = Roster(classes, boards, store)

@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from knobnet_service.service.service import Incoming, Outgoing, Service
 from knobnet_service.transport.outbox import WINDOW, Outbox
 from knobnet_shared.bulk import LARGE_BYTES, Bulk
-from knobnet_shared.connection import Connection, Received, State
+from knobnet_shared.connection import KEEPALIVE_SECONDS, Connection, Received, State
 from knobnet_shared.settings import BrokerSettings
 
 log = logging.getLogger(__name__)
 
 _MOST_LARGE_WAITING = 8
+_CATCH_UP_SECONDS = 0.3
 
 
 class Loop:
@@ -31,6 +32,7 @@ class Loop:
     def serve_one_connection(self, service: Service, stopping: Callable[[], bool]) -> None:
         """Until told to stop, or until the broker is lost. While it is away, no clock in the service runs."""
         inbox: list[Incoming] = []
+        self._large = queue.Queue(_MOST_LARGE_WAITING)
         login = self._settings.login("service")
         connection = Connection(login, service.subscriptions, inbox.append, will=service.last_will, window=WINDOW)
         self._connection, self._outbox = connection, Outbox(connection)
@@ -41,9 +43,12 @@ class Loop:
                 connection.pump(0.01)
             service.connected()
             while not stopping() and connection.state is State.READY:
+                began = time.monotonic()
                 self._exchange(service, connection, inbox)
                 inbox.clear()
                 connection.pump(max(0.0, service.next_batch - time.monotonic()))
+                if time.monotonic() - began > KEEPALIVE_SECONDS:
+                    _catch_up(connection)
         finally:
             self._connection = None
             connection.close()
@@ -83,3 +88,10 @@ class Loop:
         except queue.Full:
             log.warning("A large request was dropped: too many are waiting")
         self.wake()
+
+
+def _catch_up(connection: Connection) -> None:
+    """After a stall, the broker may have told everyone that we are gone. What they had sent is then not acted on."""
+    until = time.monotonic() + _CATCH_UP_SECONDS
+    while connection.state is State.READY and time.monotonic() < until:
+        connection.pump(0.05)

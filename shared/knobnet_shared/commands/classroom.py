@@ -46,12 +46,12 @@ class NewLink:
 
 @dataclass(frozen=True)
 class Watch(Command[None]):
-    """Replace the feeds that the service keeps publishing. Those in `fresh` are sent at once, changed or not."""
+    """Have the service keep publishing `feeds`, beginning with their whole views. It stops the `dropped`, or all others."""
 
     only_reads: ClassVar[bool] = True
     who: ClassVar[Who] = "system"
     feeds: tuple[str, ...]
-    fresh: tuple[str, ...] = ()
+    dropped: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

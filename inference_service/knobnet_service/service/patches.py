@@ -1,0 +1,18 @@
+"""What has changed from one view to the next. The browser's patches.js applies it.
+
+A patch is `[value]`, which replaces what was there, or an object with a patch for each key or index that has changed.
+"""
+
+from typing import Any
+
+
+def patch_between(old: Any, new: Any) -> Any:
+    """For two plain JSON values that differ."""
+    if type(old) is type(new) is dict and old.keys() == new.keys():
+        return {key: patch_between(old[key], value) for key, value in new.items() if value != old[key]}
+    if type(old) is type(new) is list and 0 < len(old) <= len(new):
+        changed = [index for index, value in enumerate(old) if value != new[index]]
+        if type(new[0]) is dict or 2 * (len(changed) + len(new) - len(old)) <= len(new):
+            added = {index: [new[index]] for index in range(len(old), len(new))}
+            return {index: patch_between(old[index], new[index]) for index in changed} | added
+    return [new]

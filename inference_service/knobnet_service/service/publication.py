@@ -1,0 +1,46 @@
+"""One watched feed: what its readers have been sent, and when they may be sent more."""
+
+import math
+from typing import Any
+
+from pydantic_core import to_json, to_jsonable_python
+
+from knobnet_service.runtime import Revision, Source
+from knobnet_service.service.patches import patch_between
+from knobnet_shared.batches import Update
+from knobnet_shared.rates import TokenBucket
+
+UNSENT = object()
+_BURST_SECONDS = 2  # of a feed's bytes may go at once, so that a single turn is never held back
+
+
+class Publication:
+    """A `thrifty` one keeps to its source's bytes a second."""
+
+    def __init__(self, name: str, source: Source[Any, Any], ids: list[str], thrifty: bool) -> None:
+        self.name, self.source, self.ids = name, source, ids
+        self.state: object = UNSENT  # of the view that was built last
+        self.due = -math.inf
+        self.building = False
+        self.owed_whole = True  # it has a reader who has no view to patch
+        self._view: Any = None
+        self._version = 0
+        rate = source.bytes_per_second
+        self._allowance = TokenBucket(rate, _BURST_SECONDS * rate) if thrifty and rate else None
+
+    def send_whole(self, due: float = -math.inf) -> None:
+        self.state, self.due, self.owed_whole = UNSENT, due, True
+
+    def update(self, view: object, versions: Revision, now: float) -> Update | None:
+        """None if the readers have this view."""
+        old, new = self._view, to_jsonable_python(view)
+        if new == old and not self.owed_whole:
+            return None
+        patch = b"" if old is None else to_json(patch_between(old, new) if new != old else {}, inf_nan_mode="null")
+        whole = to_json(new, inf_nan_mode="null") if self.owed_whole else b""
+        if self._allowance and (left := self._allowance.spend(now, len(patch))) < 0:
+            self.due = max(self.due, now - left / self._allowance.per_second)
+        versions.bump()
+        update = Update(self.name, versions.number, self._version, patch, whole)
+        self._view, self._version, self.owed_whole = new, update.version, False
+        return update
