@@ -7,6 +7,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from knobnet_shared.formatting import format_loss, format_number, format_short
+
 COOKIE_DAYS = 30
 templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -15,6 +17,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.filters.update(loss=format_loss, number=format_number, short=format_short)
 
 
 def base_of(request: Request) -> str:

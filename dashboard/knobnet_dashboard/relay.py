@@ -79,7 +79,7 @@ class Relay:
     def send(self, client: Client, leaf: str, payload: dict[str, object]) -> None:
         """Turns made while the service is away are dropped, as a wired board's are."""
         if client.board and self._uplink.ready:
-            self._seats[client.board].send(leaf, payload)
+            self._seats[client.board].send(leaf, payload, client)
         elif "id" in payload:
             error = unreachable() if client.board else KnobnetError("This page can only watch.", "forbidden")
             reply = {"id": payload["id"], "ok": False, "error": str(error), "kind": error.kind}
@@ -189,6 +189,7 @@ class Relay:
             return
         if client.board:
             self._seated[client.board].discard(client)
+            self._seats[client.board].let_go(client)
             client.outbox.forget("lcd")
             if not self._seated[client.board]:
                 del self._seated[client.board]

@@ -1,7 +1,6 @@
 """A browser's on-screen board. It speaks on the same topics as a wired one."""
 
 import asyncio
-import json
 import secrets
 import time
 from collections import deque
@@ -11,11 +10,12 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from knobnet_shared import limits
-from knobnet_shared.messages import MODE_KNOB, KnobEvent, Status, encode
+from knobnet_shared.messages import KnobEvent, KnobKind, Status, encode
 
 MOST_WAITING_EVENTS = 256
 EVENTS = ("knob", "button", "cursor")
 QUESTIONS = ("tune", "predict")
+_KNOBS: tuple[KnobKind, ...] = ("encoder",) * 3  # the weight, the bias, and whatever is under the cursor
 _KNOB_EVENT = TypeAdapter(KnobEvent)
 
 
@@ -33,42 +33,46 @@ class Seat:
         self._seq = 0
         self._waiting: deque[tuple[str, dict[str, Any]]] = deque()
         self._due: dict[int, float] = {}
+        self._holders: dict[int, object] = {}  # per knob, the socket whose hand is on it
         self._timer: asyncio.TimerHandle | None = None
 
     def announce(self) -> None:
-        status = Status(True, self._boot, knobs=("encoder", "encoder", "pot"), layout="classic")
-        self._enqueue("status", vars(status))
-        on_bias = self.lcd is not None and json.loads(self.lcd)["param"]["kind"] == "bias"
-        self._enqueue("knob", {"knob": MODE_KNOB, "position": float(on_bias)})
+        self._enqueue("status", vars(Status(True, self._boot, _KNOBS, layout="screen")))
+
+    def let_go(self, sender: object) -> None:
+        """A socket that has closed cannot say that its hand has gone."""
+        for knob in [knob for knob, holder in self._holders.items() if holder is sender]:
+            del self._holders[knob]
+            self._enqueue("knob", {"knob": knob, "delta": 0, "held": False})
 
     def leave(self) -> None:
         self._enqueue("status", vars(Status(False, self._boot)))
 
-    def send(self, leaf: str, payload: dict[str, Any]) -> None:
+    def send(self, leaf: str, payload: dict[str, Any], sender: object = None) -> None:
         """A ValueError says that no page of ours sent this. The service judges all but the knobs' events."""
         if leaf not in EVENTS + QUESTIONS or len(self._waiting) >= MOST_WAITING_EVENTS:
             raise ValueError("not a board's event, or too many of them")
         document = encode({**payload, "boot": self._boot, "seq": 0})
         if leaf == "knob":
             turn = _KNOB_EVENT.validate_json(document)
-            if turn.knob > MODE_KNOB:
+            if turn.knob >= len(_KNOBS) or turn.delta is None:
                 raise ValueError("no such knob")
-            motion = {"position": turn.position} if turn.delta is None else {"delta": turn.delta}
-            payload = {"knob": turn.knob, **motion}
+            if turn.held:
+                self._holders[turn.knob] = sender
+            elif turn.held is False:
+                self._holders.pop(turn.knob, None)
+            payload = {"knob": turn.knob, "delta": turn.delta, "held": turn.held}
             if self._merge(payload):
                 return
         self._enqueue(leaf, payload)
 
     def _merge(self, turn: dict[str, Any]) -> bool:
         leaf, last = self._waiting[-1] if self._waiting else ("", {})
-        if leaf != "knob" or last["knob"] != turn["knob"] or last.keys() != turn.keys():
+        if leaf != "knob" or (last["knob"], last["held"]) != (turn["knob"], turn["held"]):
             return False
-        if "position" in turn:
-            last["position"] = turn["position"]
-        elif abs(last["delta"] + turn["delta"]) <= limits.DELTA:
-            last["delta"] += turn["delta"]
-        else:
+        if abs(last["delta"] + turn["delta"]) > limits.DELTA:
             return False
+        last["delta"] += turn["delta"]
         return True
 
     def _enqueue(self, leaf: str, payload: dict[str, Any]) -> None:
@@ -90,4 +94,4 @@ class Seat:
             if leaf in EVENTS:
                 self._seq += 1
                 payload = {**payload, "boot": self._boot, "seq": self._seq}
-            self._publish(leaf, encode(payload), 0 if "delta" in payload else 1)
+            self._publish(leaf, encode(payload), 0 if leaf == "knob" else 1)

@@ -4,6 +4,7 @@ import re
 
 from knobnet_edge.api import Board
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.formatting import format_loss, format_number, plain
 from knobnet_shared.messages import Kind
 
 HELP = """\
@@ -16,7 +17,7 @@ _KINDS: dict[str, Kind] = {"weight": "weight", "w": "weight", "bias": "bias", "b
 
 def read_commands(board: Board) -> None:
     """Until `q` or the end of the input. A mistake is explained, and the prompt goes on."""
-    print(f"{HELP}\nThe loss is {board.wait().loss:.4f}.")
+    print(f"{HELP}\nThe loss is {plain(format_loss(board.wait().loss))}.")
     try:
         while (words := _words(input("> "))) not in (["q"], ["quit"], ["exit"]):
             try:
@@ -35,7 +36,7 @@ def _answer(board: Board, words: list[str]) -> str:
             return _tune(board, rest or _words(input("layer, weight or bias, index, value: ")))
         case ["predict", *rest]:
             inputs = [_number(word) for word in rest or _words(input("inputs: "))]
-            return " ".join(f"{output:.4f}" for output in board.predict([inputs])[0])
+            return " ".join(plain(format_number(output, 4)) for output in board.predict([inputs])[0])
     return HELP
 
 
@@ -43,7 +44,7 @@ def _tune(board: Board, words: list[str]) -> str:
     match words:
         case [layer, kind, *index, value] if kind in _KINDS and index and all(map(_is_count, [layer, *index])):
             loss = board.tune(int(layer), _KINDS[kind], [int(word) for word in index], _number(value))
-            return f"The loss is {loss:.4f}."
+            return f"The loss is {plain(format_loss(loss))}."
     return HELP
 
 

@@ -204,6 +204,8 @@ class ServiceClient:
 def _read_lcd(message: dict[str, Any]) -> Lcd:
     """Fields that a newer service adds are ignored."""
     known = {field.name: message[field.name] for field in fields(Lcd) if field.name in message}
-    param = Param(known["param"]["layer"], known["param"]["kind"], tuple(known["param"]["index"]))
-    known.update(param=param, grid=tuple(known["grid"]))
+    for name in ("param", "partner"):
+        if param := known.get(name):
+            known[name] = Param(param["layer"], param["kind"], tuple(param["index"]))
+    known["grid"] = tuple(known["grid"])
     return Lcd(**known)

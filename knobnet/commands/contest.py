@@ -7,6 +7,7 @@ from knobnet import options
 from knobnet.control import call
 from knobnet_shared.commands.contests import ContestResults, CreateContest, ExportResults, RunContest
 from knobnet_shared.files import write_atomically
+from knobnet_shared.formatting import format_loss, plain
 
 _FIELDS = ("rank", "team", "loss", "solved", "seconds", "moves", "points", "room")
 
@@ -70,4 +71,5 @@ def _items(text: str) -> tuple[str, ...]:
 
 def _line(standing: dict[str, Any]) -> str:
     solved = f"  solved in {standing['seconds']:.1f} s" if standing["solved"] else ""
-    return "{rank:>3}. {team:<20} {points:>5} points  loss {loss:.4f}  {moves} moves".format_map(standing) + solved
+    shown = {**standing, "loss": plain(format_loss(standing["loss"]))}
+    return "{rank:>3}. {team:<20} {points:>5} points  loss {loss}  {moves} moves".format_map(shown) + solved

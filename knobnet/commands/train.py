@@ -7,6 +7,7 @@ from pathlib import Path
 
 from knobnet import options
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.formatting import format_loss, format_percent, plain
 
 RECIPE = {
     "method": (str, "sgd, adam or swap"),
@@ -59,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
         while not trainer.done:
             trainer.epoch()
             if not args.json:
-                bar.set_postfix(loss=f"{trainer.loss:.4g}", refresh=False)
+                bar.set_postfix(loss=plain(format_loss(trainer.loss)), refresh=False)
             bar.update()
     formats.save(network, out)
 
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
         if cases:
             metrics = measure(network, cases, challenge.loss)
             document[name] = {"loss": metrics.loss, "accuracy": metrics.accuracy}
-            right = "" if metrics.accuracy is None else f", {metrics.accuracy:.1%} right"
-            lines.append(f"{name.title() + ':':<7}loss {metrics.loss:.4g}{right}")
+            right = "" if metrics.accuracy is None else f", {format_percent(metrics.accuracy)} right"
+            lines.append(f"{name.title() + ':':<7}loss {plain(format_loss(metrics.loss))}{right}")
     verdict = "Solved." if solved else f"Not solved: try another --seed, or more --epochs. {challenge.rule}"
     options.report(args, document, "\n".join([*lines, verdict, f"Saved {out}"]))

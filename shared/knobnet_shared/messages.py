@@ -14,7 +14,7 @@ Kind = Literal["weight", "bias"]
 ButtonName = Literal["layer_prev", "layer_next", "param_prev", "param_next", "action"]
 Press = Literal["short", "long"]
 KnobKind = Literal["pot", "encoder"]
-Layout = Literal["auto", "classic", "single", "bank"]
+Layout = Literal["auto", "classic", "single", "bank", "screen"]
 RequestId = str | int
 
 MODE_KNOB = 2  # on a classic board, it picks weights or biases
@@ -89,11 +89,12 @@ class Event(Message):
 
 @dataclass(frozen=True)
 class KnobEvent(Event):
-    """A pot sends `position`, an encoder `delta`."""
+    """A pot sends `position`, an encoder `delta`. `held` is true under a hand, and false as that goes."""
 
     knob: int
     position: float | None = None
     delta: int | None = None
+    held: bool | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -111,9 +112,14 @@ class ButtonEvent(Event):
 
 @dataclass(frozen=True)
 class CursorEvent(Event):
-    """Jump straight to a parameter, as a click on the network does."""
+    """Jump straight to a parameter, as a click on the network does, or go some `steps` through all of them."""
 
-    param: Param
+    param: Param | None = None
+    steps: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require((self.param is None) != (self.steps is None), "give either param or steps")
 
 
 @dataclass(frozen=True)
@@ -126,7 +132,7 @@ class Tune(Message):
     boot: str | None = None
 
     def __post_init__(self) -> None:
-        require(abs(self.value) <= limits.VALUE, f"value must be within ±{limits.VALUE:g}")
+        require(abs(self.value) <= limits.VALUE, f"value must be within ±{limits.VALUE:,.0f}")
         Param(self.layer, self.kind, self.index)
         require(len(str(self.id)) <= 200, "id is longer than 200 characters")
         _check_boot(self.boot or "")
@@ -149,6 +155,7 @@ class Lcd:
     solved: bool
     fine: bool
     grid: tuple[float, float, float]  # the knob's low end, high end and step for `param`
+    partner: Param | None = None  # in the screen layout, what the other value knob would turn
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The relay: seats' events on their way in, feeds on their way out, and parts that die."""
 
 import asyncio
+import itertools
 import json
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -18,26 +19,22 @@ from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 NEW_BOOT = b'{"online": true, "boot": "next"}'
 TURNS = some.tuples(
-    some.just("knob"), some.fixed_dictionaries({"knob": some.integers(0, 1), "delta": some.integers(-900, 900)})
+    some.just("knob"),
+    some.fixed_dictionaries(
+        {"knob": some.integers(0, 2), "delta": some.integers(-900, 900), "held": some.sampled_from([None, True, False])}
+    ),
 )
-MODES = some.tuples(some.just("knob"), some.fixed_dictionaries({"knob": some.just(2), "position": some.floats(0, 1)}))
 PRESSES = some.just(("button", {"button": "param_next"}))
 
 
 def effect(events):
-    """Each knob's turning, summed for each place of the cursor and the mode."""
-    totals, presses, mode = {}, 0, None
-    for leaf, event in events:
-        presses += leaf == "button"
-        mode = event.get("position", mode)
-        if "delta" in event:
-            place = presses, mode, event["knob"]
-            totals[place] = totals.get(place, 0) + event["delta"]
-    return totals, presses, mode
+    """Each stretch of one kind of event, with its turning summed."""
+    stretches = itertools.groupby(events, lambda each: (each[0], each[1].get("knob"), each[1].get("held")))
+    return [(kind, sum(event.get("delta", 1) for _, event in stretch)) for kind, stretch in stretches]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
-@given(some.lists(TURNS | MODES | PRESSES, max_size=30))
+@given(some.lists(TURNS | PRESSES, max_size=30))
 def test_merging_loses_no_turn_and_keeps_the_order(events):
     published = []
 
@@ -50,7 +47,7 @@ def test_merging_loses_no_turn_and_keeps_the_order(events):
             await asyncio.sleep(0)
 
     asyncio.run(play())
-    assert effect(published) == effect(events)
+    assert effect(published[:-1]) == effect(events)
     assert [event["seq"] for _, event in published[:-1]] == list(range(1, len(published)))
 
 
@@ -123,6 +120,17 @@ def test_a_seat_is_online_until_its_last_socket_closes(school, person, class_vie
     assert class_view()["boards"][board]["online"]
     second.socket.close()
     class_view(lambda view: not view["boards"][board]["online"])
+
+
+def test_a_held_knob_is_let_go_when_its_socket_closes_though_the_seat_has_another(school, person, main):
+    client = person()
+    door = client.open(school.links["play"])
+    holder, other = client.live(door), client.live(door)
+    holder.send("knob", knob=0, delta=1, held=True)
+    other.until("lcd", lambda lcd: lcd["seq"] == 1)
+    holder.socket.close()
+    other.until("lcd", lambda lcd: lcd["seq"] == 2)
+    main("frame", lambda frame: frame["moves"] == 1 and not any(member["holding"] for member in frame["members"]))
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.faults.proxy import Proxy
 from tests.room_page.pages import drag, expect_lcd, expect_value, loss, middle, tag, wait_for_loss
 from tests.support.waiting import wait_for
 
@@ -140,3 +141,79 @@ def test_typing_undo_and_redo(make_room):
     expect_value(page, "w1.1.1", 0)
     page.get_by_role("button", name="Redo").click()
     expect_value(page, "w1.1.1", -1.23)
+
+
+def test_a_double_click_on_undo_takes_back_two_moves_and_an_error_goes_when_it_is_seen_to(make_room):
+    page = make_room().play()
+    knob, toast = page.get_by_test_id("knob-weight"), page.get_by_test_id("toast")
+    for _ in range(3):
+        drag(page, knob, up=10 * PIXELS_PER_STEP)
+    expect_value(page, "w1.1.1", 1.5)
+    page.get_by_role("button", name="Undo", exact=True).dblclick()
+    expect_value(page, "w1.1.1", 0.5)
+    answers = []
+    page.on("requestfinished", answers.append)
+    page.get_by_role("button", name="Undo", exact=True).evaluate("button => [button.click(), button.click()]")
+    expect_value(page, "w1.1.1", 0)
+    wait_for(lambda: page.evaluate("new Promise(requestAnimationFrame)") and len(answers) == 2)
+    assert toast.is_hidden()  # though the second click found nothing to undo
+
+    field = page.get_by_label("Type a value")
+    for correct in (lambda: field.press("Backspace"), lambda: knob.press("ArrowUp")):
+        field.fill("1.5x")
+        field.press("Enter")
+        field.press("End")
+        expect(toast).to_be_visible()
+        correct()
+        assert toast.is_hidden()
+
+
+def test_a_drag_holds_its_value_through_a_pause_until_the_finger_lifts(make_room):
+    room = make_room()
+    page, teammate = room.play(), room.board()
+    x, y = middle(page.get_by_test_id("knob-weight"))
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x, y - 5 * PIXELS_PER_STEP)
+    expect_value(page, "w1.1.1", 0.25)
+    teammate.cursor(1, "weight", (0, 0))
+    teammate.step(0, 1)
+    for held in (expect(tag(page, "w2.1.1")).to_have_class, expect(tag(page, "w2.1.1")).not_to_have_class):
+        held(re.compile("is-held"))  # so a wired board's hold, which began later, has run out
+    expect(tag(page, "w1.1.1")).to_have_class(re.compile("is-held"))
+    page.mouse.move(x, y - 10 * PIXELS_PER_STEP)
+    page.mouse.up()
+    expect_value(page, "w1.1.1", 0.5)
+    expect(tag(page, "w1.1.1")).not_to_have_class(re.compile("is-held"))
+    page.get_by_role("button", name="Undo", exact=True).click()
+    expect_value(page, "w1.1.1", 0)
+
+
+def test_keys_and_knobs_do_not_wait_for_a_slow_link(make_room):
+    room = make_room()
+    port = room.system.web_port
+    with Proxy(port) as proxy:
+        page = room.play(lambda link: link.replace(f":{port}/", f":{proxy.port}/"))
+        page.get_by_role("application").focus()
+        before = {label: tag(page, label).locator(".net-number").inner_text() for label in XOR}
+        with proxy.weather(delay=0.15):
+            for key in ["ArrowRight"] * 3:
+                page.keyboard.press(key)
+            expect_lcd(page, "w1.2.2 ")
+            for key in ("ArrowRight", "ArrowUp"):
+                page.keyboard.press(key)
+            expect_value(page, "b1.1", float(before["b1.1"].replace("−", "-")) + STEP)
+            page.keyboard.press("ArrowRight")
+            page.get_by_test_id("knob-weight").press("ArrowUp")
+            expect_value(page, "w1.2.2", float(before["w1.2.2"].replace("−", "-")) + STEP)
+        page.close()
+
+
+def test_a_fine_step_shows_in_the_network(make_room):
+    page = make_room().play()
+    field = page.get_by_label("Type a value")
+    field.fill("12.505")
+    field.press("Enter")
+    expect(tag(page, "w1.1.1").locator(".net-number")).to_have_text("12.505")
+    page.get_by_test_id("knob-weight").press("ArrowUp")
+    expect_value(page, "w1.1.1", 12.55)

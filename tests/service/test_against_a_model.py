@@ -130,16 +130,17 @@ class RoomsAndContest(RuleBasedStateMachine):
     def undo(self, board):
         room = self.rooms[ROOM_OF[board]]
         self.hands[board].press("action", "long")
-        changes = [move for move in room.undoable[board] if move[1] != move[2]]
-        if changes and self.may_change(board, changes[-1][0]):
-            place, before, after = move = changes[-1]
-            if room.weights[place] == after:
-                room.undoable[board] = room.undoable[board][
-                    : [id(each) for each in room.undoable[board]].index(id(move))
-                ]
+        passed_over = set()
+        for at, (place, before, after) in reversed(list(enumerate(room.undoable[board]))):
+            if before == after or place in passed_over:
+                continue
+            if self.may_change(board, place) and room.weights[place] == after:
+                del room.undoable[board][at]
                 room.moves += 1
                 room.holds.pop(place, None)
                 room.put(place, before, ROUND_SECONDS - self.left)
+                return
+            passed_over.add(place)
 
     @rule(seconds=st.sampled_from([0.25, 0.75, 1.0, 5.0]))
     def wait(self, seconds):

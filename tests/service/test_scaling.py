@@ -1,10 +1,11 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knobnet_service.rooms.boards.handled import HandledEvents
-from knobnet_service.rooms.boards.scaling import MOST_GAIN, Grip, span
+from knobnet_service.rooms.boards.scaling import MOST_GAIN, Grip
 from knobnet_service.tasks.challenges import Grid
 from knobnet_shared.messages import Param
 
@@ -14,7 +15,7 @@ counts = st.integers(0, 255)
 
 
 def grip_at(value, fine=False):
-    return Grip(Param(0, "bias", (0,)), value, span(GRID, value, fine))
+    return Grip(Param(0, "bias", (0,)), value, GRID, fine)
 
 
 @seeded
@@ -50,6 +51,20 @@ def test_once_knob_and_value_agree_they_stay_together():
 
 def test_an_encoder_goes_from_between_two_steps_to_the_next_one():
     assert [grip_at(0.123).click(1), grip_at(0.123).click(-1), grip_at(2.95).click(9)] == [0.15, 0.1, 3.0]
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_value_outside_the_range_turns_further_out(way):
+    value = way * 12.5
+    pot, encoder = grip_at(value), grip_at(value)
+    assert pot.turn(0.5, 0.5 + way * 0.1) == way * 13.1  # at the usual gain
+    assert pot.turn(0.5 + way * 0.1, way > 0) == way * 15.5
+    assert [encoder.click(way * clicks) for clicks in (1, 999, 1)] == [way * 12.55, way * 62.5, way * 62.55]
+    assert grip_at(value).click(way * -1000) == way * -3
+    assert grip_at(value, fine=True).click(way) == way * 12.505
+    assert grip_at(value, fine=True).turn(0.5, 0.5 + way * 0.1) == way * 12.56
+    assert grip_at(way * 999_999.0).click(way * 1000) == way * 1e6
+    assert grip_at(way * 3.0).click(way) == way * 3
 
 
 @seeded

@@ -6,6 +6,7 @@ options, or escaped into `st.html`.
 
 import asyncio
 import html
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -18,11 +19,23 @@ from knobnet_shared.errors import KnobnetError
 
 R = TypeVar("R")
 
+_SECOND_PRESS_SECONDS = 1.5
+
 
 def give(site: Site, command: Command[R], file: bytes = b"", key: str = "") -> R:
-    """Pages run on threads of their own; the uplink lives on the server's loop."""
+    """Pages run on threads of their own; the uplink lives on the server's loop.
+
+    A second press waits until the first is answered, and then runs the page again. It gets the first one's result.
+    """
+    given: dict[type, tuple[object, float, R]] = st.session_state.setdefault("given", {})
+    content = {**vars(command), "seen": None}, hash(file)
+    last = given.get(type(command))
+    if last and last[0] == content and time.monotonic() - last[1] < _SECOND_PRESS_SECONDS:
+        return last[2]
     asking = site.uplink.ask(command, host_actor(site.uplink.known()), file, key)
-    return asyncio.run_coroutine_threadsafe(asking, site.uplink.loop).result()
+    result = asyncio.run_coroutine_threadsafe(asking, site.uplink.loop).result()
+    given[type(command)] = content, time.monotonic(), result
+    return result
 
 
 def submit_button(label: str, act: Callable[[], str]) -> None:

@@ -112,7 +112,7 @@ export interface Commands {
   RetitleChallenge: { args: { challenge: string; title: string }; result: object };
   RevokeLink: { args: { token: string }; result: NewLink };
   RotateShares: { args: { room: string }; result: object };
-  RunContest: { args: { contest: string; action: "start" | "pause" | "resume" | "extend" | "end" | "reveal" | "stop"; seconds?: number }; result: object };
+  RunContest: { args: { contest: string; action: "start" | "pause" | "resume" | "extend" | "end" | "reveal" | "stop"; seconds?: number; shown?: [number, Phase] | null }; result: object };
   SaveSnapshot: { args: { room: string; name: string }; result: object };
   SendClass: { args: { challenge: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
   SendLesson: { args: { lesson: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
@@ -283,6 +283,7 @@ export interface Lcd {
   solved: boolean;
   fine: boolean;
   grid: [number, number, number];
+  partner: Param | null;
 }
 
 export interface Learner {

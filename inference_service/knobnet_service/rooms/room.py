@@ -8,7 +8,7 @@ import numpy as np
 from knobnet_service.network import Array
 from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.rooms.rules import Freeze, Holding, Member, Refusal, Rule, Setting, Storable
-from knobnet_service.rooms.run import REST_SECONDS, Run
+from knobnet_service.rooms.run import Run, SetOne
 from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.rooms.sharing import Ownership, Shares
 from knobnet_service.runtime import Clock, Revision
@@ -30,16 +30,6 @@ class RoomContext:
     listing: Revision  # of all that the directory lists
     urgent_lcds: set[str] = field(default_factory=set)  # boards whose own event must be answered at once
     stale_lcds: set[str] = field(default_factory=set)  # boards whose LCD may be out of date
-
-
-@dataclass(slots=True)
-class SetOne:
-    how: How
-    board: str
-    param: Param
-    value: float
-    undoes: int | None = None
-    receipt: str | None = None
 
 
 @dataclass(slots=True)
@@ -112,10 +102,10 @@ class Room:
                 raise refusal
             if change.how == "knob" and change.value == present:  # it has not reached the next step
                 if hold := run.holds.get(change.param):
-                    hold.until = now + REST_SECONDS
+                    hold.renew(now)
                 return 0
             self._advance_clock()
-            run.set_one(change.board, change.how, change.param, change.value, change.undoes, change.receipt)
+            run.set_one(change)
         else:
             weights, before = change.weights.copy(), run.network.vector()
             for rule in self._own_rules + self.imposed:

@@ -18,6 +18,7 @@ from knobnet_shared.messages import Kind, Param
 from knobnet_shared.views import How
 
 REST_SECONDS = 1.0  # a move, and with it the hold on its parameter, ends after this much rest
+HELD_SECONDS = 10.0  # or after this much, while a hand stays on the knob
 _CHECKPOINT_MOVES = 500
 
 
@@ -25,7 +26,22 @@ _CHECKPOINT_MOVES = 500
 class Hold:
     board: str
     move: Move
-    until: float
+    held_knob: int | None  # the knob that a hand stays on, if the board can tell
+    until: float = 0.0
+
+    def renew(self, now: float) -> None:
+        self.until = now + (REST_SECONDS if self.held_knob is None else HELD_SECONDS)
+
+
+@dataclass(slots=True)
+class SetOne:
+    how: How
+    board: str
+    param: Param
+    value: float
+    undoes: int | None = None
+    receipt: str | None = None
+    held_knob: int | None = None
 
 
 @dataclass
@@ -78,19 +94,19 @@ class Run:
             tally.add(move)
         return tally
 
-    def set_one(
-        self, board: str, how: How, param: Param, value: float, undoes: int | None, receipt: str | None
-    ) -> None:
-        """A knob goes on with the move that it holds; anything else is a move of its own."""
+    def set_one(self, change: SetOne) -> None:
+        """A knob goes on with the move that it holds. A new grab, and anything else, is a move of its own."""
+        param, value, turned = change.param, change.value, change.how == "knob"
         hold = self.holds.pop(param, None)
-        if hold is not None and how == "knob":
-            move = hold.move
-        else:
-            move = self._begin(board, how, self.places.place(param), self.network.get(param))
-            move.undoes, move.receipt = undoes, receipt
+        if hold is None or not turned or change.held_knob not in (None, hold.held_knob):
+            move = self._begin(change.board, change.how, self.places.place(param), self.network.get(param))
+            move.undoes, move.receipt = change.undoes, change.receipt
             self.undo.record(move)
-        if how == "knob":
-            self.holds[param] = Hold(board, move, self._clock.now + REST_SECONDS)
+            hold = Hold(change.board, move, change.held_knob)
+        if turned:
+            self.holds[param] = hold
+            hold.renew(self._clock.now)
+        move = hold.move
         move.after = value
         self.network.set(param, value)
         self._unscored.changes.values[param], self._unscored.changes.known = value, None

@@ -23,6 +23,14 @@ class UndoStacks:
             undone.clear()
             return
         source, target = (done, undone) if move.how == "undo" else (undone, done)
-        while source and source[-1].number >= move.undoes:
-            source.pop()
+        if reversed_move := next((each for each in reversed(source) if each.number == move.undoes), None):
+            source.remove(reversed_move)
         target.append(move)
+
+    def candidates(self, board: str, redo: bool) -> list[Move]:
+        """Newest first. Of the moves on one parameter only the last counts, since it has built on the others."""
+        last: dict[int | None, Move] = {}
+        for move in reversed((self.undone if redo else self.done)[board]):
+            if move.before != move.after:
+                last.setdefault(move.place, move)
+        return list(last.values())

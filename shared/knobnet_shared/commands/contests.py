@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from knobnet_shared.commands.base import Command
-from knobnet_shared.views import ContestView, Hints, RankedBy
+from knobnet_shared.views import ContestView, Hints, Phase, RankedBy
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class RunContest(Command[None]):
     contest: str  # its id or its name
     action: Literal["start", "pause", "resume", "extend", "end", "reveal", "stop"]
     seconds: float = 60  # for "extend"
+    shown: tuple[int, Phase] | None = None  # the round and phase that a page showed. It is refused in any other
 
 
 @dataclass(frozen=True)

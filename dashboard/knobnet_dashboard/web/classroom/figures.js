@@ -1,9 +1,4 @@
-/** Numbers and curves as the class's views show them. */
-
-/** @param {number} loss @returns {string} */
-export function lossText(loss) {
-  return loss >= 1e4 ? loss.toExponential(1) : loss.toFixed(loss >= 10 ? 1 : 4);
-}
+/** Curves as the class's views show them. */
 
 /**
  * An SVG path in a box of 100 by 100. The loss stays level between moves, and on to `now`.

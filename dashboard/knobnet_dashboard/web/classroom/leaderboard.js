@@ -1,8 +1,8 @@
 /** A round as it happens: the teams slide past each other, beside their loss curves. */
 
 import { div, el, fill, keyedList, setText, stretchedChart, svg } from "../dom.js";
-import { counted, formatClock } from "../room/format.js";
-import { lossText, stepPath } from "./figures.js";
+import { counted, formatClock, formatLoss, formatShort } from "../room/format.js";
+import { stepPath } from "./figures.js";
 import { teamLook } from "./teams.js";
 
 /** @import {ContestView, RoundView, Standing} from "../types.js" */
@@ -52,7 +52,7 @@ function fillRow(row, standing, view) {
   const rows = rowsFor(round.standings);
   const { colour, sign } = teamLook(view, room);
   const progress = solved ? 1 : Math.max(0, 1 - loss / (startingLoss(round) || 1));
-  const result = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : lossText(loss);
+  const result = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : formatLoss(loss);
   const total = view.rounds.length > 1 && view.phase === "ended" && view.standings.find((one) => one.room === room);
   const detail = total ? `${counted(total.points, "point")} so far` : counted(moves, "move");
   const texts = ["", String(rank), sign, team, result, detail];
@@ -95,7 +95,7 @@ function curves() {
       return el("span", { style: `left: ${100 * x}%; bottom: ${100 * y}%; color: ${colour}` }, sign);
     });
     fill(heads, signs);
-    setText(top, `Loss ${frame.highest.toPrecision(2)}`);
+    setText(top, `Loss ${formatShort(frame.highest)}`);
     setText(end, formatClock(seconds));
     setText(note, round.rival ? "Dashed: gradient descent, not ranked" : "");
   }

@@ -1,8 +1,7 @@
 /** A contest before and after its rounds: the lobby, the countdown and the podium. */
 
 import { div, el, fill, keyedList, setText } from "../dom.js";
-import { counted, formatClock } from "../room/format.js";
-import { lossText } from "./figures.js";
+import { counted, formatClock, formatLoss } from "../room/format.js";
 import { nameChips } from "./stage.js";
 import { teamLook } from "./teams.js";
 
@@ -109,6 +108,6 @@ function memberNames({ room }, { rounds }) {
 /** @param {Standing} team @param {ContestView} view */
 function resultText({ points, solved, seconds, moves, loss }, { rounds, scoring }) {
   if (rounds.length > 1) return counted(points, "point");
-  if (!solved || seconds === null) return `loss ${lossText(loss)}`;
+  if (!solved || seconds === null) return `loss ${formatLoss(loss)}`;
   return `solved in ${scoring === "moves" ? counted(moves, "move") : formatClock(seconds)}`;
 }

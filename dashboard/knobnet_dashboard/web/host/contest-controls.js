@@ -40,12 +40,12 @@ function choices({ phase, frozen: standingsHeld }) {
  */
 export function contestControls(element, live, contest) {
   /** @type {Action[]} */ let offered = [];
-  let inLobby = false;
+  /** @type {[round: number, phase: ContestView["phase"]]} */ let shown = [0, "lobby"];
 
   /** @param {Action} action */
   function run(action) {
     draw();
-    give(live, "RunContest", { contest, action });
+    give(live, "RunContest", { contest, action, shown });
   }
 
   /** Asked on the stage, since the browser's own question would end full screen. @param {Action} action */
@@ -58,14 +58,18 @@ export function contestControls(element, live, contest) {
   function draw() {
     const buttons = offered.map((action, at) => {
       const onclick = () => (action in QUESTIONS ? askFirst(action) : run(action));
-      return el("button", { class: at === 0 && "primary", onclick }, inLobby && at === 0 ? "Start" : LABELS[action]);
+      return el(
+        "button",
+        { class: at === 0 && "primary", onclick },
+        shown[1] === "lobby" && at === 0 ? "Start" : LABELS[action],
+      );
     });
     fill(element, buttons);
   }
 
   return (view) => {
-    if (String(offered) === String(choices(view)) && inLobby === (view.phase === "lobby")) return;
-    [offered, inLobby] = [choices(view), view.phase === "lobby"];
+    if (String(offered) === String(choices(view)) && shown[0] === view.round && shown[1] === view.phase) return;
+    [offered, shown] = [choices(view), [view.round, view.phase]];
     draw();
   };
 }

@@ -1,8 +1,8 @@
 /** All rooms at a glance: loss, activity, and who is stuck and why. */
 
-import { lossText, stepPath } from "../classroom/figures.js";
+import { stepPath } from "../classroom/figures.js";
 import { div, el, fill, keyedList, stretchedChart, svg, together } from "../dom.js";
-import { counted, formatClock } from "../room/format.js";
+import { counted, formatClock, formatLoss } from "../room/format.js";
 
 /** @import {Live} from "../live.js" */
 /** @import {RoomSummary} from "../types.js" */
@@ -33,7 +33,7 @@ function summaryCard(live, onclick) {
       content,
       el("header", {}, el("b", {}, room.name), el("span", { class: "pill" }, activity(room))),
       el("p", { class: "muted" }, `${room.title} · ${counted(room.moves, "move")}`),
-      el("p", {}, el("span", { class: "summary-loss" }, lossText(room.loss)), ` loss, best ${lossText(room.best)}`),
+      el("p", {}, el("span", { class: "summary-loss" }, formatLoss(room.loss)), ` loss, best ${formatLoss(room.best)}`),
       stretchedChart(svg("path", { d: stepPath(room.curve, { seconds, highest, now: seconds || 1 }) })),
       el("p", { class: "muted" }, room.members.join(", ") || "Nobody here"),
       why && el("p", { class: "summary-why" }, why),

@@ -1,38 +1,78 @@
-/** Numbers as people read them. */
+/** Numbers as people read them. knobnet_shared/formatting.py does the same; tests/fixtures/numbers.json holds both to it. */
+
+const WHOLE_FROM = 1000;
+const EXPONENT_FROM = 1e12;
+const MOST_DECIMALS = 6;
+const NOISE = 1e-12; // what is left of 0 after arithmetic
+
+/** @type {Intl.NumberFormat[]} By their decimals. Making one is slow. */
+const fixed = [];
+/** @type {Intl.NumberFormat | undefined} */ let scientific;
 
 /**
- * With a true minus sign, never "−0.00", and short however large.
+ * With a true minus sign, commas between the thousands, and never "−0.00". A half rounds away from zero.
  * @param {number} value
- * @param {number} [digits] after the point
+ * @param {number} decimals
  */
-export function formatNumber(value, digits = 2) {
-  const size = Math.abs(value);
-  const text = size >= 1e5 ? size.toExponential(1).replace("+", "") : size.toFixed(size >= 1000 ? 0 : digits);
-  return value < 0 && Number(text) !== 0 ? `−${text}` : text;
+function formatFixed(value, decimals) {
+  if (!Number.isFinite(value)) return "–";
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  fixed[decimals] ??= new Intl.NumberFormat("en", { ...digits, signDisplay: "negative" });
+  return fixed[decimals].format(value).replace("-", "−");
 }
 
-/** @param {number} value As given, without trailing zeros: for inputs and targets. */
+/** @param {number} value Such as 3.3e15. */
+function formatExponent(value) {
+  if (!Number.isFinite(value)) return "–";
+  scientific ??= new Intl.NumberFormat("en", {
+    notation: "scientific",
+    minimumFractionDigits: 1,
+    maximumFractionDigits: 1,
+  });
+  return scientific.format(value).replace("E", "e").replaceAll("-", "−");
+}
+
+/** @param {number} value An output, or anything else that was worked out. Large numbers drop their decimals. */
+export function formatNumber(value, decimals = 2) {
+  const size = Math.abs(value);
+  return size >= EXPONENT_FROM ? formatExponent(value) : formatFixed(value, size >= WHOLE_FROM ? 0 : decimals);
+}
+
+/** @param {number} value An input, a target or a tick: without trailing zeros, and a small one keeps two digits. */
 export function formatShort(value) {
-  const digits = Math.abs(value) < 0.1 ? 3 : 2;
-  return formatNumber(value, digits)
-    .replace(/(\.\d*?)0+$/, "$1")
-    .replace(/\.$/, "");
+  const size = Math.abs(value);
+  if (size > NOISE && size < 1e-5) return formatExponent(value);
+  const decimals = 2 + [0.1, 0.01, 0.001, 0.0001].filter((limit) => size < limit).length;
+  return formatNumber(value, decimals).replace(/\.0+$|(\.\d+?)0+$/, "$1");
+}
+
+/**
+ * A weight or bias: with the decimals of its knob's step, or with more if it lies on a finer step.
+ * @param {number} value
+ * @param {number} [step]
+ */
+export function formatValue(value, step) {
+  const least = step ? decimalsFor(step) : 2;
+  const most = step ? Math.min(least + 1, MOST_DECIMALS) : 5;
+  for (let count = least; count <= most; count++)
+    if (Math.abs(Number(value.toFixed(count)) - value) < 1e-9) return formatFixed(value, count);
+  return formatFixed(value, least);
 }
 
 /** @param {number} loss A loss that is not 0 never looks like 0. */
 export function formatLoss(loss) {
-  if (loss > 1e-12 && loss < 1e-4) return loss.toExponential(1).replace("-", "−");
+  if ((loss > NOISE && loss < 1e-4) || loss >= 1e7) return formatExponent(loss);
   return formatNumber(loss, loss >= 100 ? 1 : loss >= 10 ? 3 : 4);
 }
 
 /** @param {number} step The decimals that tell a grid's values apart; at least two. */
-export function digitsFor(step) {
-  let digits = 2;
-  while (digits < 6 && Math.abs(Number(step.toFixed(digits)) - step) > step / 1000) digits += 1;
-  return digits;
+function decimalsFor(step) {
+  let count = 2;
+  while (count < MOST_DECIMALS && Math.abs(Number(step.toFixed(count)) - step) > step / 1000) count += 1;
+  return count;
 }
 
-/** @param {number} share */
+/** @param {number} share Rounded down, so that only all of it is 100%. */
 export function formatPercent(share) {
   return `${Math.floor(share * 1000 + 1e-6) / 10}%`;
 }
@@ -61,7 +101,7 @@ export function ordinal(rank) {
 
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatNumber(count, 0)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**
@@ -74,7 +114,8 @@ export function parseNumber(text, name) {
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(typed)) {
     throw new Error(`${name}: write ${typed} as ${typed.replace(",", "")} or as ${typed.replace(",", ".")}.`);
   }
-  const value = Number(typed.replace(",", "."));
+  const grouped = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(typed);
+  const value = Number(grouped ? typed.replaceAll(",", "") : typed.replace(",", "."));
   if (typed === "" || !Number.isFinite(value)) throw new Error(`${name} needs a number, such as 0.5.`);
   return value;
 }

@@ -2,7 +2,7 @@
 
 import { div, el, setText } from "../dom.js";
 import { mountClock } from "./clock.js";
-import { counted, formatLoss, formatPercent } from "./format.js";
+import { counted, formatLoss, formatNumber, formatPercent } from "./format.js";
 import { shown } from "./scope.js";
 
 /** @import {Scope} from "./scope.js" */
@@ -46,7 +46,7 @@ export function mountHeader(scope, header, themeSwitch) {
       trend.title = trend.dataset.way = falling ? "falling" : "rising";
     }
     before = frame;
-    setText(moves, frame.moves.toLocaleString("en"));
+    setText(moves, formatNumber(frame.moves, 0));
     moves.title = counted(frame.moves, "move");
     solved.hidden = !frame.solved;
     accuracyFigure.hidden = layout.classes === null || frame.accuracy === null;

@@ -2,7 +2,7 @@
 
 import { div, el } from "../dom.js";
 import { cardHead, legendKey } from "./card.js";
-import { formatClock, formatLoss } from "./format.js";
+import { formatClock, formatLoss, formatShort } from "./format.js";
 import { Plot, roundTicks } from "./plot.js";
 import { shown } from "./scope.js";
 
@@ -35,7 +35,7 @@ export function mount(scope, card) {
       canvas,
       palette,
       { low: 0, high: end, ticks: timeTicks(end), label: formatClock },
-      { low, high, ticks: roundTicks(low, high, Math.min(3, high - low)), label: power },
+      { low, high, ticks: roundTicks(low, high, Math.min(3, high - low)), label: (power) => formatShort(10 ** power) },
     );
     plot.rule();
     plot.line(rival, palette.good, 0.14, true);
@@ -50,9 +50,4 @@ export function mount(scope, card) {
 /** @param {number} end */
 function timeTicks(end) {
   return end < 150 ? roundTicks(0, end) : roundTicks(0, end / 60).map((minutes) => minutes * 60);
-}
-
-/** @param {number} exponent */
-function power(exponent) {
-  return Math.abs(exponent) > 4 ? `1e${exponent}`.replace("-", "−") : (10 ** exponent).toFixed(Math.max(0, -exponent));
 }

@@ -3,7 +3,7 @@
 import { el, fill, setText } from "../dom.js";
 import { give } from "../notices.js";
 import { cardHead } from "./card.js";
-import { counted, formatLoss, formatNumber } from "./format.js";
+import { counted, formatLoss, formatValue } from "./format.js";
 import { memberColour } from "./palette.js";
 import { shown } from "./scope.js";
 
@@ -45,7 +45,7 @@ export function mountMembers(scope, card) {
 
 /** @param {RoomContext} context @param {Member} member */
 function row(context, member) {
-  const cursor = `${member.holding ? "turning " : ""}${member.label} ${formatNumber(member.value)}`;
+  const cursor = `${member.holding ? "turning " : ""}${member.label} ${formatValue(member.value)}`;
   const gain = `loss ${member.gain >= 0 ? "▼" : "▲"} ${formatLoss(Math.abs(member.gain))}`;
   const deeds = [
     member.owns && `Owns ${member.owns}`,

@@ -45,7 +45,7 @@ function mountCases(scope, body) {
       : wanted.slice(0, OUTPUTS_LISTED).map((target, output) => numberAnswer(target, output, range));
     const button = el(
       "button",
-      { class: "room-case", "data-case": index, onclick: () => context.selectCase(index) },
+      { class: "room-case", "data-case": index, "data-repeats": true, onclick: () => context.selectCase(index) },
       layout.image_shape
         ? thumbnail(layout.image_shape, inputs)
         : el("span", { class: "room-inputs" }, caseName(layout, index)),

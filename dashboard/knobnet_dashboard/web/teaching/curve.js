@@ -40,7 +40,7 @@ export function showCurve(scope, card) {
       canvas,
       palette,
       { low, high, ticks: roundTicks(low, high, 6), label: formatShort },
-      { low: floor, high: top, ticks: roundTicks(floor, top, 3), label: (tick) => String(Number(tick.toPrecision(3))) },
+      { low: floor, high: top, ticks: roundTicks(floor, top, 3), label: formatShort },
     );
     const reach = (high - low) / 9;
     plot.rule();

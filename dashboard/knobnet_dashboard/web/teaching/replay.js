@@ -2,7 +2,7 @@
 
 import { div, el, fill, setText } from "../dom.js";
 import { attempt, give } from "../notices.js";
-import { counted, formatDate, formatLoss, formatNumber } from "../room/format.js";
+import { counted, formatDate, formatLoss, formatValue } from "../room/format.js";
 import { Timeline } from "./timeline.js";
 
 /** @import {Scope} from "../room/scope.js" */
@@ -177,6 +177,6 @@ function tell(move) {
   if (!move) return "";
   const { name, how, label, before, after, loss, breakthrough } = move;
   const change =
-    before === null || after === null ? "" : ` ${label} from ${formatNumber(before)} to ${formatNumber(after)}`;
+    before === null || after === null ? "" : ` ${label} from ${formatValue(before)} to ${formatValue(after)}`;
   return `${name} ${DEEDS[how]}${change}. Loss ${formatLoss(loss)}.${breakthrough ? " ★ A breakthrough!" : ""}`;
 }

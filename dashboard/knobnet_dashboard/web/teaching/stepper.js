@@ -21,8 +21,12 @@ export function mountStepper(scope, element) {
     current = clamp(to, 0, steps.length - 1);
     draw();
   };
-  const back = el("button", { onclick: () => go(current - 1) }, "Back");
-  const next = el("button", { class: "primary", onclick: () => go((current + 1) % steps.length) }, "Next");
+  const back = el("button", { "data-repeats": true, onclick: () => go(current - 1) }, "Back");
+  const next = el(
+    "button",
+    { class: "primary", "data-repeats": true, onclick: () => go((current + 1) % steps.length) },
+    "Next",
+  );
   const [title, count] = [el("h3", { "aria-live": "polite" }), el("span", { class: "muted" })];
   const body = div("teach-step");
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {

@@ -2,7 +2,7 @@
 
 import { el, setText } from "../dom.js";
 import { button, checkbox, input, row, Select } from "../forms.js";
-import { give } from "../notices.js";
+import { give, giveEachTime } from "../notices.js";
 
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Catalog, Commands} from "../types.js" */
@@ -14,7 +14,9 @@ export function mountTrain(scope, parent, { methods, settings }) {
   const train = (/** @type {Commands["Train"]["args"]["action"]} */ action, recipe = {}) =>
     give(live, "Train", { room, action, recipe });
   const play = button("Play", () => train(playing ? "pause" : "play"), { class: "primary" });
-  const step = button("One step", () => train("step"));
+  const step = button("One step", () => giveEachTime(live, "Train", { room, action: "step" }), {
+    "data-repeats": true,
+  });
   const undo = button("Undo", () => train("undo"), { title: "Take back the last stretch of training" });
   const notice = el("p", { class: "warning", role: "status" });
   const trainer = new Select("Trainer", [], (method) => train("set", { method }));

@@ -84,6 +84,8 @@ class ContestCommands(Feature):
     @handles
     async def run(self, command: RunContest) -> None:
         contest = self._contests.get(command.contest)
+        if command.shown not in (None, (contest.record.round, contest.record.phase)):
+            raise KnobnetError(f"Nothing was done: {contest.record.name} has gone on in the meantime.", "stale")
         _check_phase(contest.record, command.action)
         match command.action:
             case "start":

@@ -59,7 +59,7 @@ def knobs_at_limit(surface: LossSurface) -> Iterator[Finding]:
     """Knobs at an end of their range, where a further tenth of that range would be worth having."""
     low, high, step = surface.ranges()
     values, gradient = surface.network.vector(), surface.gradient()
-    pressing = np.where(gradient > 0, values <= low + step / 2, values >= high - step / 2)
+    pressing = np.abs(values - np.where(gradient > 0, low, high)) <= step / 2  # beyond an end, a knob goes on
     wanted = np.abs(gradient) * (high - low) / 10 > surface.loss() / 20
     for position in np.flatnonzero(pressing & wanted & surface.free)[:MOST_FINDINGS].tolist():
         yield Finding("limit", surface.network.param_at(position))

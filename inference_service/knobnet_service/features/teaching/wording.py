@@ -6,6 +6,7 @@ from knobnet_service.features.teaching.diagnoses import Finding, Trouble
 from knobnet_service.features.teaching.steps import neuron
 from knobnet_service.network import Param
 from knobnet_service.rooms.boards.numbers import value_text
+from knobnet_shared.formatting import format_value
 from knobnet_shared.names import label
 from knobnet_shared.teaching_views import Sign
 
@@ -54,14 +55,14 @@ def which_way(param: Param, value: float, target: float, escaping: bool) -> Hint
 
 def go_to(param: Param, target: float, step: float, detail: str) -> Hint:
     name = label(param)
-    headline = f"Next: {name} to {_minus(value_text(target, step))}"
+    headline = f"Next: {name} to {format_value(target, step)}"
     return Hint("go", headline, detail, (f"go to {name}", f"go {name}"), param, target)
 
 
 def turn_to(param: Param, value: float, target: float, step: float, detail: str) -> Hint:
     way: Sign = "up" if target > value else "down"
     text = value_text(target, step)
-    headline = f"Turn {label(param)} {way} to {_minus(text)}"
+    headline = f"Turn {label(param)} {way} to {format_value(target, step)}"
     return Hint(way, headline, detail, (f"turn {way} to {text}", f"to {text}"), param, target)
 
 
@@ -108,7 +109,3 @@ def diagnose(finding: Finding) -> Diagnosis:
         (f"{knob} at limit", "at limit"),
         ("try another knob", "try other"),
     )
-
-
-def _minus(text: str) -> str:
-    return text.replace("-", "−")

@@ -90,7 +90,7 @@ class Board:
         run, grip = self.room.run, self.grips.get(knob)
         value = run.network.get(param)
         if grip is None or grip.param != param or grip.value != value:
-            grip = self.grips[knob] = Grip(param, value, span(run.grid(param), value, self.session.fine))
+            grip = self.grips[knob] = Grip(param, value, run.grid(param), self.session.fine)
         return grip
 
     def grid(self, param: Param, value: float) -> Grid:
@@ -130,6 +130,10 @@ class Board:
 
     def let_go(self) -> None:
         self.room.run.release(lambda hold: hold.board == self.id)
+
+    def let_go_of(self, knob: int) -> None:
+        if self.room.run.release(lambda hold: hold.board == self.id and hold.held_knob == knob):
+            self.room.changed()
 
     def set_online(self, online: bool) -> None:
         if online != self.online:

@@ -3,6 +3,7 @@
 classic  knob 0 turns the weight under the cursor, knob 1 the bias; knob 2 picks which
 single   the knob turns whatever is under the cursor, which steps through the whole network
 bank     a knob per parameter; the parameter buttons turn pages
+screen   as single, but knobs 0 and 1 first take the cursor to its neuron's weight or bias
 """
 
 from dataclasses import dataclass
@@ -28,6 +29,16 @@ class Cursor:
         layer = self.layer % places.layers
         block = places.blocks.get((layer, self.mode)) or places.blocks[layer, "weight"]
         return block.param(self.weight if block.kind == "weight" else self.bias)
+
+    def in_same_neuron(self, places: Places, kind: Kind) -> Param | None:
+        """The weight or the bias of the cursor's neuron: the remembered one, if that is in it."""
+        param = self.param(places)
+        block = places.blocks.get((param.layer, kind))
+        if block is None:
+            return None
+        remembered = block.param(self.weight if kind == "weight" else self.bias)
+        neuron = min(param.index[0], block.shape[0] - 1)
+        return remembered if remembered.index[0] == neuron else block.param(neuron * block.size // block.shape[0])
 
     def jump(self, places: Places, param: Param) -> None:
         if param.layer != self.layer:
@@ -84,10 +95,20 @@ class KnobMap:
         param = cursor.param(places)
         if self.layout == "classic":
             return param if _CLASSIC_KNOBS.get(knob) == param.kind else None
-        if self.layout == "single":
+        if self.layout == "screen" and knob in _CLASSIC_KNOBS:
+            return cursor.in_same_neuron(places, _CLASSIC_KNOBS[knob])
+        if self.layout != "bank":
             return param
         place = places.place(param) // self.page_size * self.page_size + self._free.index(knob)
         return places.param(place) if place < places.size else None
+
+    def leads_cursor(self, knob: int) -> bool:
+        return self.layout == "screen" and knob not in self.bound
+
+    def partner(self, cursor: Cursor, places: Places) -> Param | None:
+        if self.layout != "screen":
+            return None
+        return cursor.in_same_neuron(places, "bias" if cursor.param(places).kind == "weight" else "weight")
 
     def step_param(self, cursor: Cursor, places: Places, count: int) -> None:
         if self.layout == "classic":
@@ -98,7 +119,7 @@ class KnobMap:
 
     def step_layer(self, cursor: Cursor, places: Places, count: int) -> None:
         cursor.layer, cursor.weight, cursor.bias = (cursor.layer + count) % places.layers, 0, 0
-        if self.layout != "classic":
+        if self.layout in ("single", "bank"):
             cursor.mode = "weight"
 
     def pages(self, places: Places) -> int:

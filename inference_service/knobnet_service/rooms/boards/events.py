@@ -4,8 +4,8 @@ from knobnet_service.rooms.boards.board import Board, NoticeKind
 from knobnet_service.rooms.boards.menu import Menu
 from knobnet_service.rooms.boards.pages import page_count
 from knobnet_service.rooms.boards.undoing import undo_and_tell
-from knobnet_service.rooms.room import SetOne
 from knobnet_service.rooms.rules import Refusal
+from knobnet_service.rooms.run import SetOne
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status
 
@@ -30,7 +30,7 @@ def handle(board: Board, event: Event, menu: Menu) -> None:
     room, sequence = board.room, board.session.sequence
     if isinstance(event, KnobEvent) and event.knob >= len(board.knob_map.knobs):
         raise KnobnetError(f"knob: this board announced {len(board.knob_map.knobs)} knobs, which count from 0")
-    if isinstance(event, CursorEvent):
+    if isinstance(event, CursorEvent) and event.param:
         room.run.network.get(event.param)
     board.answer_at_once()
     if event.boot != sequence.boot:
@@ -43,12 +43,21 @@ def handle(board: Board, event: Event, menu: Menu) -> None:
     board.save_session()
     room.revision += 1
     if isinstance(event, KnobEvent):
-        _knob(board, event)
-    elif isinstance(event, ButtonEvent):
+        try:
+            _knob(board, event)
+        finally:
+            if event.held is False:
+                board.let_go_of(event.knob)
+        return
+    places = room.run.places
+    before = board.session.cursor.param(places)
+    if isinstance(event, ButtonEvent):
         _button(board, event, menu)
     elif isinstance(event, CursorEvent):
         board.menu = board.page = None
-        board.jump(event.param)
+        board.jump(event.param or places.param(places.place(before) + (event.steps or 0)))
+    if board.session.cursor.param(places) != before:
+        board.grips.clear()
 
 
 def _new_boot(board: Board, boot: str) -> None:
@@ -73,13 +82,18 @@ def _knob(board: Board, event: KnobEvent) -> None:
             board.turned = board.page = None
         return
     param = board.knob_map.target(knob, cursor, room.run.places)
-    if param is None or event.delta == 0 or (event.position is not None and before in (None, event.position)):
+    if param is None or (event.position is not None and before in (None, event.position)):
+        return
+    if board.knob_map.leads_cursor(knob) and event.held is not False and param != board.param:
+        board.menu = board.page = None
+        board.jump(param)
+    if event.delta == 0:
         return
     grip = board.grip(knob, param)
     board.turned, board.menu, board.page, board.notice = param, None, None, None
     value = grip.click(event.delta) if event.delta else grip.turn(before or 0.0, event.position or 0.0)
     try:
-        room.change(SetOne("knob", board.id, param, value))
+        room.change(SetOne("knob", board.id, param, value, held_knob=knob if event.held else None))
     except Refusal:
         del board.grips[knob]
         raise

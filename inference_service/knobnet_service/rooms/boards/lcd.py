@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from knobnet_service.rooms.boards.board import Board, NoticeKind
 from knobnet_service.rooms.boards.menu import HintFor, Menu
-from knobnet_service.rooms.boards.numbers import loss_text, value_text
+from knobnet_service.rooms.boards.numbers import fitted, value_text
 from knobnet_service.rooms.boards.pages import page_wordings
 from knobnet_service.rooms.room import Room
 from knobnet_service.rooms.run import Run
@@ -53,7 +53,8 @@ def render(board: Board, captions: Captions) -> Lcd:
         lines.append(_loss_line(run, urgent or solved or (clock if clock_first else hint), columns))
     padded = [line[:columns].ljust(columns) for line in lines] + [" " * columns] * (rows - len(lines))
     seq, score, fine = board.session.sequence.newest, run.score, board.session.fine
-    return Lcd(padded, seq, param, value, score.loss, bool(score.solved), fine, (grid.low, grid.high, grid.step))
+    partner = board.knob_map.partner(board.session.cursor, run.places)
+    return Lcd(padded, seq, param, value, score.loss, bool(score.solved), fine, (*grid,), partner)
 
 
 def _urgent(board: Board, param: Param) -> Sequence[str]:
@@ -81,13 +82,13 @@ def _loss_line(run: Run, asides: Sequence[str], columns: int) -> str:
     """The loss gives up digits to make room for the aside, and the whole line only if that is not enough."""
     loss = run.score.loss
     if not asides:
-        return f"Loss {loss_text(loss, columns - 10)} {_TREND_WORDS[run.trend]}"
+        return f"Loss {fitted(loss, columns - 10)} {_TREND_WORDS[run.trend]}"
     mark = _TREND_MARKS[run.trend]
     for aside in asides:
         space = columns - len(aside) - len(mark) - 1
         if space >= len("L0.25"):
             word = "Loss " if space >= len("Loss 0.2500") else "L"
-            return _spread(word + loss_text(loss, min(6, space - len(word))) + mark, aside, columns)
+            return _spread(word + fitted(loss, min(6, space - len(word))) + mark, aside, columns)
     return _first_fit(asides, columns)
 
 

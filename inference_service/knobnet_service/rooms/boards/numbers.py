@@ -1,21 +1,21 @@
-"""How numbers are written on an LCD."""
+"""How numbers are made to fit an LCD."""
 
-from functools import lru_cache
+from knobnet_shared.formatting import format_exponent, format_fixed, format_value, plain
+
+_LONGEST_VALUE = len("-1000000.00")
 
 
 def value_text(value: float, step: float) -> str:
-    """With two decimals, or as many as it takes to see each step."""
-    return f"{value:+.{_decimals(step) if abs(value) < 100 else 2}f}"
+    """With its sign, and at least two decimals."""
+    text = plain(format_value(value, step))
+    if len(text) >= _LONGEST_VALUE:
+        text = plain(format_fixed(value, 2))
+    return text if text.startswith("-") else f"+{text}"
 
 
-@lru_cache(maxsize=64)
-def _decimals(step: float) -> int:
-    return next((count for count in range(2, 5) if round(step, count) == round(step, 9)), 5)
-
-
-def loss_text(loss: float, width: int) -> str:
-    """As many digits as fit."""
-    for decimals in range(4, -1, -1):
-        if len(text := f"{loss:.{decimals}f}") <= width:
+def fitted(value: float, width: int, most_decimals: int = 4) -> str:
+    """As many decimals as fit. A number is never cut short."""
+    for decimals in range(most_decimals, -1, -1):
+        if len(text := plain(format_fixed(value, decimals))) <= width:
             return text
-    return f"{loss:.0e}".replace("e+0", "e").replace("e+", "e")
+    return text if len(text := plain(format_exponent(value))) <= width else plain(format_exponent(value, 1))

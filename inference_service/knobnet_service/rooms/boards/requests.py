@@ -8,8 +8,7 @@ from knobnet_service.network import Array, Network
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.boards.pages import answer_text
-from knobnet_service.rooms.room import SetOne
-from knobnet_service.rooms.run import Run
+from knobnet_service.rooms.run import Run, SetOne
 from knobnet_service.runtime import Jobs
 from knobnet_service.runtime.parsing import parse
 from knobnet_service.tasks.challenges import is_heavy

@@ -15,21 +15,26 @@ def snap(value: float, step: float) -> float:
 
 
 def span(grid: Grid, value: float, fine: bool) -> Grid:
-    """The range that a knob covers: widened to take in the value, or in fine mode narrowed around it."""
-    if not fine:
-        return Grid(min(grid.low, value), max(grid.high, value), grid.step)
-    step, reach = grid.step / FINE_DIVISOR, (grid.high - grid.low) / 2 / FINE_DIVISOR
-    most = max(limits.VALUE, abs(value))
-    return Grid(max(snap(value - reach, step), -most), min(snap(value + reach, step), most), step)
+    """The range that a knob covers: widened to reach past a value outside it, or in fine mode narrowed around it."""
+    low, high, step = grid
+    reach, most = (high - low) / 2, max(limits.VALUE, abs(value))
+    if fine:
+        step, reach = step / FINE_DIVISOR, reach / FINE_DIVISOR
+    if fine or value < low:
+        low = max(snap(value - reach, step), -most)
+    if fine or value > high:
+        high = min(snap(value + reach, step), most)
+    return Grid(low, high, step)
 
 
 class Grip:
     """One knob's hold on one parameter. It lasts until the cursor leaves, or something else changes the value."""
 
-    def __init__(self, param: Param, value: float, grid: Grid) -> None:
+    def __init__(self, param: Param, value: float, usual: Grid, fine: bool) -> None:
         self.param = param
         self.value = value
-        self.grid = grid
+        self.grid = span(usual, value, fine)
+        self._usual, self._fine = usual, fine
         self._unsnapped = value  # without this, a slow turn would go nowhere
 
     def turn(self, before: float, after: float) -> float:
@@ -47,7 +52,12 @@ class Grip:
         """An encoder's click is one step. From between two steps, the first click goes to the nearer one that way."""
         steps = round(self.value / self.grid.step, 6)
         start = math.floor(steps) if delta > 0 else math.ceil(steps)
-        self._move_to(snap((start + delta) * self.grid.step, self.grid.step), delta)
+        wanted = snap((start + delta) * self.grid.step, self.grid.step)
+        outward = self.value > self._usual.high if delta > 0 else self.value < self._usual.low
+        if outward and not self._fine:  # an encoder has no end to agree with, so the range can stay ahead of it
+            ahead = span(self._usual, min(max(wanted, -limits.VALUE), limits.VALUE), fine=False)
+            self.grid = Grid(min(self.grid.low, ahead.low), max(self.grid.high, ahead.high), ahead.step)
+        self._move_to(wanted, delta)
         self._unsnapped = self.value
         return self.value
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from knobnet_service.network import Array, Scorer
 from knobnet_service.tasks.challenges.spec import Solved
+from knobnet_shared.formatting import format_exact
 
 SLACK = 1e-9  # 0.85 is within 0.15 of 1, whatever binary fractions say
 TRUTH_TABLE = 64  # cases
@@ -37,11 +38,13 @@ def passes(rule: Solved, scorer: Scorer, targets: Array) -> bool:
 def in_words(rule: Solved) -> str:
     parts = []
     if rule.within is not None:
-        parts.append(f"every output is within {rule.within:g} of its target")
+        parts.append(f"every output is within {format_exact(rule.within)} of its target")
     if rule.accuracy is not None:
         parts.append(
-            "every answer is right" if rule.accuracy == 1 else f"{rule.accuracy * 100:g}% of answers are right"
+            "every answer is right"
+            if rule.accuracy == 1
+            else f"{format_exact(rule.accuracy * 100)}% of answers are right"
         )
     if rule.loss is not None:
-        parts.append(f"the loss is {rule.loss:g} or less")
+        parts.append(f"the loss is {format_exact(rule.loss)} or less")
     return f"Solved when {' and '.join(parts)}."

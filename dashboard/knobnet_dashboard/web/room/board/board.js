@@ -1,7 +1,7 @@
 /** The classic board on the screen: an LCD, three knobs and five buttons. It speaks on a wired board's topics. */
 
 import { div, el, setText } from "../../dom.js";
-import { digitsFor, formatNumber } from "../format.js";
+import { formatValue } from "../format.js";
 import { paramLabel, positionOf, tensorOf } from "../params.js";
 import { shown } from "../scope.js";
 import { pushButton } from "./button.js";
@@ -9,7 +9,7 @@ import { pixelsPerStep, turn } from "./drag.js";
 import { mountEditor } from "./editor.js";
 import { Knob } from "./knob.js";
 
-/** @import {Kind, Param} from "../../types.js" */
+/** @import {Kind} from "../../types.js" */
 /** @import {RoomContext} from "../context.js" */
 /** @import {Scope} from "../scope.js" */
 
@@ -26,8 +26,7 @@ export function mountBoard(scope, card) {
   const { context } = scope;
   const lcd = el("pre", { class: "board-lcd", "data-testid": "lcd", role: "img", "aria-label": "Display" });
   const notice = el("p", { class: "board-notice", role: "status", "data-testid": "notice" });
-  const [weight, bias] = [valueDial(context, "weight", "Weight"), valueDial(context, "bias", "Bias")];
-  const dials = [weight, bias, modeDial(context, (biases) => (biases ? bias : weight).grabbed())];
+  const dials = [valueDial(context, "weight", "Weight"), valueDial(context, "bias", "Bias"), modeDial(context)];
   const buttons = BUTTONS.map(({ button, sign, word, label, held }) =>
     el(
       "div",
@@ -65,16 +64,10 @@ export function mountBoard(scope, card) {
  * @param {string} name
  */
 function valueDial(context, kind, name) {
-  /** @type {Param | null} */ let param = null;
-  const aim = () => (param = companion(context, kind, param));
-  const grabbed = () => aim() && context.lcd?.param.kind !== kind && context.select(/** @type {Param} */ (param));
-  const turned = (/** @type {number} */ steps) => turn(context, kind, steps);
-  const knob = new Knob(name, { grabbed, turned });
+  const turned = (/** @type {number} */ steps, /** @type {boolean=} */ held) => turn(context, kind, steps, held);
+  const knob = new Knob(name, { grabbed: () => turned(0), turned });
   const stepper = (/** @type {number} */ steps, /** @type {string} */ sign, /** @type {string} */ way) =>
-    pushButton({ "aria-label": `${name} one step ${way}` }, [sign], true, () => {
-      grabbed();
-      if (param) turned(steps);
-    });
+    pushButton({ "aria-label": `${name} one step ${way}` }, [sign], true, () => turned(steps));
   const [title, reading] = [el("small"), el("b")];
   const element = div(
     "board-dial",
@@ -85,44 +78,28 @@ function valueDial(context, kind, name) {
   const paint = () => {
     const { layout, frame } = shown(context);
     const { lcd } = context;
-    aim();
     const active = lcd?.param.kind === kind;
+    const param = (active ? lcd.param : lcd?.partner) ?? null;
     const grid = (active ? lcd.grid : param && tensorOf(layout, param)?.grid) ?? [-1, 1, 0.05];
     const value = active ? lcd.value : frame.weights?.[positionOf(layout, param)];
-    const text = value === undefined ? "–" : formatNumber(value, digitsFor(grid[2]));
+    const text = value === undefined ? "–" : formatValue(value, grid[2]);
     const label = param ? paramLabel(param) : "";
     setText(title, active && lcd.fine ? `Fine ${label}` : label.length > 8 ? label : `${name} ${label}`);
     setText(reading, text);
     element.classList.toggle("is-active", active);
     knob.pixels = pixelsPerStep(grid);
-    const [[low, high], disabled] = [grid, !param || !context.canTune];
+    const [low, high] = [Math.min(grid[0], value ?? grid[0]), Math.max(grid[1], value ?? grid[1])];
+    const disabled = !param || !context.canTune;
     knob.show({ value: value ?? 0, low, high, text: `${label} is ${text}`, active, disabled });
   };
-  return { element, paint, grabbed };
+  return { element, paint };
 }
 
-/**
- * The parameter of this kind that belongs with the cursor's.
- * @param {RoomContext} context
- * @param {Kind} kind
- * @param {Param | null} last the previous answer, which is kept while the cursor stays in its neuron
- * @returns {Param | null}
- */
-function companion(context, kind, last) {
-  const { layout } = shown(context);
-  const cursor = context.lcd?.param;
-  if (!cursor || cursor.kind === kind) return cursor ?? null;
-  const tensor = tensorOf(layout, { layer: cursor.layer, kind });
-  if (!tensor) return null;
-  if (last?.layer === cursor.layer && last.index[0] === cursor.index[0] && positionOf(layout, last) >= 0) return last;
-  const index = tensor.shape.map((side, axis) => Math.min(cursor.index[axis] ?? 0, side - 1));
-  return { layer: cursor.layer, kind, index };
-}
-
-/** @param {RoomContext} context @param {(biases: boolean) => void} pick */
-function modeDial(context, pick) {
+/** @param {RoomContext} context */
+function modeDial(context) {
+  const pick = (/** @type {boolean} */ biases) => turn(context, biases ? "bias" : "weight", 0);
   const onBiases = () => context.lcd?.param.kind === "bias";
-  const knob = new Knob("Mode", { turned: (steps) => pick(steps > 0), tapped: () => pick(!onBiases()) });
+  const knob = new Knob("Mode", { turned: (steps) => steps && pick(steps > 0), tapped: () => pick(!onBiases()) });
   knob.pixels = 24;
   const reading = el("b");
   const paint = () => {

@@ -15,7 +15,7 @@ const REPEAT_MS = 110;
  * @param {(press: Press) => void} pressed
  */
 export function pushButton(attributes, face, repeats, pressed) {
-  const button = el("button", { type: "button", ...attributes }, face);
+  const button = el("button", { type: "button", "data-repeats": true, ...attributes }, face);
   let timer = 0;
   let [down, spent] = [false, false];
   const held = () => {

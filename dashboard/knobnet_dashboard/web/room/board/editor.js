@@ -1,7 +1,7 @@
 /** What a screen can do that a wired board cannot: type a value, and redo. */
 
 import { el } from "../../dom.js";
-import { attempt, give } from "../../notices.js";
+import { attempt, giveEachTime } from "../../notices.js";
 import { parseNumber } from "../format.js";
 import { paramLabel } from "../params.js";
 
@@ -20,8 +20,9 @@ export function mountEditor(scope, parent) {
     field.value = "";
   };
   const back = (/** @type {string} */ name, /** @type {string} */ sign, /** @type {boolean} */ redo) => {
-    const onclick = () => give(context.live, "Undo", { room: context.room, redo });
-    return el("button", { type: "button", "aria-label": name, title: `${name} your last move`, onclick }, sign);
+    const onclick = () => giveEachTime(context.live, "Undo", { room: context.room, redo });
+    const title = `${name} your last move`;
+    return el("button", { type: "button", "aria-label": name, title, "data-repeats": true, onclick }, sign);
   };
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();

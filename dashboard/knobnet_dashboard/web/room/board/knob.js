@@ -15,7 +15,7 @@ export class Knob {
 
   /**
    * @param {string} name
-   * @param {{turned(steps: number): void, grabbed?(): void, tapped?(): void}} hand what to do about the person's hand
+   * @param {{turned(steps: number, held?: boolean): void, grabbed?(): void, tapped?(): void}} hand what to do about the person's hand
    */
   constructor(name, hand) {
     const track = svg("path", { class: "knob-track", d: arc(0, 1) });
@@ -25,14 +25,12 @@ export class Knob {
     const usable = () => this.element.ariaDisabled !== "true";
     const nudge = (/** @type {Event} */ event, /** @type {number} */ steps) => {
       event.preventDefault();
-      if (!steps || !usable()) return;
-      hand.grabbed?.();
-      hand.turned(steps);
+      if (steps && usable()) hand.turned(steps);
     };
     this.element.addEventListener("pointerdown", (event) => {
       if (event.button !== 0 || !usable()) return;
       hand.grabbed?.();
-      dragSteps(event, this.pixels, hand.turned, (dragged) => dragged || hand.tapped?.());
+      dragSteps(event, this.pixels, hand.turned, hand.tapped);
     });
     this.element.addEventListener("keydown", (event) => stepsOfKey(event) && nudge(event, stepsOfKey(event)));
     let rolled = 0;

@@ -1,6 +1,6 @@
 /** What is drawn over a heat map's colours: lines and numbers once the cells are large enough, and the cursors. */
 
-import { clamp, digitsFor, formatNumber } from "../format.js";
+import { clamp, formatNumber, formatValue } from "../format.js";
 
 /** @import {Palette} from "../palette.js" */
 /** @import {Cursor} from "./cursors.js" */
@@ -30,7 +30,7 @@ export function writeCells({ pen, width, height, em, cell, left, top, mosaic, pa
       const index = mosaic.indexAt(x, y);
       if (index >= 0)
         pen.fillText(
-          formatNumber(valueAt(index), cell > 3 * em ? digitsFor(step) : 2),
+          cell > 3 * em ? formatValue(valueAt(index), step) : formatNumber(valueAt(index)),
           left + (x + 0.5) * cell,
           top + (y + 0.5) * cell,
           cell - 2,

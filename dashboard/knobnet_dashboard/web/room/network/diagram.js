@@ -1,8 +1,8 @@
 /** A small network as neurons and wires: orange is negative, blue positive, and width is size. */
 
 import { el, fill, setText, svg } from "../../dom.js";
-import { dragSteps, pixelsPerStep, turn } from "../board/drag.js";
-import { clamp, digitsFor, formatNumber } from "../format.js";
+import { dragValue } from "../board/drag.js";
+import { clamp, formatValue } from "../format.js";
 import { describeParam, paramAt, paramLabel, positionOf, tensorOf, tunableLayers } from "../params.js";
 import { shown } from "../scope.js";
 import { cursorsOf } from "./cursors.js";
@@ -38,7 +38,7 @@ class Mark {
     if (value === this.value) return;
     this.value = value;
     const size = clamp(Math.abs(value) / Math.max(-this.grid[0], this.grid[1]), 0, 1);
-    setText(this.number, formatNumber(value, Math.min(3, digitsFor(this.grid[2]))));
+    setText(this.number, formatValue(value, this.grid[2]));
     for (const element of [this.tag, this.wire]) if (element) element.dataset.sign = String(Math.sign(value));
     if (this.wire)
       this.wire.style.cssText = `stroke-width: ${0.8 + size ** 0.8 * widest}px; --size: ${Math.sqrt(size)}`;
@@ -163,6 +163,6 @@ function handlePointer({ context }, diagram, reach, marks) {
     if (!mark || event.button !== 0) return;
     context.select(mark.param);
     const scrolling = event.pointerType === "touch" && event.target === reach;
-    if (!scrolling) dragSteps(event, pixelsPerStep(mark.grid), (steps) => turn(context, mark.param.kind, steps));
+    if (!scrolling) dragValue(context, event, mark.grid);
   });
 }

@@ -1,8 +1,8 @@
 /** One tensor as coloured cells, to zoom into, pan, and pick from. Zoomed far enough, the cells show their numbers. */
 
 import { el } from "../../dom.js";
-import { dragSteps, followPointer, pixelsPerStep, turn } from "../board/drag.js";
-import { clamp, formatNumber } from "../format.js";
+import { dragValue, followPointer } from "../board/drag.js";
+import { clamp, formatValue } from "../format.js";
 import { describeParam, paramAt, paramLabel, positionOf, sizeOf } from "../params.js";
 import { freshCanvas } from "../plot.js";
 import { shown } from "../scope.js";
@@ -160,7 +160,7 @@ export class HeatMap {
     if (position < 0 || !this.#weights) return this.canvas.removeAttribute("title");
     const { layout } = shown(this.context);
     const [param, { exact, values }] = [paramAt(layout, position), this.#weights];
-    this.canvas.title = `${paramLabel(param)} ${exact ? "=" : "≈"} ${formatNumber(values[position], 3)} (${describeParam(layout, param)})`;
+    this.canvas.title = `${paramLabel(param)} ${exact ? "=" : "≈"} ${formatValue(values[position], this.tensor.grid[2])} (${describeParam(layout, param)})`;
   }
 
   /** A click picks a cell. A drag turns the picked cell if it starts there, and otherwise pans. @param {PointerEvent} event */
@@ -169,7 +169,8 @@ export class HeatMap {
     const { layout } = shown(context);
     const position = this.#positionAt(event);
     if (position >= 0 && context.canTune && position === positionOf(layout, context.selected)) {
-      return dragSteps(event, pixelsPerStep(tensor.grid), (steps) => turn(context, tensor.kind, steps));
+      context.select(paramAt(layout, position));
+      return dragValue(context, event, tensor.grid);
     }
     let last = [0, 0];
     const moved = (/** @type {number} */ dx, /** @type {number} */ dy) => {
@@ -177,6 +178,6 @@ export class HeatMap {
       last = [dx, dy];
       this.repaint();
     };
-    followPointer(event, moved, (dragged) => !dragged && position >= 0 && context.select(paramAt(layout, position)));
+    followPointer(event, moved, (tapped) => tapped && position >= 0 && context.select(paramAt(layout, position)));
   }
 }

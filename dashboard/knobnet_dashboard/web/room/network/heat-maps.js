@@ -22,7 +22,11 @@ export function mountHeatMaps(scope, stage) {
     /** @param {string} way @param {string} sign @param {number} factor */
     const zoom = (way, sign, factor) => {
       const onclick = () => weight.zoomBy(factor);
-      return el("button", { class: "quiet", "aria-label": `Zoom ${way} layer ${layer + 1}`, onclick }, sign);
+      return el(
+        "button",
+        { class: "quiet", "data-repeats": true, "aria-label": `Zoom ${way} layer ${layer + 1}`, onclick },
+        sign,
+      );
     };
     const words = [el("b", null, `Layer ${layer + 1}`), el("span", null, caption(layout, weight.tensor))];
     const biasName = el("small", null, bias?.tensor.type === "Embedding" ? "positions" : "biases");

@@ -3,7 +3,7 @@
 import { div, el, setText } from "../../dom.js";
 import { stepsOfKey, turn } from "../board/drag.js";
 import { cardHead, legendKey } from "../card.js";
-import { counted } from "../format.js";
+import { counted, formatNumber } from "../format.js";
 import { paramAt, positionOf, tunableLayers } from "../params.js";
 import { shown } from "../scope.js";
 import { switcher } from "../switcher.js";
@@ -46,7 +46,7 @@ export function mountNetwork(scope, card) {
     const own = shown(context).frame.members.find(({ id }) => id === context.status?.board);
     const newcomer = context.seated && context.shows("board") && own?.moves === 0 && layout.par;
     const failure = training?.notice?.kind === "trainer-failed" ? training.notice.text : null;
-    const trainer = training?.playing ? `Training: step ${training.steps.toLocaleString("en")}` : failure;
+    const trainer = training?.playing ? `Training: step ${formatNumber(training.steps, 0)}` : failure;
     setText(state, context.previewing ? "Replay" : (trainer ?? (newcomer ? "Click a value, then turn its knob" : "")));
   });
   scope.add(context.live.watch(feed, repaint));
@@ -68,8 +68,10 @@ function onKey(context, event) {
   const steps = stepsOfKey(event);
   if (!steps || layout.size === 0) return;
   event.preventDefault();
-  if (event.key === "ArrowLeft" || event.key === "ArrowRight") {
+  if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") turn(context, "cursor", steps);
+  else if (context.canTune) context.live.send("cursor", { steps });
+  else {
     const next = positionOf(layout, context.selected) + steps;
     context.select(paramAt(layout, ((next % layout.size) + layout.size) % layout.size));
-  } else if (context.selected) turn(context, context.selected.kind, steps);
+  }
 }

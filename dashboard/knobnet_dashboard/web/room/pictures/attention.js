@@ -2,6 +2,7 @@
 
 import { div, el, fill } from "../../dom.js";
 import { cardHead, squareTable } from "../card.js";
+import { formatNumber } from "../format.js";
 import { shown } from "../scope.js";
 import { followTrace } from "../trace.js";
 
@@ -25,5 +26,5 @@ export function mount(scope, card) {
 /** @param {number} share */
 function cell(share) {
   const style = `background: color-mix(in srgb, var(--positive) ${65 * share}%, var(--neutral))`;
-  return el("td", { style }, `${Math.round(100 * share)}%`);
+  return el("td", { style }, `${formatNumber(100 * share, 0)}%`);
 }
