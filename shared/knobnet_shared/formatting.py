@@ -37,7 +37,7 @@ def format_number(value: float, decimals: int = 2) -> str:
 
 def format_short(value: float) -> str:
     """An input, a target or a tick: without trailing zeros, and a small one keeps two digits."""
-    size = abs(value)
+    size = abs(float(value))
     if _NOISE < size < 1e-5:
         return format_exponent(value)
     decimals = 2 + sum(size < limit for limit in (0.1, 0.01, 0.001, 0.0001))

@@ -4,6 +4,8 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
+
 from knobnet_shared import formatting
 
 CASES = json.loads((Path(__file__).parent.parent / "fixtures" / "numbers.json").read_text("utf-8"))
@@ -19,6 +21,11 @@ def in_python(calls):
 
 def test_python_follows_the_table():
     assert in_python(CASES) == [text for _, _, text in CASES]
+
+
+def test_numpys_numbers_are_written_like_any_others():
+    calls = [[kind, [np.float64(values[0]), *values[1:]]] for kind, values, _ in CASES]
+    assert in_python(calls) == in_python(CASES)
 
 
 def test_the_browser_follows_the_table_and_agrees_with_python_beyond_it(make_room):

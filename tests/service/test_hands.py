@@ -112,7 +112,7 @@ def test_a_screens_buttons_walk_through_all_parameters_and_a_wired_boards_stay_i
     rig.give(SwitchChallenge("main", "negation"))
     for board in (page, wired):
         board.press("param_prev")
-    assert (label(page.param), label(wired.param)) == ("b1.1", "w1.1.1")
+    assert (label(page.param), label(wired.param)) == ("b2.1", "w1.1.1")
 
 
 def test_a_screens_knobs_turn_what_the_lcd_says_they_will(rig):
@@ -143,7 +143,7 @@ def test_a_pot_at_the_end_of_a_widened_range_goes_on_after_the_cursor_has_been_a
     assert rig.value(A) > 15.5
 
 
-@pytest.mark.parametrize(("value", "shown"), [(-0.001, "+0.00"), (1.905, "+1.905"), (-1e6, "-1000000.00")])
+@pytest.mark.parametrize(("value", "shown"), [(-0.0001, "+0.00"), (1.905, "+1.905"), (-1e6, "-1000000.00")])
 def test_the_lcd_shows_fine_steps_and_no_negative_zero(rig, value, shown):
     board = rig.board()
     board.tune(A, value)

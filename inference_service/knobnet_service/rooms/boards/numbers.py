@@ -2,14 +2,12 @@
 
 from knobnet_shared.formatting import format_exponent, format_fixed, format_value, plain
 
-_LONGEST_VALUE = len("-1000000.00")
+_TWO_DECIMALS_FROM = 1000
 
 
 def value_text(value: float, step: float) -> str:
     """With its sign, and at least two decimals."""
-    text = plain(format_value(value, step))
-    if len(text) >= _LONGEST_VALUE:
-        text = plain(format_fixed(value, 2))
+    text = plain(format_value(value, step) if abs(value) < _TWO_DECIMALS_FROM else format_fixed(value, 2))
     return text if text.startswith("-") else f"+{text}"
 
 

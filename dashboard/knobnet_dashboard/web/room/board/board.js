@@ -64,7 +64,8 @@ export function mountBoard(scope, card) {
  * @param {string} name
  */
 function valueDial(context, kind, name) {
-  const turned = (/** @type {number} */ steps, /** @type {boolean=} */ held) => turn(context, kind, steps, held);
+  /** @param {number} steps @param {boolean} [held] */
+  const turned = (steps, held) => turn(context, kind, steps, held);
   const knob = new Knob(name, { grabbed: () => turned(0), turned });
   const stepper = (/** @type {number} */ steps, /** @type {string} */ sign, /** @type {string} */ way) =>
     pushButton({ "aria-label": `${name} one step ${way}` }, [sign], true, () => turned(steps));

@@ -13,7 +13,7 @@ const KNOBS = { weight: 0, bias: 1, cursor: 2 };
 /**
  * The service says which parameter that is, since what the page knows of the cursor may be out of date.
  * @param {RoomContext} context
- * @param {keyof KNOBS} knob the weight or the bias of the cursor's neuron, or whatever is under the cursor
+ * @param {keyof typeof KNOBS} knob the weight or the bias of the cursor's neuron, or whatever is under the cursor
  * @param {number} steps With none, a weight or bias knob only takes the cursor there.
  * @param {boolean} [held] true while a finger stays down, and false as it lifts
  */
