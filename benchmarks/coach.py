@@ -7,6 +7,9 @@ seeded starts. The service counts the moves, and a game is given up after 80.
 With the coach, the player does what the LCD says. With the coach off, the player takes a knob at random and turns it
 for as long as the LCD's loss falls, and sometimes shoves a knob that did not help to a random value. The third
 challenge is a truth table of three inputs on a 3-3-1 network, which exists only in the tests.
+
+A first visit has the page and the default hints, and starts where room main does. It goes through XOR's knobs in one
+of 200 orders, ten times at most, and turns each while the coach says warmer.
 """
 
 from contextlib import closing
@@ -16,9 +19,10 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.report import Row, show
 from tests.service.rig import Rig
-from tests.teaching.player import MADE_UP, MOST_MOVES, Game, play
+from tests.teaching.player import MADE_UP, MOST_MOVES, Game, first_visit, play
 
 STARTS = 100
+ORDERS = 200
 
 
 def run() -> list[Row]:
@@ -28,7 +32,15 @@ def run() -> list[Row]:
         met = sum(game.solved for game in coached) >= 95 and median(game.moves for game in coached) <= 40
         what, goal = f"Following the coach on {challenge}", "at least 95 solved, median at most 40 moves"
         rows.append(Row(what, _summary(coached), f"coach off: {_summary(alone)}", goal, met))
-    return rows
+    asking, unaided = _first_visits(asks=True), _first_visits(asks=False)
+    met, beside = sum(game.solved for game in asking) >= 190, f"never asking: {_summary(unaided)}"
+    return [*rows, Row("A first visit that asks for the way out", _summary(asking), beside, "at least 190 solved", met)]
+
+
+def _first_visits(asks: bool) -> list[Game]:
+    with TemporaryDirectory() as folder, closing(Rig(Path(folder))) as rig:
+        board = rig.board()
+        return [first_visit(rig, board, seed, asks) for seed in range(ORDERS)]
 
 
 def _games(challenge: str, hints: str) -> list[Game]:

@@ -5,10 +5,13 @@ import re
 from dataclasses import dataclass
 
 from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
+from knobnet_shared.commands.teaching import ShowWayOut
+from tests.teaching.following import advised
 
 TOP = 255  # a pot's counts
 MODE_KNOB = 2
 MOST_MOVES = 80
+ROUNDS = 10  # through all knobs, on a first visit
 
 MADE_UP = """
 version = 1
@@ -153,3 +156,40 @@ def play(rig, challenge, seeds, hints="full"):
         assert player.solved == run.score.solved
         games.append(Game(player.solved, run.count))
     return games
+
+
+def first_visit(rig, board, seed, asks=True):
+    """On the page, from XOR's own start: knob by knob in a seeded order, each for as long as the coach says warmer.
+
+    With `asks`, the player presses for the way out once it is offered, and then does what the coach says.
+    """
+    rig.give(SwitchChallenge("main", "xor"))
+    run = rig.room().run
+    order = random.Random(seed).sample([run.places.param(place) for place in range(run.places.size)], run.places.size)
+    for param in order * ROUNDS:
+        if run.score.solved:
+            break
+        coach = rig.feed("rooms/main/coach")
+        if asks and coach["way_out"]:
+            rig.give(ShowWayOut("main"))
+        elif coach["level"] == "warmer":
+            _turn_while_warmer(board, param)
+        elif (said := coach["hints"][board.id])["param"]:
+            board.dial(advised(said), said["target"])
+        rig.wait(1.1, step=0.55)
+    return Game(bool(run.score.solved), run.count)
+
+
+def _turn_while_warmer(board, param):
+    def click(way):
+        before = board.lcd["value"]
+        board.rig.clock.seconds += 0.02
+        board.event("knob", knob=int(param.kind == "bias"), delta=way)
+        return board.lcd["value"] != before
+
+    board.event("cursor", param=param)
+    for way in (1, -1):
+        while not board.lcd["solved"] and click(way):
+            if board.rig.room().run.trend != -1 and not board.lcd["solved"]:
+                click(-way)
+                break

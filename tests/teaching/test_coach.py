@@ -5,7 +5,7 @@ from knobnet_service.network import Param
 from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import FreezeParams, SetHints, ShareRoom, SwitchChallenge
-from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet
+from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet, ShowWayOut
 from knobnet_shared.commands.workshop import BuildNetwork
 from knobnet_shared.errors import KnobnetError
 from tests.service.rig import XOR
@@ -141,7 +141,7 @@ def test_with_hints_off_only_the_host_is_told_why_a_room_is_stuck(rig):
     rig.give(Watch(("diagnoses",)))
     rig.wait(6)
     assert "Local minimum" in rig.feeds["diagnoses"]["rooms"]["main"]
-    assert rig.feed("rooms/main/coach") == {"level": "off", "hints": {}, "diagnoses": []}
+    assert rig.feed("rooms/main/coach") == {"level": "off", "hints": {}, "diagnoses": [], "way_out": False}
     assert board.lcd["lines"][1].startswith("Loss 0.2500")
     board.solve()
     assert rig.feed("diagnoses") == {"rooms": {}}
@@ -169,7 +169,7 @@ def test_a_contest_has_no_hints_unless_it_asks_for_them(rig):
     for command in hints_for("red"):
         with pytest.raises(KnobnetError, match="is a hint"):
             rig.give(command)
-    assert rig.feed("rooms/red/coach") == {"level": "off", "hints": {}, "diagnoses": []}
+    assert rig.feed("rooms/red/coach") == {"level": "off", "hints": {}, "diagnoses": [], "way_out": False}
     assert " to " not in board.text
 
 
@@ -196,3 +196,55 @@ def test_diagnoses_keep_up_with_weights_that_never_rest(rig):
     assert "Dead ReLU: neuron 1.1" not in troubles(rig)
     rig.wait(0.5)
     obey(rig, [board])
+
+
+@pytest.mark.parametrize("level", ["warmer", "direction"])
+def test_a_stuck_room_is_offered_the_way_out_which_lasts_for_that_run(rig, level):
+    board = coached(rig, level, FLAT)
+    assert rig.feed("rooms/main/coach")["way_out"]
+    assert (hint(rig)["headline"] == "You are stuck") == (level == "warmer")
+    for _ in range(2):
+        rig.give(ShowWayOut("main"))
+    rig.wait(0.5)
+    obey(rig, [board])
+    rig.give(SwitchChallenge("main", "xor"))
+    rig.wait(0.5)
+    assert (rig.feed("rooms/main/coach")["level"], rig.room().hints) == (level, level)
+    with pytest.raises(KnobnetError, match="only to a room that is stuck"):
+        rig.give(ShowWayOut("main"))
+
+
+def test_a_dozen_moves_without_progress_are_stuck_until_there_is_some(rig):
+    board = coached(rig, "warmer", challenge="neuron")
+    for move in range(12):
+        assert not rig.feed("rooms/main/coach")["way_out"]
+        board.dial(WEIGHT, -2 - move % 2)
+        rig.wait(1.25)
+    assert hint(rig)["headline"] == "You are stuck"
+    board.dial(WEIGHT, 2)
+    rig.wait(1.25)
+    assert (hint(rig)["headline"], rig.feed("rooms/main/coach")["way_out"]) == ("Warmer", False)
+
+
+def test_a_wired_board_asks_for_the_way_out_in_its_menu(rig):
+    board = coached(rig, "warmer", FLAT)
+    rig.wait(7.5)
+    assert "menu>Hint" in board.text
+    board.press("layer_prev", "long")
+    for _ in range(3):
+        board.press("param_next")
+    board.press("action")
+    rig.wait(0.5)
+    obey(rig, [board])
+
+
+@pytest.mark.parametrize("level", ["off", "warmer"])
+def test_a_contest_has_no_way_out(rig, level):
+    board = rig.board(room="red")
+    rig.give(RunContest(rig.give(CreateContest("Cup", ("xor",), ("red", "blue"), 5, hints=level))["contest"], "start"))
+    rig.wait(7)
+    board.solve(FLAT)
+    rig.wait(1.25)
+    assert not rig.feed("rooms/red/coach")["way_out"]
+    with pytest.raises(KnobnetError, match="way out"):
+        rig.give(ShowWayOut("red"))

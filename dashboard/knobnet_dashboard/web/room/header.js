@@ -10,7 +10,8 @@ import { shown } from "./scope.js";
 /** @param {Scope} scope @param {HTMLElement} header @param {HTMLElement | null} themeSwitch */
 export function mountHeader(scope, header, themeSwitch) {
   const { context } = scope;
-  const [title, goal, room] = [el("h1"), el("p", { class: "room-goal" }), el("span", { class: "pill" })];
+  const [title, room, aim, rule] = [el("h1"), el("span", { class: "pill" }), el("span"), el("span")];
+  const goal = el("p", { class: "room-goal" }, aim, " ", rule);
   const solved = el("span", { class: "room-solved", "data-testid": "solved" }, "✓ Solved");
   const [moves, par] = [el("b"), el("small")];
   const accuracy = el("b", { "data-testid": "accuracy" });
@@ -27,7 +28,6 @@ export function mountHeader(scope, header, themeSwitch) {
     const { layout } = shown(context);
     setText(title, layout.title);
     setText(room, layout.name);
-    goal.title = layout.rule;
     setText(par, layout.par === null ? "Moves" : `Moves · par ${layout.par}`);
     setText(trend, "");
   });
@@ -38,7 +38,8 @@ export function mountHeader(scope, header, themeSwitch) {
   let before = shown(context).frame;
   const paint = () => {
     const { layout, frame } = shown(context);
-    setText(goal, (!context.hasCases && frame.notice) || layout.goal);
+    setText(aim, (!context.hasCases && frame.notice) || layout.goal);
+    setText(rule, layout.rule);
     setText(loss, formatLoss(frame.loss));
     if (frame.run === before.run && frame.loss !== before.loss) {
       const falling = frame.loss < before.loss;

@@ -1,6 +1,7 @@
 /** The coach's hint for this browser's board, and why the room is stuck. */
 
 import { div, el, fill, setText } from "../dom.js";
+import { give } from "../notices.js";
 import { sameParam } from "../room/params.js";
 
 /** @import {Scope} from "../room/scope.js" */
@@ -21,6 +22,8 @@ export function showCoach(scope, card) {
   const sign = el("span", { class: "guide-sign", "aria-hidden": "true" });
   const [headline, detail] = [el("b", { role: "status" }), el("small")];
   const jump = el("button", { onclick: takeMe, "aria-label": "Go to that knob" }, "Go");
+  const ask = () => give(context.live, "ShowWayOut", { room: context.room });
+  const wayOut = el("button", { class: "primary guide-way-out", onclick: ask }, "Show the way out");
   // A diagnosis takes the detail's place, and opens only when asked: the knob below must not move under a finger.
   let opened = false;
   const toggle = () => {
@@ -28,7 +31,7 @@ export function showCoach(scope, card) {
     repaint();
   };
   const warning = el("button", { class: "guide-warning", onclick: toggle });
-  const hintRow = div("guide-hint", sign, el("p", null, headline, detail, warning), jump);
+  const hintRow = div("guide-hint", sign, el("p", null, headline, detail, warning), jump, wayOut);
   const troubles = div("guide-troubles");
   scope.show(card, hintRow, troubles);
   scope.add(() => (card.hidden = true));
@@ -38,6 +41,7 @@ export function showCoach(scope, card) {
     const [hint, diagnoses] = [own(), view()?.diagnoses ?? []];
     card.hidden = !hint && diagnoses.length === 0;
     hintRow.hidden = !hint;
+    wayOut.hidden = !view()?.way_out;
     detail.hidden = diagnoses.length > 0;
     warning.hidden = !detail.hidden;
     warning.ariaExpanded = String(opened);

@@ -12,8 +12,11 @@ from knobnet_service.features.teaching.study import Request, Study
 from knobnet_service.features.teaching.wording import Hint
 from knobnet_service.network import Array, Param
 from knobnet_service.rooms import Board, Room
+from knobnet_shared.views import Hints
 
 _MOST_STRAYS = 3  # knobs turned against the plan; after more, the search starts anew
+PATIENCE_MOVES = 12  # a room is stuck after this many moves
+PROGRESS = 0.05  # that have not lowered the loss by this share
 
 
 class Advice:
@@ -26,13 +29,28 @@ class Advice:
         self.studied_at = -math.inf
         self.surveyed: set[Param] = set()
         self.findings: list[Finding] = []
+        self.stuck = False  # until it has made progress again
+        self.leading = False  # somebody has asked for the way out
+        self._progress_at = room.run.score.loss, room.run.count
         self._best: dict[Param, float] = {}
         self._plan: Plan | None = None
         self._goal: Array = np.empty(0)  # all the weights, once the plan is carried out
 
+    @property
+    def level(self) -> Hints:
+        return "full" if self.leading else self.room.hints
+
+    @property
+    def offers_way_out(self) -> bool:
+        """Not where a contest has set the level for all teams."""
+        return self.stuck and self.level in ("warmer", "direction") and not self.room.locked("hints")
+
+    def lead(self) -> None:
+        self.leading, self.studied_version = True, None
+
     def request(self, cursors: set[Param], plan_seconds: float) -> Request:
         """What to find out next. Drops a plan that has been left, unless the new one will replace it."""
-        network, level, plan = self.room.run.network, self.room.hints, self._plan
+        network, level, plan = self.room.run.network, self.level, self._plan
         earlier = None
         if plan is not None:
             off = np.flatnonzero(network.vector() != self._goal)
@@ -48,6 +66,7 @@ class Advice:
     def learn(self, study: Study, weights: Array) -> None:
         """`weights` are those that were studied."""
         self._best, self.findings = study.best, study.findings
+        self._judge_progress()
         self.surveyed = self.surveyed | study.best.keys()
         if study.plan is not None:
             self._plan, self._goal = study.plan, weights
@@ -56,15 +75,24 @@ class Advice:
 
     def hint(self, board: Board) -> Hint:
         room, param = self.room, board.param
-        if room.hints == "warmer":
+        if self.level == "warmer":
+            if self.stuck and not room.run.holds:
+                return wording.STUCK
             return wording.BY_TREND[room.run.trend] if board.turned else wording.TRY_IT
-        if room.hints == "full":
+        if self.level == "full":
             return self._which_knob(board)
         value, escape = room.run.network.get(param), self._remaining()
         target = escape.get(param, value) if escape else self._best.get(param)
         if target is None:
             return wording.OTHERS if room.barred(board.id, param) else wording.THINKING
         return wording.which_way(param, value, target, bool(escape))
+
+    def _judge_progress(self) -> None:
+        run = self.room.run
+        if run.score.loss < self._progress_at[0] * (1 - PROGRESS):
+            self._progress_at, self.stuck = (run.score.loss, run.count), False
+        stalled = run.count - self._progress_at[1] >= PATIENCE_MOVES
+        self.stuck |= stalled or any(finding.trouble == "minimum" for finding in self.findings)
 
     def _which_knob(self, board: Board) -> Hint:
         if self._plan is None:

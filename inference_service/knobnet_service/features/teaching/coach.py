@@ -9,10 +9,13 @@ from knobnet_service.features.teaching.room_copies import surface_of
 from knobnet_service.features.teaching.study import Request, study
 from knobnet_service.network import Param
 from knobnet_service.rooms import Board, Boards, Room, RoomContext, Rooms
-from knobnet_service.runtime import Feature, Jobs, Source, single_source
+from knobnet_service.runtime import Feature, Jobs, Signal, Source, handles, single_source
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared import feeds
+from knobnet_shared.commands.teaching import ShowWayOut
+from knobnet_shared.errors import KnobnetError
 from knobnet_shared.teaching_views import CoachView, DiagnosisView, HintView, StuckRooms
+from knobnet_shared.views import Hints
 
 REST_SECONDS = 0.3  # a room is studied when its knobs have rested this long,
 BUSY_SECONDS = 2.0  # or this often while they keep turning,
@@ -29,6 +32,7 @@ class Coach(Feature):
         self, rooms: Rooms, boards: Boards, watched: Callable[[str], bool], context: RoomContext, jobs: Jobs
     ) -> None:
         self._rooms, self._boards, self._watched, self._context, self._jobs = rooms, boards, watched, context, jobs
+        self.led: Signal[[Room]] = Signal()  # it has asked for the way out
         self._clock = context.clock
         self._advice: dict[str, Advice] = {}
         self._studying = False
@@ -53,12 +57,26 @@ class Coach(Feature):
                 advice = self._advice_for(room)
                 if self._is_due(advice):
                     waiting.append(advice)
-                if advice.findings and self._pages.get(room.id) != (page := self._page(advice)):
+                if (advice.findings or advice.stuck) and self._pages.get(room.id) != (page := self._page(advice)):
                     self._pages[room.id] = page
                     self._context.stale_lcds.update(room.members)
         if waiting and not self._studying:
             longest = min(waiting, key=lambda advice: advice.studied_at)
             self._study(longest, max(LEAST_PLAN_SECONDS, PLAN_SECONDS / len(waiting)))
+
+    @handles
+    async def show_way_out(self, command: ShowWayOut) -> None:
+        room = self._rooms.get(command.room)
+        if not self._lead(room) and self.level(room) != "full":
+            raise KnobnetError("The coach shows the way out only to a room that is stuck, and has hints.", "forbidden")
+
+    def level(self, room: Room) -> Hints:
+        advice = self._advice.get(room.id)
+        return advice.level if advice and advice.premises == premises(room) else room.hints
+
+    def asked_on_lcd(self, board: Board) -> Sequence[str]:
+        """In a stuck room, the menu's Hint is the press for the way out."""
+        return ("way out coming", "way out") if self._lead(board.room) else self.lcd_hint(board)
 
     def lcd_hint(self, board: Board) -> Sequence[str]:
         room = board.room
@@ -70,9 +88,17 @@ class Coach(Feature):
             own = (finding for finding in advice.findings if finding.concerns(board.param))
             diagnosis = wording.diagnose(next(own, advice.findings[0]))
             # At the top level, the plan is the cure.
-            pages += [diagnosis.lcd_name, pages[0] if room.hints == "full" else diagnosis.lcd_cure]
-            return pages[self._page(advice) % len(pages)]
-        return pages[0]
+            pages += [diagnosis.lcd_name, pages[0] if advice.level == "full" else diagnosis.lcd_cure]
+        pages += [wording.ASK_ON_LCD] * (advice.offers_way_out and not board.record.on_screen)
+        return pages[self._page(advice) % len(pages)] if len(pages) > 1 else pages[0]
+
+    def _lead(self, room: Room) -> bool:
+        if not (_in_play(room) and (advice := self._advice_for(room)).offers_way_out):
+            return False
+        advice.lead()
+        room.changed()
+        self.led.emit(room)
+        return True
 
     def _advice_for(self, room: Room) -> Advice:
         advice = self._advice.get(room.id)
@@ -86,13 +112,13 @@ class Coach(Feature):
     def _is_due(self, advice: Advice) -> bool:
         room = advice.room
         if advice.studied_version == room.run.version:
-            return room.hints == "direction" and not _cursors(room) <= advice.surveyed
+            return advice.level == "direction" and not _cursors(room) <= advice.surveyed
         overdue = self._clock.now - advice.studied_at >= BUSY_SECONDS and room.run.network.size <= BUSY_PARAMETERS
         return overdue or self._is_resting(room)
 
     def _study(self, advice: Advice, plan_seconds: float) -> None:
         room, weights = advice.room, advice.room.run.network.vector()
-        cursors = advice.surveyed = _cursors(room) if room.hints == "direction" else set()
+        cursors = advice.surveyed = _cursors(room) if advice.level == "direction" else set()
         by_hand = room.run.holds or self._is_resting(room)  # under a trainer, a plan would be stale before it was made
         advice.studied_version, advice.studied_at = room.run.version if by_hand else None, self._clock.now
         request = advice.request(cursors, plan_seconds) if by_hand else Request(cursors)
@@ -121,7 +147,8 @@ class Coach(Feature):
         advice = self._advice_for(room)
         hints = {board.id: _hint_view(advice.hint(board)) for board in self._boards.inside(room) if board.online}
         found = map(wording.diagnose, advice.findings)
-        return CoachView(room.hints, hints, [DiagnosisView(d.trouble, d.name, d.cause, d.cure) for d in found])
+        diagnoses = [DiagnosisView(each.trouble, each.name, each.cause, each.cure) for each in found]
+        return CoachView(advice.level, hints, diagnoses, advice.offers_way_out)
 
     def _why_stuck(self) -> StuckRooms:
         return StuckRooms(

@@ -33,6 +33,8 @@ class Diagnosis:
 THINKING = Hint("wait", "Thinking…", "", ())
 TRY_IT = Hint("wait", "Turn a knob", "I will say whether you are getting warmer.", ())
 NO_BETTER = Hint("wait", "I see no better move", "This may be as good as this network gets.", ("no better",))
+STUCK = Hint("wait", "You are stuck", "Small turns no longer help.", ("stuck",))
+ASK_ON_LCD = ("way out: menu, Hint", "menu>Hint")
 SOLVED = Hint("warmer", "Solved", "Well done.", ())
 OTHERS = Hint("wait", "Over to your team", "The knobs that have to move are in other hands.", ("team's turn", "wait"))
 BY_TREND = {
