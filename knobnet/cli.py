@@ -28,6 +28,7 @@ COMMANDS = {
     "challenge add": "make a challenge from a spreadsheet or a TOML file",
     "challenge remove": "remove a challenge that was added",
     "challenge fetch": "download a challenge's data",
+    "class progress": "print who has finished which lesson",
     "contest create": "set up a contest between teams",
     "contest start": "start a contest's next round",
     "contest stop": "end a contest and make its results final",

@@ -14,7 +14,7 @@ from knobnet_shared.feeds import FEEDS
 from tests.support.waiting import PATIENCE_SECONDS
 
 VIEWER = {op for op, command in COMMANDS.items() if command.who == "watcher"}
-PLAYER = VIEWER | {"Undo", "RenameBoard", "StartLesson", "AnswerLesson"}
+PLAYER = VIEWER | {"Undo", "RenameBoard", "StartLesson", "AnswerLesson", "ShowWayOut"}
 HOST = COMMANDS.keys() - {"Watch", "GetLinks", "AddBoard", "TakeSeat"}
 ROLES = [("host", HOST), ("play", PLAYER), ("view", VIEWER)]
 HOST_PATHS = ["/host/", "/host/class", "/host/_stcore/health", "/host/media/x.png", "/host/networks/main.onnx"]

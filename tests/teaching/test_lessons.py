@@ -1,39 +1,20 @@
+import re
 from pathlib import Path
 
 import pytest
 
-from knobnet_service.features.teaching.lesson import BUILT_IN
+from knobnet_service.features.teaching.lesson_folder import BUILT_IN
 from knobnet_service.network import Param
 from knobnet_shared.commands import Actor
-from knobnet_shared.commands.classroom import NewClass, TakeSeat
+from knobnet_shared.commands.classroom import NewClass
 from knobnet_shared.commands.contests import CreateContest
-from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
+from knobnet_shared.commands.rooms import SetHints, StartOver, SwitchChallenge
 from knobnet_shared.commands.teaching import AnswerLesson, ExplainGradient, SendLesson, StartLesson, TraceCase
+from knobnet_shared.commands.workshop import ContinueFrom
 from knobnet_shared.errors import KnobnetError
 from tests.teaching.following import advised, hint, obey
-
-WEIGHT, BIAS = Param(0, "weight", (0, 0)), Param(0, "bias", (0,))
-LINE = {WEIGHT: 2, BIAS: -1}
-NEURON = (BUILT_IN / "01-neuron.toml").read_text("utf-8")
-
-
-def lesson(rig, room="main"):
-    return rig.feed(f"rooms/{room}/lesson")["lesson"]
-
-
-def seat(rig, name):
-    taken = rig.give(TakeSeat(name, "main"))
-    return rig.attach(taken["board"]), Actor("player", "main", board=taken["board"])
-
-
-def finished(rig):
-    return {learner["name"]: learner["finished"] for learner in rig.feed("lessons")["learners"]}
-
-
-def write(rig, name, text, encoding="utf-8"):
-    rig.data.lessons.mkdir(exist_ok=True)
-    (rig.data.lessons / name).write_text(text, encoding)
-    rig.wait(3.25)
+from tests.teaching.learning import BIAS, LINE, NEURON, PLAIN, WEIGHT, finished, lesson, own, pass_questions, seat, write
+from tests.teaching.player import MADE_UP
 
 
 def test_a_learner_alone_can_walk_the_whole_path(rig):
@@ -45,7 +26,7 @@ def test_a_learner_alone_can_walk_the_whole_path(rig):
     while following:
         rig.give(StartLesson("main", following), learner)
         rig.wait(0.5)
-        assert not lesson(rig)["done"]
+        assert not lesson(rig)["reached"]
         if following == "07-forward-pass":
             rig.give(AnswerLesson("main", 10 * 0.02 + 0.10 + 0.14), learner)
         elif following == "11-backpropagation":
@@ -54,32 +35,34 @@ def test_a_learner_alone_can_walk_the_whole_path(rig):
             rig.give(AnswerLesson("main", round(gradient, 2)), learner)
         for _ in range(30):
             rig.wait(0.5)
-            if lesson(rig)["done"]:
+            if lesson(rig)["reached"]:
                 break
             said = hint(rig, board.id)
             board.dial(advised(said), said["target"])
-        assert lesson(rig)["done"], following
+        assert lesson(rig)["reached"], following
+        assert (len(lesson(rig)["questions"]), following in finished(rig)["Ada"]) == (1, False)
+        pass_questions(rig, learner)
         following = lesson(rig)["next"]
     assert finished(rig) == {"Ada": path}
 
 
 def test_a_wrong_answer_finishes_nothing_and_the_right_one_is_never_sent(rig):
     rig.give(StartLesson("main", "07-forward-pass"))
-    assert rig.give(AnswerLesson("main", 0.58)) == {"right": False}
+    assert rig.give(AnswerLesson("main", 0.58)) == {"right": False, "why": []}
     rig.wait(0.25)
-    assert not lesson(rig)["done"]
+    assert not lesson(rig)["reached"]
     assert "0.44" not in str(rig.feed("rooms/main/lesson"))
 
 
 def test_the_host_sends_the_class_and_sees_who_has_finished_after_a_restart_too(rig):
-    (ada, _), (bo, _) = seat(rig, "Ada"), seat(rig, "Bo")
+    (ada, as_ada), (bo, as_bo) = seat(rig, "Ada"), seat(rig, "Bo")
     rig.give(SendLesson("01-neuron", "alone"))
     ada.solve(LINE)
-    rig.wait(0.25)
+    pass_questions(rig, as_ada)
     rig.restart()
     assert finished(rig) == {"Ada": ["01-neuron"], "Bo": []}
     bo.solve(LINE)
-    rig.wait(0.25)
+    pass_questions(rig, as_bo)
     rig.give(SendLesson("02-negation", "together"))
     assert finished(rig) == {"Ada": ["01-neuron"], "Bo": ["01-neuron"]}
     assert lesson(rig)["title"] == "Negation"
@@ -97,7 +80,7 @@ def test_a_new_class_starts_with_nothing_finished(rig):
 
 
 def test_a_player_with_company_can_only_go_on_from_a_finished_lesson(rig):
-    (board, ada), _ = seat(rig, "Ada"), seat(rig, "Bo")
+    (board, ada), (_, bo) = seat(rig, "Ada"), seat(rig, "Bo")
     rig.give(StartLesson("main", "01-neuron"))
     for wish in ("02-negation", None):
         with pytest.raises(KnobnetError, match="You share this room"):
@@ -108,6 +91,10 @@ def test_a_player_with_company_can_only_go_on_from_a_finished_lesson(rig):
         rig.give(StartLesson("main", "06-xor"), ada)
     with pytest.raises(KnobnetError, match="does not allow"):
         rig.give(StartLesson("main", "02-negation"), Actor("viewer", "main"))
+    pass_questions(rig, ada)
+    with pytest.raises(KnobnetError, match="Waiting for Bo"):
+        rig.give(StartLesson("main", "02-negation"), ada)
+    pass_questions(rig, bo)
     rig.give(StartLesson("main", "02-negation"), ada)
     assert lesson(rig)["id"] == "02-negation"
 
@@ -132,7 +119,7 @@ def test_a_lesson_on_gradients_shows_them_while_it_lasts_unless_hints_are_off(ri
 def test_a_teachers_copy_joins_the_path_and_can_freeze_parameters(rig):
     copy = NEURON.replace('"A neuron"', '"Zoë’s line"\nfrozen = ["B1.1"]').replace("\n", "\r\n")
     write(rig, "01b-mine.TOML", copy, "utf-8-sig")
-    assert rig.feed("lessons")["path"][1] == {"id": "01b-mine", "title": "Zoë’s line"}
+    assert rig.feed("lessons")["path"][1] == {"id": "01b-mine", "title": "Zoë’s line", "warning": None}
     rig.give(StartLesson("main", "01b-mine"))
     board = rig.board()
     assert "frozen" in board.tune(BIAS, 1)["error"]
@@ -144,10 +131,13 @@ def test_a_teachers_copy_joins_the_path_and_can_freeze_parameters(rig):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("version = 1", "version = 2", "format 2"),
+        ("version = 2", "version = 3", "format 3"),
+        ("version = 2", "version = 1", "need version = 2"),
+        ("right = true, ", "", "questions.1: one of the choices needs right = true"),
+        (', why = "That tilts', " }, # ", "questions.1.choices.1: a wrong choice needs a reason"),
         ("solved = true", "", "goal: give at least one of"),
         ("solved = true", "sloved = true", "goal.sloved"),
-        ('"board"', '"bord"', "controls: Input should be"),
+        ('"board"', '"bord"', "controls.2: Input should be"),
         ("[goal]", "[goal", "line"),
     ],
 )
@@ -155,7 +145,7 @@ def test_a_broken_file_is_named_and_stops_nothing(rig, old, new, problem):
     write(rig, "mine.toml", NEURON.replace(old, new))
     view = rig.feed("lessons")
     assert len(view["problems"]) == 1
-    assert view["problems"][0].startswith("mine.toml: ")
+    assert view["problems"][0].startswith("mine.toml is left out: ")
     assert problem in view["problems"][0]
     assert len(view["path"]) == len(list(BUILT_IN.iterdir()))
 
@@ -164,7 +154,7 @@ def test_a_broken_file_is_named_and_stops_nothing(rig, old, new, problem):
     ("old", "new", "problem"),
     [
         ('challenge = "neuron"', 'challenge = "nueron"', "nueron"),
-        ("version = 1", 'version = 1\nfrozen = ["w2.1.1"]', "there is no w2.1.1"),
+        ("version = 2", 'version = 2\nfrozen = ["w2.1.1"]', "there is no w2.1.1"),
         ("solved = true", 'question = { text = "?", value_of = "z1.2" }', "there is no z1.2"),
     ],
 )
@@ -183,7 +173,114 @@ def test_the_manuals_example_can_be_finished(rig):
     board = rig.board()
     rig.wait(0.5)
     obey(rig, [board])
-    assert not lesson(rig)["done"]
+    assert not lesson(rig)["reached"]
     rig.give(AnswerLesson("main", rig.give(TraceCase("main", inputs=[1, 1]))["stages"][0]["activations"][0]))
-    rig.wait(0.25)
-    assert lesson(rig)["afterwards"] == "Shown once the goal is reached."
+    assert rig.give(AnswerLesson("main", 2, question=1))["right"]
+    assert rig.give(AnswerLesson("main", 3, question=2))["right"]
+    assert lesson(rig)["afterwards"] == [["p", {}, "Shown at the end."]]
+    assert rig.feed("lessons")["host_finished"] == ["03b-or"]
+
+
+def test_the_closing_question_waits_for_the_goal_and_each_choice_brings_only_its_own_reason(rig):
+    board, ada = seat(rig, "Ada")
+    rig.give(StartLesson("main", "01-neuron"), ada)
+    assert lesson(rig)["questions"] == []
+    with pytest.raises(KnobnetError, match="once the goal is reached"):
+        rig.give(AnswerLesson("main", 2, 1), ada)
+    board.solve(LINE)
+    for bad in (AnswerLesson("main", 0, 1), AnswerLesson("main", 1.5, 1), AnswerLesson("main", 2, 1, "02-negation")):
+        with pytest.raises(KnobnetError, match=r"Pick one of the 3|no such question"):
+            rig.give(bad, ada)
+    assert rig.give(AnswerLesson("main", 1, 1), ada) == {
+        "right": False,
+        "why": [["p", {}, "That tilts the line: one end goes up, and the other goes down."]],
+    }
+    [question] = lesson(rig)["questions"]
+    assert question["choices"] == [[["p", {}, f"Turn the {each}"]] for each in ("weight up", "bias up", "bias down")]
+    assert (question.keys(), lesson(rig)["afterwards"]) == ({"number", "text", "choices"}, [])
+    assert (own(rig, ada)["question"], finished(rig)) == (1, {"Ada": []})
+    assert rig.give(AnswerLesson("main", 2, 1), ada)["right"]
+    assert (own(rig, ada)["question"], finished(rig)) == (None, {"Ada": ["01-neuron"]})
+
+
+@pytest.mark.parametrize("name", ["01-neuron", "plain"])
+def test_a_teammate_who_was_away_at_the_finish_reads_what_the_host_does(rig, name):
+    write(rig, "plain.toml", PLAIN)
+    (ada, as_ada), (bo, as_bo) = seat(rig, "Ada"), seat(rig, "Bo")
+    rig.give(SendLesson(name, "together"))
+    bo.leave()
+    ada.solve(LINE)
+    pass_questions(rig, as_ada)
+    assert own(rig, as_bo)["finished"] == finished(rig)["Bo"] == []
+    bo.announce()
+    assert own(rig, as_bo)["finished"] == finished(rig)["Bo"] == [name] * (name == "plain")
+    pass_questions(rig, as_bo)
+    assert own(rig, as_bo)["finished"] == finished(rig)["Bo"] == [name]
+
+
+def test_a_lesson_of_questions_alone_gives_a_wired_board_no_tick(rig):
+    write(rig, "quiz.toml", NEURON.partition("[goal]")[0] + "[[questions]]" + NEURON.partition("[[questions]]")[2])
+    rig.board()
+    _, ada = seat(rig, "Ada")
+    rig.give(SendLesson("quiz", "together"))
+    pass_questions(rig, ada)
+    assert finished(rig) == {"pi": [], "Ada": ["quiz"]}
+
+
+def test_starting_over_and_continuing_from_a_move_keep_the_lesson_and_what_it_froze(rig):
+    write(rig, "mine.toml", NEURON.replace("version = 2", 'version = 2\nfrozen = ["b1.1"]\ngradients = true'))
+    rig.give(StartLesson("main", "mine"))
+    start, first = rig.weights(), rig.room().run.id
+    rig.board().tune(WEIGHT, 0.5)
+    assert rig.give(StartOver("main"))["notices"] == []
+    assert (rig.weights(), lesson(rig)["id"], rig.room().hints) == (start, "mine", "direction")
+    rig.give(ContinueFrom("main", first, 1))
+    assert (rig.value(WEIGHT), lesson(rig)["id"], rig.room().record.frozen_params) == (0.5, "mine", {BIAS})
+    rig.give(StartLesson("main", None))
+    rig.give(StartOver("main"))
+    assert (lesson(rig), rig.room().hints) == (None, "warmer")
+
+
+def test_with_no_hints_no_lesson_points_to_a_panel_that_is_not_there(rig):
+    write(rig, "mine.toml", PLAIN.replace("version = 1", "version = 1\ngradients = true"))
+    rig.give(SetHints("off"))
+    for name, words in [("10-gradient", "by one step"), ("11-backpropagation", "Forward pass"), ("mine", "too low")]:
+        rig.give(StartLesson("main", name))
+        text = str(lesson(rig)["text"])
+        assert words in text
+        assert not re.search("Under Backpropagation|whole range", text)
+    rig.give(StartLesson("main", "11-backpropagation"))
+    assert "forward" in lesson(rig)["controls"]
+    trace = rig.give(TraceCase("main", 2))
+    by_hand = 2 * (trace["outputs"][0] - 1) * rig.value(Param(1, "weight", (0, 1))) * (trace["stages"][0]["sums"][1] > 0)
+    assert rig.give(AnswerLesson("main", by_hand))["right"]
+
+
+def test_a_lesson_with_an_unknown_challenge_has_a_warning_until_that_is_added(rig):
+    write(rig, "01b.toml", NEURON.replace('challenge = "neuron"', 'challenge = "made-up"'))
+    rig.give(StartLesson("main", "01-neuron"))
+    view = rig.feed("lessons")
+    assert view["path"][1]["warning"] == "It cannot be started: there is no challenge 'made-up'."
+    assert (len(view["problems"]), lesson(rig)["next"]) == (1, "02-negation")
+    rig.library.add_toml("made-up", MADE_UP)
+    rig.wait(6.5)
+    assert (rig.feed("lessons")["problems"], lesson(rig)["next"]) == ([], "01b")
+
+
+def test_a_student_picks_a_lesson_while_the_host_looks_into_the_room(rig):
+    rig.attach("host")
+    _, ada = seat(rig, "Ada")
+    rig.give(StartLesson("main", "03-and"), ada)
+    assert lesson(rig)["id"] == "03-and"
+
+
+def test_only_a_first_visit_that_would_disturb_nobody_is_invited(rig):
+    rig.attach("host")
+    assert own(rig, Actor("host", board="host"))["invited"]
+    (_, ada), (bo, _) = seat(rig, "Ada"), seat(rig, "Bo")
+    assert not any(each["invited"] for each in rig.feed("rooms/main/lesson")["boards"].values())
+    bo.leave()
+    assert own(rig, ada)["invited"]
+    rig.give(StartLesson("main", "01-neuron"), ada)
+    rig.give(SwitchChallenge("main", "xor"))
+    assert not own(rig, ada)["invited"]

@@ -134,6 +134,11 @@ export class Live {
     return (await this.#post(op, args, file)).result ?? {};
   }
 
+  /** The file that a command answers with. @template {keyof Commands} Op @param {Op} op @param {Commands[Op]["args"]} args */
+  async file(op, args) {
+    return (await this.#post(op, args)).file;
+  }
+
   /**
    * Save the file that a command answers with.
    * @template {keyof Commands} Op
@@ -142,7 +147,7 @@ export class Live {
    * @param {string} filename
    */
   async download(op, args, filename) {
-    const href = URL.createObjectURL((await this.#post(op, args)).file);
+    const href = URL.createObjectURL(await this.file(op, args));
     Object.assign(document.createElement("a"), { href, download: filename }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   }

@@ -10,6 +10,7 @@ from typing import ClassVar
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery, Who
 from knobnet_shared.commands.classroom import Grouping
 from knobnet_shared.messages import Param
+from knobnet_shared.teaching_views import ClassProgress, Markup
 from knobnet_shared.working import Step, TracedStage, Worksheet
 
 
@@ -54,6 +55,7 @@ class Backpropagation:
 @dataclass(frozen=True)
 class Marked:
     right: bool
+    why: Markup  # the chosen answer's reason
 
 
 @dataclass(frozen=True)
@@ -96,29 +98,61 @@ class MakeWorksheet(RoomQuery[Worksheet]):
 
 
 @dataclass(frozen=True)
+class ShowWayOut(Command[None]):
+    """Have the coach lead a stuck room to a solution, knob by knob, for the rest of its run."""
+
+    who: ClassVar[Who] = "member"
+    room: str
+
+
+@dataclass(frozen=True)
 class StartLesson(ReplacesRun[None]):
-    """Put a room on a lesson, or with None take it off the path.
+    """Put a room on a lesson, with the weights that it was left with, or with None take it off the path.
 
     A player who shares the room may only go on to the next lesson, once this one is finished.
     """
 
     who: ClassVar[Who] = "member"
     lesson: str | None
+    afresh: bool = False
 
 
 @dataclass(frozen=True)
 class AnswerLesson(Command[Marked]):
-    """Answer the question of the room's lesson."""
+    """Answer a question of the room's lesson, with a number, or with a choice's position from 1."""
 
     who: ClassVar[Who] = "member"
     room: str
     answer: float
+    question: int = 0
+    lesson: str | None = None  # the one that the page shows
+
+
+@dataclass(frozen=True)
+class LessonPicture(RoomQuery[bytes]):
+    """A picture that the room's lesson names."""
+
+    name: str
 
 
 @dataclass(frozen=True)
 class SendLesson(Command[None]):
-    """Send every board to a lesson."""
+    """Send every board to a lesson. Those who have worked on it in their room go on from there."""
 
     lesson: str
     grouping: Grouping = "keep"
     team_size: int = 4
+    afresh: bool = False
+
+
+@dataclass(frozen=True)
+class ReportProgress(Command[ClassProgress]):
+    only_reads: ClassVar[bool] = True
+    classroom: str | None = None  # its name; None: the present one
+
+
+@dataclass(frozen=True)
+class ExportProgress(Command[bytes]):
+    only_reads: ClassVar[bool] = True
+    format: str = "csv"  # or xlsx
+    classroom: str | None = None

@@ -3,6 +3,7 @@
 import { el } from "../dom.js";
 import { showCoach } from "./coach.js";
 import { givesGradients } from "./hints.js";
+import { showInvitation } from "./invitation.js";
 import { showLesson } from "./lesson.js";
 
 /** @import {Scope} from "../room/scope.js" */
@@ -10,12 +11,14 @@ import { showLesson } from "./lesson.js";
 /** @param {Scope} scope @param {HTMLElement} element */
 export function mountGuide(scope, element) {
   const { context } = scope;
-  const [lesson, coach, curve] = [
+  const [invitation, lesson, coach, curve] = [
+    ["invitation", "First steps"],
     ["lesson", "Lesson"],
     ["coach", "Coach"],
     ["curve", "Loss over this knob's range"],
   ].map(([name, label]) => el("section", { class: `card guide-${name}`, "aria-label": label, hidden: true }));
-  scope.show(element, lesson, coach, curve);
+  scope.show(element, invitation, lesson, coach, curve);
+  showInvitation(scope, invitation);
   showLesson(scope, lesson);
   const live = () => !context.previewing && context.frame?.hints !== "off";
   scope.rebuild(["frame", "previewing"], live, (inner) => showCoach(inner, coach));

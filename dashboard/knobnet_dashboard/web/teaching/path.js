@@ -9,32 +9,34 @@ import { give } from "../notices.js";
 /** @param {Scope} scope @param {HTMLElement} element */
 export function mount(scope, element) {
   const { context } = scope;
-  const start = (/** @type {string | null} */ lesson) =>
-    give(context.live, "StartLesson", { room: context.room, seen: context.run, lesson });
+  const start = (/** @type {string | null} */ lesson, afresh = false) =>
+    give(context.live, "StartLesson", { room: context.room, seen: context.run, lesson, afresh });
   const list = el("div");
+  let [current, drawn] = ["", ""];
+  const again = el("button", { onclick: () => start(current, true) }, "Restart this lesson");
   const leave = el("button", { onclick: () => start(null) }, "Leave the lessons");
-  const about = el("p", { class: "muted" }, "Each lesson gives this room a new network.");
-  scope.show(element, div("teach-bar", about, leave), list);
+  const about = el("p", { class: "muted" }, "Each lesson keeps its weights as you left them.");
+  scope.show(element, div("teach-bar", about, again, leave), list);
 
-  let drawn = "";
   const stop = context.live.watch(`rooms/${context.room}/lesson`, (view) => {
-    const finished = view?.finished[context.status?.board ?? ""];
+    const finished = view?.boards[context.status?.board ?? ""]?.finished;
     const key = JSON.stringify([view?.path, view?.lesson?.id, finished]);
     if (!view || key === drawn) return;
-    drawn = key;
-    leave.hidden = view.lesson === null;
-    fill(list, pathList(view.path, start, finished, view.lesson?.id));
+    [current, drawn] = [view.lesson?.id ?? "", key];
+    again.hidden = leave.hidden = !current;
+    fill(list, pathList(view.path, start, finished, current));
   });
   scope.add(stop);
 }
 
 /** @param {PathStop[]} path @param {(lesson: string) => void} start @param {string[]} finished */
 export function pathList(path, start, finished = [], current = "") {
-  const items = path.map(({ id, title }, at) => {
+  const items = path.map(({ id, title, warning }, at) => {
     const done = finished.includes(id);
     const mark = el("span", { class: done && "is-done", "aria-hidden": "true" }, done ? "✓" : at + 1);
     const state = { "aria-current": id === current && "step", "aria-label": done && `${title}, finished` };
-    return el("li", null, el("button", { onclick: () => start(id), ...state }, mark, title));
+    const words = el("div", null, title, warning && el("small", null, "⚠ ", warning));
+    return el("li", null, el("button", { onclick: () => start(id), disabled: warning !== null, ...state }, mark, words));
   });
   return el("ol", { class: "teach-path" }, items);
 }

@@ -1,203 +1,176 @@
-"""Who is on which lesson, and who has finished what."""
+"""Putting rooms on lessons. Those who return to a lesson find the weights as they left them."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from knobnet_service.features.teaching.goals import check_fit, is_met, right_answer
-from knobnet_service.features.teaching.lesson import Lesson, LessonFolder
-from knobnet_service.network import Param
-from knobnet_service.rooms import Boards, Room, RoomContext, Rooms, Setup, Setups
-from knobnet_service.runtime import Caller, Feature, Source, handles, single_source
+from knobnet_service.features.teaching.attempts import Attempt, Attempts
+from knobnet_service.features.teaching.goals import check_fit
+from knobnet_service.features.teaching.lesson_folder import LessonFolder
+from knobnet_service.features.teaching.marking import Marking
+from knobnet_service.features.teaching.progress import ProgressBook
+from knobnet_service.rooms import Room, Rooms, Run, Setup, Setups, players
+from knobnet_service.rooms.opening import StoredRun, read_stored_run
+from knobnet_service.runtime import Caller, Feature, Jobs, handles
+from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import with_cases
+from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
-from knobnet_shared import feeds
 from knobnet_shared.commands.classroom import Grouping
-from knobnet_shared.commands.teaching import AnswerLesson, Marked, SendLesson, StartLesson
+from knobnet_shared.commands.teaching import SendLesson, StartLesson
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.teaching_views import ClassProgress, Learner, LessonView, PathStop, RoomLesson
-
-_REREAD_SECONDS = 3.0  # a file that the teacher has just saved shows up within this time
+from knobnet_shared.views import HOST_BOARD
 
 
 @dataclass
-class Attempt:
-    """A room's go at a lesson, stored under the room's key. It lasts as long as the run that it began with."""
-
-    KIND: ClassVar[str] = "lesson-attempt"
-
-    lesson: str
-    run: int
-    answered: bool = False
-    done: bool = False
-    raised_hints: bool = False
-
-
-@dataclass
-class Progress:
-    """Stored under a learner's key, so that it follows a student from team to team."""
-
-    KIND: ClassVar[str] = "lesson-progress"
-
-    finished: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Learners:
-    """What the course needs from the class."""
-
-    key_of: Callable[[str], str]  # whose progress a board's work counts for
-    send: Callable[[Task, Grouping, int], Awaitable[list[Room]]]
-
-
 class Course(Feature):
-    def __init__(
-        self,
-        folder: LessonFolder,
-        learners: Learners,
-        rooms: Rooms,
-        boards: Boards,
-        setups: Setups,
-        context: RoomContext,
-    ) -> None:
-        self._folder, self._learners, self._rooms, self._boards, self._setups = folder, learners, rooms, boards, setups
-        self._store, self._clock, self._listing = context.store, context.clock, context.listing
-        self._attempts, self._progress = self._store.load(Attempt), self._store.load(Progress)
-        self._read_at = self._clock.now
-        self._saves = 0
-        rooms.switched.listen(self._end)
+    folder: LessonFolder
+    attempts: Attempts
+    book: ProgressBook
+    marking: Marking
+    learner_of: Callable[[str], str]
+    send_class: Callable[[Task, Grouping, int], Awaitable[list[Room]]]
+    rooms: Rooms
+    setups: Setups
+    database: Path
+    tasks: TaskStore
+    jobs: Jobs
 
-    def sources(self) -> Iterator[Source[Any, Any]]:
-        def state(_: object = None) -> object:
-            return self._saves, self._folder.readings, self._listing.number
-
-        yield self._rooms.source(feeds.LESSON, self._room_view, state, 0.1)
-        yield single_source(feeds.LESSONS, self._class_view, state, 0.5)
-
-    def tick(self) -> None:
-        if self._clock.now - self._read_at >= _REREAD_SECONDS:
-            self._read_at = self._clock.now
-            self._folder.refresh()
-        for room in () if self._store.problem else self._rooms:
-            attempt, lessons = self._attempt(room), self._folder.lessons
-            if attempt and not attempt.done and is_met(lessons[attempt.lesson].goal, room.run.score, attempt.answered):
-                self._finish(room, attempt)
+    def __post_init__(self) -> None:
+        self.rooms.switched.listen(self._follow_switch)
 
     @handles
     async def start(self, command: StartLesson, caller: Caller) -> None:
-        room = self._rooms.as_seen(command)
-        room.check_unlocked("run")
-        if caller.is_guest:
-            self._check_may_pick(room, caller.board, command.lesson)
-        if command.lesson is not None:
-            setup, frozen, gradients = await self._prepare(command.lesson)
-            room = self._rooms.as_seen(command)
-            self._rooms.switch(room, setup)
-            self._begin(room, command.lesson, frozen, gradients)
-        elif self._attempt(room):
-            room.set_frozen((), room.record.frozen_layers)
-            self._end(room)
+        room = self._room_for(command, caller)
+        if command.lesson is None:
+            if attempt := self.attempts.present(room):
+                attempt.quit = True
+                room.set_frozen((), room.record.frozen_layers)
+                self.attempts.leave(room)
+            return
+        setup, model = await self._prepare(command.lesson)
+        people = players(room) + [HOST_BOARD] * (not caller.is_guest)
+        earlier = self._left_here(room, model, people) or self._left_elsewhere(room, model)
+        found = None if command.afresh else await self._read_back(earlier, model)
+        room = self._room_for(command, caller)
+        if found:
+            self._return_to(room, *found, model)
+        else:
+            self.rooms.switch(room, setup)
+            self._begin(room, model)
 
     @handles
     async def send(self, command: SendLesson) -> None:
-        setup, frozen, gradients = await self._prepare(command.lesson)
-        for room in await self._learners.send(setup.task, command.grouping, command.team_size):
-            self._begin(room, command.lesson, frozen, gradients)
+        setup, model = await self._prepare(command.lesson)
+        rooms = await self.send_class(setup.task, command.grouping, command.team_size)
+        sent = [(room, room.run, self._left_here(room, model, players(room))) for room in rooms]
+        for room in rooms:
+            self._begin(room, model)
+        for room, run, earlier in () if command.afresh else sent:
+            await self._take_up(room, run, earlier, model)
 
-    @handles
-    async def answer(self, command: AnswerLesson) -> Marked:
-        room = self._rooms.get(command.room)
-        attempt = self._attempt(room)
-        question = self._folder.lessons[attempt.lesson].goal.question if attempt else None
-        if attempt is None or question is None:
-            raise KnobnetError("This room has no question to answer.")
-        expected = right_answer(question, with_cases(room.run.task), room.run.network)
-        right = abs(command.answer - expected) <= question.within + 1e-9
-        if right:
-            attempt.answered = True
-            self._save(room, attempt)
-        return Marked(right)
+    def keep_lesson(self, room: Room, earlier_run: int) -> None:
+        """The room has started over."""
+        if attempt := self.attempts.of_run(room, earlier_run):
+            self._begin(room, attempt)
 
-    def _attempt(self, room: Room) -> Attempt | None:
-        """None also while the teacher's file has a mistake in it."""
-        attempt = self._attempts.get(room.record.key)
-        return attempt if attempt and attempt.run == room.run.id and attempt.lesson in self._folder.lessons else None
+    def share_lesson(self, room: Room, source: Room | None) -> None:
+        """A student's own room gets the lesson of the room that it was modelled on, with any work done in either."""
+        model = self.attempts.present(source) if source else None
+        if model and model.task == room.run.task.key:
+            took_part = self._left_elsewhere(room, model) is model
+            earlier = self._left_here(room, model, []) or (model if took_part else None)
+            self._begin(room, model)
+            self.jobs.spawn(self._take_up(room, room.run, earlier, model))
 
-    def _check_may_pick(self, room: Room, board: str | None, lesson: str | None) -> None:
-        attempt = self._attempt(room)
+    def why_not(self, room: Room, board: str | None, lesson: str | None) -> str | None:
+        """Why a player may not put the room on this lesson. The host's own board is no company."""
+        attempt = self.attempts.present(room)
         if room.record.frozen_layers or (room.record.frozen_params and attempt is None):
-            raise KnobnetError("The host has frozen parameters in this room, so only the host picks its lesson.")
-        company = any(member.online and other != board for other, member in room.members.items())
-        if company and not (attempt and attempt.done and lesson and lesson == self._folder.after(attempt.lesson)):
-            raise KnobnetError("You share this room, so the host picks its lesson. Finish one, and you can go on.")
+            return "The host has frozen parameters in this room, so only the host picks its lesson."
+        others = [room.members[other] for other in players(room) if other != board and room.members[other].online]
+        if not others:
+            return None
+        if not (attempt and attempt.reached and lesson and lesson == self.folder.after(attempt.lesson)):
+            return "You share this room, so the host picks its lesson. Finish one, and you can go on."
+        on_screen = (other.record for other in others if other.record.on_screen)
+        busy = [record.name for record in on_screen if not self.marking.has_finished(record.id, attempt.lesson)]
+        return f"The team goes on when all have answered. Waiting for {', '.join(busy)}." if busy else None
 
-    async def _prepare(self, name: str) -> tuple[Setup, frozenset[Param], bool]:
-        lesson = self._folder.get(name)
-        setup = await self._setups.fresh(await self._setups.read(lesson.challenge))
-        return setup, check_fit(lesson, with_cases(setup.task), setup.network), lesson.gradients
+    def _room_for(self, command: StartLesson, caller: Caller) -> Room:
+        room = self.rooms.as_seen(command)
+        room.check_unlocked("run")
+        if caller.is_guest and (reason := self.why_not(room, caller.board, command.lesson)):
+            raise KnobnetError(reason)
+        return room
 
-    def _begin(self, room: Room, lesson: str, frozen: frozenset[Param], gradients: bool) -> None:
-        raising = gradients and room.record.hints == "warmer"
-        room.record.hints = "direction" if raising else room.record.hints
-        room.set_frozen(frozen)
-        self._save(room, Attempt(lesson, room.run.id, raised_hints=raising))
+    async def _prepare(self, name: str) -> tuple[Setup, Attempt]:
+        """The lesson's start, and an attempt that has no room yet."""
+        lesson = self.folder.get(name)
+        setup = await self.setups.fresh(await self.setups.read(lesson.challenge))
+        frozen = check_fit(lesson, with_cases(setup.task), setup.network)
+        return setup, Attempt(name, "", 0, setup.task.key, frozen=frozen, gradients=lesson.gradients)
 
-    def _end(self, room: Room) -> None:
-        if attempt := self._attempts.pop(room.record.key, None):
-            self._store.delete(Attempt, room.record.key)
-            if attempt.raised_hints and room.record.hints == "direction":
-                room.record.hints = "warmer"
-            room.save()
+    def _left_here(self, room: Room, model: Attempt, people: list[str]) -> Attempt | None:
+        """A shared room returns to its last attempt only if at least half of these people had a part in it."""
+        last = self.attempts.latest_in(room, model.lesson)
+        if last is None or room.record.owner:
+            return last
+        took_part = sum(last.key in self.book.work(self.learner_of(each), model.lesson).attempts for each in people)
+        return last if 0 < len(people) <= 2 * took_part else None
 
-    def _finish(self, room: Room, attempt: Attempt) -> None:
-        """For all who are there, and all who have had a hand in it."""
-        attempt.done = True
-        self._save(room, attempt)
-        contributors = room.run.tally().shares
-        for board in self._boards.inside(room):
-            if board.online or board.id in contributors:
-                learner = self._learners.key_of(board.id)
-                self._progress[learner] = Progress(sorted({*self._finished(board.id), attempt.lesson}))
-                self._store.save(learner, self._progress[learner])
-                board.tell("lesson done!", "done!", seconds=4)
+    def _left_elsewhere(self, room: Room, model: Attempt) -> Attempt | None:
+        """Somebody who is alone takes up what they did in another room, such as their team's."""
+        if len(alone := players(room)) != 1:
+            return None
+        return self.attempts.latest(self.book.work(self.learner_of(alone[0]), model.lesson).attempts)
 
-    def _save(self, room: Room, attempt: Attempt) -> None:
-        self._attempts[room.record.key] = attempt
-        self._store.save(room.record.key, attempt)
-        self._saves += 1
+    async def _read_back(self, earlier: Attempt | None, model: Attempt) -> tuple[Attempt, StoredRun] | None:
+        """None also if the lesson's challenge has changed since."""
+        if earlier is None or earlier.task != model.task:
+            return None
+        await self.jobs.committed()
+        return earlier, await self.jobs.run("thread", _read_run, self.database, self.tasks, earlier)
 
-    def _path(self) -> list[PathStop]:
-        return [PathStop(name, lesson.title) for name, lesson in self._folder.lessons.items()]
+    async def _take_up(self, room: Room, fresh: Run, earlier: Attempt | None, model: Attempt) -> None:
+        """In place of a fresh run, unless anything has happened to the room meanwhile."""
+        found = await self._read_back(earlier, model)
+        untouched = self.rooms.by_id.get(room.id) is room and room.run is fresh and not fresh.count
+        if found and untouched and not room.locked("run"):
+            self.attempts.forget_present(room)
+            self._return_to(room, *found, model)
 
-    def _finished(self, board: str) -> list[str]:
-        return self._progress.get(self._learners.key_of(board), Progress()).finished
+    def _return_to(self, room: Room, earlier: Attempt, stored: StoredRun, model: Attempt) -> None:
+        """`model` has the lesson's settings as they are now."""
+        if earlier.room != room.record.key:
+            self.rooms.switch(room, replace(stored.setup, start=stored.setup.network.copy()))
+            self._begin(room, model, earlier.answered)
+            return
+        earlier.frozen, earlier.gradients, earlier.quit = model.frozen, model.gradients, False
+        if earlier.run != room.run.id:
+            self.rooms.resume(room, stored)
+        elif not earlier.on:
+            self._enter(room, earlier)
 
-    def _room_view(self, room: Room) -> RoomLesson:
-        shown = None
-        if attempt := self._attempt(room):
-            shown = _describe(self._folder.lessons[attempt.lesson], attempt, self._folder.after(attempt.lesson))
-        return RoomLesson(shown, self._path(), {board: self._finished(board) for board in room.members})
+    def _follow_switch(self, room: Room) -> None:
+        """A lesson comes back with its run, and goes on in a run that continues from one of its moments."""
+        self.marking.follow(room)
+        info = room.run.info
+        if attempt := self.attempts.of_run(room, info.id):
+            self._enter(room, attempt)
+        elif (parent := self.attempts.of_run(room, info.parent)) and parent.task == info.task:
+            self._begin(room, parent)
 
-    def _class_view(self) -> ClassProgress:
-        learners = []
-        for board in self._boards.of_players():
-            lesson = attempt.lesson if (attempt := self._attempt(board.room)) else None
-            learners.append(Learner(board.name, board.room.record.name, board.online, lesson, self._finished(board.id)))
-        return ClassProgress(self._path(), learners, self._folder.problems)
+    def _begin(self, room: Room, model: Attempt, answered: bool = False) -> None:
+        attempt = Attempt(model.lesson, room.record.key, room.run.id, model.task, answered=answered)
+        attempt.frozen, attempt.gradients = model.frozen, model.gradients
+        self._enter(room, attempt)
+
+    def _enter(self, room: Room, attempt: Attempt) -> None:
+        self.attempts.enter(room, attempt)
+        self.marking.follow(room)
 
 
-def _describe(lesson: Lesson, attempt: Attempt, following: str | None) -> LessonView:
-    question = lesson.goal.question
-    return LessonView(
-        id=attempt.lesson,
-        run=attempt.run,
-        title=lesson.title,
-        text=lesson.text,
-        goal=lesson.goal.text,
-        question=question.text if question and not attempt.answered else None,
-        controls=lesson.controls,
-        panel=lesson.panel,
-        done=attempt.done,
-        afterwards=lesson.afterwards if attempt.done else "",
-        next=following,
-    )
+def _read_run(path: Path, tasks: TaskStore, attempt: Attempt) -> StoredRun:
+    with open_for_reading(path) as database:
+        return read_stored_run(database, tasks, attempt.room, attempt.run)

@@ -1,18 +1,21 @@
-"""Checking a lesson's goal against a room's network."""
+"""Checking a lesson's goal and its questions against a room's network."""
 
 import re
 
 from knobnet_service.features.teaching.lesson import Goal, Lesson, Question
 from knobnet_service.network import Dataset, Network, Param, Tunable, gradients
-from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.rooms import Run
+from knobnet_service.tasks.challenges import Challenge, with_cases
 from knobnet_service.tasks.scoring import Score
+from knobnet_service.tasks.task import Task
+from knobnet_shared.commands.teaching import Marked
 from knobnet_shared.errors import KnobnetError
 
 _NAME = re.compile(r"([wbza])([1-9][0-9]{0,8}(?:\.[1-9][0-9]{0,8})+)")
 
 
-def is_met(goal: Goal, score: Score, answered: bool) -> bool:
-    return (
+def is_met(goal: Goal | None, score: Score, answered: bool) -> bool:
+    return goal is None or (
         (bool(score.solved) or not goal.solved)
         and (goal.loss is None or score.loss <= goal.loss)
         and (goal.accuracy is None or (score.accuracy or 0) >= goal.accuracy)
@@ -20,11 +23,30 @@ def is_met(goal: Goal, score: Score, answered: bool) -> bool:
     )
 
 
+def rule_in_words(goal: Goal, task: Task) -> str:
+    parts = [] if goal.loss is None else [f"the loss is {goal.loss:g} or less"]
+    parts += [] if goal.accuracy is None else [f"{goal.accuracy * 100:g}% of answers are right"]
+    sentences = [task.rule] * goal.solved + [f"Reached when {' and '.join(parts)}."] * bool(parts)
+    return " ".join(sentences)
+
+
+def mark(lesson: Lesson, question: Question, answer: float, run: Run) -> tuple[str, Marked]:
+    """The answer in words, and the verdict."""
+    if question.choices is None:
+        expected = right_answer(question, with_cases(run.task), run.network)
+        return f"{answer + 0:.10g}", Marked(abs(answer - expected) <= question.within + 1e-9, [])
+    if answer not in range(1, len(question.choices) + 1):
+        raise KnobnetError(f"Pick one of the {len(question.choices)} choices.")
+    choice = question.choices[int(answer) - 1]
+    return lesson.plain(choice.text), Marked(choice.right, lesson.marked_up(choice.why))
+
+
 def check_fit(lesson: Lesson, challenge: Challenge, network: Network) -> frozenset[Param]:
     """The parameters to freeze. Raises KnobnetError if the lesson names anything that its challenge lacks."""
     try:
-        if lesson.goal.question:
-            right_answer(lesson.goal.question, challenge, network)
+        for question in lesson.asked.values():
+            if question.choices is None:
+                right_answer(question, challenge, network)
         return frozenset(_parameter(name, network) for name in lesson.frozen)
     except KnobnetError as error:
         raise KnobnetError(f"The lesson “{lesson.title}” does not fit {challenge.name}: {error}.") from None

@@ -1,28 +1,44 @@
-"""A lesson is a TOML file. The teacher's folder adds to the built-in ones, or replaces one of the same name."""
+"""A lesson is a TOML file. In version 1 its texts are plain; version 2 has Markdown, choices and more questions."""
 
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from knobnet_service.features.teaching.markup import from_markdown, from_plain, pictures_in, plain_text
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.teaching_views import Control, Panel
+from knobnet_shared.teaching_views import Control, Markup, Panel
 
-VERSION = 1
-BUILT_IN = Path(__file__).parent / "lessons"
-MOST_BYTES = 64 * 1024
-MOST_LESSONS = 200
+VERSION = 2
+MOST_BYTES = 256 * 1024
+MOST_QUESTIONS = 50
+MOST_CHOICES = 10
+GOAL_QUESTION = 0  # its number. The closing questions count from 1
 
 
 class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+class Choice(_Table):
+    text: str
+    right: bool = False
+    why: str = ""  # told to whoever picks it
+
+    @model_validator(mode="after")
+    def _has_its_reason(self) -> Self:
+        if not self.right and not self.why.strip():
+            raise ValueError("a wrong choice needs a reason, as why = \"…\"; the right one has right = true")
+        return self
+
+
 class Question(_Table):
-    """Asks for a number: a fixed one, or one that follows from the room's weights at the moment of answering."""
+    """Asks for a choice or a number: a fixed one, or one that follows from the room's weights at that moment."""
 
     text: str
+    choices: list[Choice] | None = Field(None, min_length=2, max_length=MOST_CHOICES)
     answer: float | None = None
     value_of: str | None = None  # such as "z1.2" or "a2.1", for `inputs`
     inputs: list[float] | None = None
@@ -32,13 +48,15 @@ class Question(_Table):
 
     @model_validator(mode="after")
     def _has_one_answer(self) -> Self:
-        if [self.answer, self.value_of, self.gradient_of].count(None) != 2:
-            raise ValueError("give one of answer, value_of and gradient_of")
+        if [self.choices, self.answer, self.value_of, self.gradient_of].count(None) != 3:
+            raise ValueError("give one of choices, answer, value_of and gradient_of")
+        if self.choices and not any(choice.right for choice in self.choices):
+            raise ValueError("one of the choices needs right = true")
         return self
 
 
 class Goal(_Table):
-    """All that is given must hold."""
+    """What a room reaches together. All that is given must hold."""
 
     text: str
     solved: bool = False
@@ -54,59 +72,55 @@ class Goal(_Table):
 
 
 class Lesson(_Table):
-    version: Literal[1]
+    version: Literal[1, 2]
     title: str
     challenge: str
-    text: str  # an empty line ends a paragraph
-    afterwards: str = ""  # shown once the goal is reached
+    text: str
+    text_without_gradients: str = ""  # takes its place while the hints keep the loss curve and backpropagation back
+    afterwards: str = ""  # shown at the end
     controls: list[Control] | None = None  # None: everything
     panel: Panel | None = None  # the one that opens
     gradients: bool = False  # raises a coach that is at "warmer" to "direction", for as long as the lesson lasts
     frozen: list[str] = []  # such as "b1.2"
-    goal: Goal
+    goal: Goal | None = None
+    questions: list[Question] = Field([], max_length=MOST_QUESTIONS)  # for each learner, once the goal is reached
+    _pictures: list[str]
+
+    @model_validator(mode="after")
+    def _can_be_finished(self) -> Self:
+        if self.goal is None and not self.questions:
+            raise ValueError("give a [goal], or [[questions]], or both")
+        if self.version == 1 and (self.questions or any(each.choices for each in self.asked.values())):
+            raise ValueError("choices and [[questions]] need version = 2")
+        return self
+
+    @property
+    def asked(self) -> dict[int, Question]:
+        """All questions, by their numbers."""
+        first = {GOAL_QUESTION: self.goal.question} if self.goal and self.goal.question else {}
+        return first | dict(enumerate(self.questions, 1))
+
+    @property
+    def pictures(self) -> list[str]:
+        return self._pictures
+
+    def model_post_init(self, _context: object) -> None:
+        """Reads all the Markdown once, so that a fault in it shows while the file is read."""
+        texts = [self.text, self.text_without_gradients, self.afterwards, self.goal.text if self.goal else ""]
+        for question in self.asked.values():
+            texts += [question.text, *(text for each in question.choices or () for text in (each.text, each.why))]
+        self._pictures = list(dict.fromkeys(name for text in texts for name in pictures_in(self.marked_up(text))))
+
+    def marked_up(self, text: str) -> Markup:
+        return _marked_up(text, self.version)
+
+    def plain(self, text: str) -> str:
+        return plain_text(self.marked_up(text))
 
 
-class LessonFolder:
-    """The lessons as their files had them at the last `refresh`."""
-
-    def __init__(self, folder: Path) -> None:
-        self.readings = 0
-        self._folder = folder
-        self._file_times: dict[str, int] | None = None
-        self.refresh()
-
-    def refresh(self) -> None:
-        try:
-            times = {path.name: path.lstat().st_mtime_ns for path in self._folder.iterdir()}
-        except OSError:  # most teachers never make the folder
-            times = {}
-        if times != self._file_times:
-            self.lessons, self.problems = read_lessons(self._folder)
-            self._file_times, self.readings = times, self.readings + 1
-
-    def get(self, name: str) -> Lesson:
-        self.refresh()
-        if name not in self.lessons:
-            raise KnobnetError(f"There is no lesson {name[:60]!r}.")
-        return self.lessons[name]
-
-    def after(self, lesson: str) -> str | None:
-        return min((name for name in self.lessons if name > lesson), default=None)
-
-
-def read_lessons(folder: Path) -> tuple[dict[str, Lesson], list[str]]:
-    """The path, in the order of the files' names, and what is wrong with any file that had to be left out."""
-    files = {path.stem: path for place in (BUILT_IN, folder) for path in place.glob("*.[tT][oO][mM][lL]")}
-    names = sorted(name for name in files if not name.startswith("."))
-    lessons, problems = {}, []
-    for name in names[:MOST_LESSONS]:
-        try:
-            lessons[name] = read_lesson(files[name])
-        except KnobnetError as error:
-            problems.append(f"{files[name].name}: {error}")
-    if len(names) > MOST_LESSONS:
-        problems.append(f"There can be at most {MOST_LESSONS} lessons; the others were left out.")
-    return lessons, problems
+@lru_cache(maxsize=4096)
+def _marked_up(text: str, version: int) -> Markup:
+    return from_plain(text) if version == 1 else from_markdown(text)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -119,8 +133,9 @@ def read_lesson(path: Path) -> Lesson:
         return Lesson.model_validate(table)
     except ValidationError as invalid:
         first = invalid.errors()[0]
-        where = ".".join(part for part in first["loc"] if isinstance(part, str) and part.isidentifier())
-        raise KnobnetError(f"{where}: {first['msg'].removeprefix('Value error, ')}") from None
+        parts = (str(part + 1) if isinstance(part, int) else part for part in first["loc"])
+        where = ".".join(part for part in parts if part.isidentifier() or part.isdigit())
+        raise KnobnetError(f"{where}: {first['msg'].removeprefix('Value error, ')}".removeprefix(": ")) from None
     except UnicodeDecodeError:
         raise KnobnetError("it is not saved as UTF-8") from None
     except RecursionError:

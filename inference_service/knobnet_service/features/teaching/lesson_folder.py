@@ -1,0 +1,85 @@
+"""The path of lessons. The teacher's folder adds to the built-in ones, or replaces one of the same name."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+
+from knobnet_service.features.teaching.lesson import Lesson, read_lesson
+from knobnet_service.features.teaching.lesson_pictures import find_picture
+from knobnet_service.runtime import Clock, Feature
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.teaching_views import PathStop
+from knobnet_shared.views import ChallengeEntry
+
+BUILT_IN = Path(__file__).parent / "lessons"
+MOST_LESSONS = 200
+_REREAD_SECONDS = 3.0  # a file that the teacher has just saved shows up within this time
+
+
+class LessonFolder(Feature):
+    """The lessons as their files had them at the last `refresh`."""
+
+    def __init__(self, folder: Path, challenges: Callable[[], Mapping[str, ChallengeEntry]], clock: Clock) -> None:
+        self.folder, self._challenges, self._clock = folder, challenges, clock
+        self.revision = 0
+        self.path: list[PathStop] = []
+        self.problems: list[str] = []  # for the teacher
+        self._file_times: dict[str, int] | None = None
+        self.refresh()
+
+    def tick(self) -> None:
+        if self._clock.now - self._read_at >= _REREAD_SECONDS:
+            self.refresh()
+
+    def refresh(self) -> None:
+        self._read_at = self._clock.now
+        try:
+            times = {path.name: path.lstat().st_mtime_ns for path in self.folder.iterdir()}
+        except OSError:  # most teachers never make the folder
+            times = {}
+        if edited := times != self._file_times:
+            self._file_times, (self.lessons, self._left_out) = times, _read_lessons(self.folder)
+        path = [PathStop(name, lesson.title, self._obstacle(lesson)) for name, lesson in self.lessons.items()]
+        obstacles = [f"{stop.id}: {stop.warning}" for stop in path if stop.warning]
+        problems = [*self._left_out, *obstacles, *self._picture_problems()]
+        if edited or (path, problems) != (self.path, self.problems):
+            self.path, self.problems, self.revision = path, problems, self.revision + 1
+
+    def get(self, name: str) -> Lesson:
+        self.refresh()
+        if name not in self.lessons:
+            raise KnobnetError(f"There is no lesson {name[:60]!r}.")
+        return self.lessons[name]
+
+    def after(self, lesson: str) -> str | None:
+        """The next that can be started."""
+        return next((stop.id for stop in self.path if stop.id > lesson and not stop.warning), None)
+
+    def _obstacle(self, lesson: Lesson) -> str | None:
+        known = {name.lower(): entry for name, entry in self._challenges().items()}
+        if (challenge := known.get(lesson.challenge.strip().lower())) is None:
+            return f"It cannot be started: there is no challenge {lesson.challenge[:60]!r}."
+        return None if challenge.ready else f"It cannot be started: the challenge {challenge.name} is not ready."
+
+    def _picture_problems(self) -> Iterator[str]:
+        for name, lesson in self.lessons.items():
+            for picture in lesson.pictures:
+                try:
+                    find_picture(self.folder, picture)
+                except KnobnetError as error:
+                    yield f"{name}: {error}"
+
+
+def _read_lessons(folder: Path) -> tuple[dict[str, Lesson], list[str]]:
+    """In the order of the files' names, and what is wrong with any file that had to be left out."""
+    files = {path.stem: path for place in (BUILT_IN, folder) for path in place.glob("*.[tT][oO][mM][lL]")}
+    names = sorted(name for name in files if not name.startswith("."))
+    lessons, problems = {}, []
+    for name in names[:MOST_LESSONS]:
+        try:
+            lessons[name] = read_lesson(files[name])
+        except KnobnetError as error:
+            problems.append(f"{files[name].name} is left out: {error}")
+    if len(names) > MOST_LESSONS:
+        problems.append(f"There can be at most {MOST_LESSONS} lessons; the others were left out.")
+    return lessons, problems
