@@ -7,9 +7,10 @@ import pytest
 from pydantic_core import to_json
 
 from knobnet.cli import main
+from knobnet_service.features.teaching.markup import plain_text
 from knobnet_service.service.migration import upgrade
 from knobnet_service.tasks import formats
-from knobnet_shared.commands import Actor, classroom, contests, rooms, workshop
+from knobnet_shared.commands import Actor, classroom, contests, rooms, teaching, workshop
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 from knobnet_shared.settings import DataFolder
@@ -88,7 +89,10 @@ def test_a_room_and_its_history(unchanged, room):
     assert_says(frame, expected["frame"])
     if expected["runs"][-1]["challenge"] not in SPOILT:
         assert_says(layout, expected["layout"])
-    assert_says(rig.feed(f"rooms/{room}/lesson")["lesson"], expected["lesson"])
+    lesson = rig.feed(f"rooms/{room}/lesson")["lesson"]
+    if lesson:
+        lesson |= {"done": lesson["reached"], "goal": plain_text(lesson["goal"])}
+    assert_says(lesson, expected["lesson"] and without(expected["lesson"], "text", "question", "afterwards"))
     assert_says(rig.feed(f"rooms/{room}/snapshots")["snapshots"], expected["snapshots"])
     assert exported(rig, workshop.ExportMoves(room)) == expected["csv"]
     runs = [without(run, "start_loss", "moves", "replay") for run in expected["runs"]]
@@ -98,6 +102,12 @@ def test_a_room_and_its_history(unchanged, room):
         for number, then in run["replay"].items():
             replayed = rig.give(workshop.ReplayMove(room, run["run"], int(number)))["frame"]
             assert_says(replayed, without(then, "solved") if run["challenge"] in SPOILT else then)
+
+
+def test_a_lesson_that_was_under_way_can_be_left_and_taken_up(rig):
+    for name in ("03-and", "02-negation"):
+        rig.give(teaching.StartLesson("learners", name))
+    assert rig.weights("learners") == EXPECTED["rooms"]["learners"]["weights"]
 
 
 @pytest.mark.parametrize("name", EXPECTED["contests"])

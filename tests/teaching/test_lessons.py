@@ -13,7 +13,19 @@ from knobnet_shared.commands.teaching import AnswerLesson, ExplainGradient, Send
 from knobnet_shared.commands.workshop import ContinueFrom
 from knobnet_shared.errors import KnobnetError
 from tests.teaching.following import advised, hint, obey
-from tests.teaching.learning import BIAS, LINE, NEURON, PLAIN, WEIGHT, finished, lesson, own, pass_questions, seat, write
+from tests.teaching.learning import (
+    BIAS,
+    LINE,
+    NEURON,
+    PLAIN,
+    WEIGHT,
+    finished,
+    lesson,
+    own,
+    pass_questions,
+    seat,
+    write,
+)
 from tests.teaching.player import MADE_UP
 
 
@@ -170,7 +182,7 @@ def test_the_manuals_example_can_be_finished(rig):
     write(rig, "03b-or.toml", manual.partition("```toml\n")[2].partition("```")[0])
     rig.give(SetHints("full"))
     rig.give(StartLesson("main", "03b-or"))
-    board = rig.board()
+    board = rig.attach("host")
     rig.wait(0.5)
     obey(rig, [board])
     assert not lesson(rig)["reached"]
@@ -252,7 +264,9 @@ def test_with_no_hints_no_lesson_points_to_a_panel_that_is_not_there(rig):
     rig.give(StartLesson("main", "11-backpropagation"))
     assert "forward" in lesson(rig)["controls"]
     trace = rig.give(TraceCase("main", 2))
-    by_hand = 2 * (trace["outputs"][0] - 1) * rig.value(Param(1, "weight", (0, 1))) * (trace["stages"][0]["sums"][1] > 0)
+    by_hand = (
+        2 * (trace["outputs"][0] - 1) * rig.value(Param(1, "weight", (0, 1))) * (trace["stages"][0]["sums"][1] > 0)
+    )
     assert rig.give(AnswerLesson("main", by_hand))["right"]
 
 

@@ -144,7 +144,7 @@ def test_the_downloads_have_ticks_points_and_details_and_names_stay_text(rig):
     rig.give(SendLesson(FIRST, "alone"))
     board.solve(LINE)
     pass_questions(rig, student)
-    contest = rig.give(CreateContest("@Cup", ("xor",), ("red", "blue"), 5))["contest"]
+    contest = rig.give(CreateContest("@Cup", ("xor",), ("red", "blue"), 5, deal=True))["contest"]
     rig.give(RunContest(contest, "start"))
     rig.wait(7)
     board.solve()

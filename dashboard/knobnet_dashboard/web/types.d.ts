@@ -7,12 +7,26 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface AnswerView {
+  question: number;
+  first: string;
+  right: boolean;
+  tries: number;
+  passed: boolean;
+}
+
 export interface Backpropagation {
   run: number;
   label: string;
   steps: Array<Step>;
   gradient: number;
   mean_gradient: number;
+}
+
+export interface Bar {
+  text: string;
+  count: number;
+  right: boolean;
 }
 
 export interface BoardEntry {
@@ -56,14 +70,21 @@ export interface Choice {
 }
 
 export interface ClassProgress {
+  classroom: string;
   path: Array<PathStop>;
   learners: Array<Learner>;
+  contests: Array<string>;
+  questions: Array<QuestionTally>;
+  host_finished: Array<string>;
   problems: Array<string>;
 }
 
 export interface ClassView {
+  classroom: string;
+  classes: Record<string, string>;
   locked: boolean;
   joining: Joining;
+  students: Record<string, StudentEntry>;
   boards: Record<string, BoardEntry>;
   rooms: Record<string, RoomEntry>;
   contests: Record<string, ContestEntry>;
@@ -74,31 +95,39 @@ export interface CoachView {
   level: Hints;
   hints: Record<string, HintView>;
   diagnoses: Array<DiagnosisView>;
+  way_out: boolean;
 }
 
 export interface Commands {
   AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
-  AnswerLesson: { args: { room: string; answer: number }; result: Marked };
+  AddStudents: { args: { names: string }; result: Listed };
+  AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
   CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
+  DeleteRoom: { args: { room: string }; result: object };
+  EraseClass: { args: { classroom: string; delete_copies?: boolean }; result: object };
   ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExportMoves: { args: { room: string }; result: object };
+  ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null }; result: Replaced };
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
+  LessonPicture: { args: { room: string; name: string }; result: object };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
   LossCurve: { args: { room: string; param: Param }; result: KnobCurve };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
+  MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
-  NewClass: { args: { erase_names?: boolean }; result: object };
+  NewClass: { args: { name?: string }; result: object };
+  OpenClass: { args: { classroom: string }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   Race: { args: { room: string; on?: boolean }; result: object };
@@ -106,7 +135,9 @@ export interface Commands {
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
   RenameRoom: { args: { room: string; name: string }; result: object };
+  ReplaceCode: { args: { board: string }; result: object };
   ReplayMove: { args: { room: string; run: number; number: number }; result: Moment };
+  ReportProgress: { args: { classroom?: string | null }; result: ClassProgress };
   RestoreSnapshot: { args: { room: string; seen: number; snapshot: number }; result: Replaced };
   ResumeRun: { args: { room: string; seen: number; run: number }; result: Replaced };
   RetitleChallenge: { args: { challenge: string; title: string }; result: object };
@@ -115,13 +146,15 @@ export interface Commands {
   RunContest: { args: { contest: string; action: "start" | "pause" | "resume" | "extend" | "end" | "reveal" | "stop"; seconds?: number }; result: object };
   SaveSnapshot: { args: { room: string; name: string }; result: object };
   SendClass: { args: { challenge: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
-  SendLesson: { args: { lesson: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
-  SetClass: { args: { locked?: boolean | null; joining?: Joining | null; new_code?: boolean }; result: object };
+  SendLesson: { args: { lesson: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number; afresh?: boolean }; result: object };
+  SetClass: { args: { locked?: boolean | null; joining?: Joining | null; new_code?: boolean; name?: string | null }; result: object };
   SetHints: { args: { hints: Hints; room?: string | null }; result: object };
+  SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
   SetPermits: { args: { permits: Array<Permit>; room?: string | null }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
-  StartLesson: { args: { room: string; seen: number; lesson: string | null }; result: object };
+  ShowWayOut: { args: { room: string }; result: object };
+  StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
@@ -288,24 +321,28 @@ export interface Lcd {
 }
 
 export interface Learner {
+  key: string;
   name: string;
   room: string;
   online: boolean;
   lesson: string | null;
   finished: Array<string>;
+  work: Record<string, WorkView>;
+  points: Array<number | null>;
 }
 
 export interface LessonView {
   id: string;
   run: number;
   title: string;
-  text: string;
-  goal: string;
-  question: string | null;
+  text: Markup;
+  goal: Markup | null;
+  rule: string;
+  questions: Array<QuestionView>;
   controls: Array<Control> | null;
   panel: Panel | null;
-  done: boolean;
-  afterwards: string;
+  reached: boolean;
+  afterwards: Markup;
   next: string | null;
 }
 
@@ -323,6 +360,11 @@ export interface Link {
   contest: string | null;
 }
 
+export interface Listed {
+  added: Array<string>;
+  repeated: Array<string>;
+}
+
 export interface MadeContest {
   contest: string;
 }
@@ -333,7 +375,10 @@ export interface MadeRoom {
 
 export interface Marked {
   right: boolean;
+  why: Markup;
 }
+
+export type Markup = Array<any>;
 
 export interface Member {
   id: string;
@@ -391,6 +436,12 @@ export interface Overview {
   rooms: Array<RoomSummary>;
 }
 
+export interface OwnPath {
+  finished: Array<string>;
+  question: number | null;
+  invited: boolean;
+}
+
 export interface PageStatus {
   link: "connecting" | "ready" | "no-service" | "lost" | "revoked";
   role: Role | null;
@@ -399,6 +450,7 @@ export interface PageStatus {
   room: string | null;
   contest: string | null;
   problem: string | null;
+  student: StudentStatus | null;
 }
 
 export interface PairingView {
@@ -418,6 +470,7 @@ export interface Param {
 export interface PathStop {
   id: string;
   title: string;
+  warning: string | null;
 }
 
 export type Permit = "build" | "train";
@@ -446,6 +499,19 @@ export interface Prediction {
 
 export type Press = "short" | "long";
 
+export interface QuestionTally {
+  lesson: string;
+  number: number;
+  text: string;
+  bars: Array<Bar>;
+}
+
+export interface QuestionView {
+  number: number;
+  text: Markup;
+  choices: Array<Markup>;
+}
+
 export type RankedBy = "time" | "moves";
 
 export interface Replaced {
@@ -459,6 +525,8 @@ export type Role = "host" | "player" | "viewer";
 export interface RoomEntry {
   id: string;
   name: string;
+  classroom: string;
+  owner: string | null;
   run: number;
   title: string;
   challenge: string | null;
@@ -513,7 +581,7 @@ export interface RoomLayout {
 export interface RoomLesson {
   lesson: LessonView | null;
   path: Array<PathStop>;
-  finished: Record<string, Array<string>>;
+  boards: Record<string, OwnPath>;
 }
 
 export interface RoomMetrics {
@@ -600,6 +668,19 @@ export interface StuckRooms {
   rooms: Record<string, string>;
 }
 
+export interface StudentEntry {
+  name: string;
+  classroom: string;
+  waiting: boolean;
+  homework: boolean;
+}
+
+export interface StudentStatus {
+  classroom: string;
+  class_is_on: boolean;
+  step: "leave" | "rejoin" | null;
+}
+
 export interface TensorInfo {
   layer: number;
   kind: Kind;
@@ -662,6 +743,14 @@ export interface Weight {
   text: string;
   param: Param;
   value: number;
+}
+
+export interface WorkView {
+  moves: number;
+  seconds: number;
+  hints: number;
+  coach: Hints;
+  answers: Array<AnswerView>;
 }
 
 export interface Worksheet {

@@ -15,10 +15,15 @@ from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.results import Results
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup
+from knobnet_service.features.teaching.attempts import Attempts
+from knobnet_service.features.teaching.class_report import ClassLists, ClassReport
 from knobnet_service.features.teaching.coach import Coach
-from knobnet_service.features.teaching.course import Course, Learners
+from knobnet_service.features.teaching.course import Course
 from knobnet_service.features.teaching.explanations import Explanations
-from knobnet_service.features.teaching.lesson import LessonFolder
+from knobnet_service.features.teaching.lesson_folder import LessonFolder
+from knobnet_service.features.teaching.lesson_pages import LessonPages
+from knobnet_service.features.teaching.marking import Marking
+from knobnet_service.features.teaching.progress import ProgressBook
 from knobnet_service.features.workshop.challenge_list import ChallengeList
 from knobnet_service.features.workshop.files import Models
 from knobnet_service.features.workshop.move_list import MoveLists
@@ -61,24 +66,39 @@ class Core:
         whole_class = WholeClass(classes, own_rooms, rooms, boards, setups)
         class_change = ClassChange(classes, roster, rooms, boards, setups, contests, data, jobs)
         coach = Coach(rooms, boards, feeds.is_watched, context, jobs)
-        learners = Learners(roster.learner, whole_class.send)
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, jobs, clock)
         replacer = Replacer(rooms, setups, trainers)
         snapshots = Snapshots(rooms, replacer, context)
+
+        lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
+        attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner
+        marking = Marking(lessons, attempts, book, learner, coach.level, rooms, boards, context)
+        course = Course(
+            lessons, attempts, book, marking, learner, whole_class.send, rooms, setups, store.path, tasks, jobs
+        )
+        lists = ClassLists(classes.find, roster.learners, learner, contests.points)
+        coach.led.listen(marking.count_hint)
+        replacer.started_over.listen(course.keep_lesson)
+        roster.room_made.listen(course.share_lesson)
+        roster.merged.listen(book.merge)
+        roster.erasing.listen(lambda _, learners: book.erase(learners))
+        rooms.erasing.listen(attempts.erase_rooms)
+
         self.features = [
             *(feeds, RoomSetup(rooms, boards, setups, jobs), RoomFeeds(rooms, boards, contests.clock_of, jobs, clock)),
             *(members, placing, whole_class, class_change, LinkCommands(classes, roster, members, rooms, contests)),
             Students(classes, roster, placing, own_rooms, rooms, boards),
             Homework(classes, roster, placing, own_rooms, rooms, boards, setups, context),
             *(ContestCommands(contests, rooms, boards, setups, clock), Results(contests, boards, tasks, context, jobs)),
-            *(coach, Explanations(rooms, jobs)),
-            Course(LessonFolder(data.lessons), learners, rooms, boards, setups, context),
+            *(coach, Explanations(rooms, jobs), lessons, course, marking),
+            LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
+            ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
             *(Replay(rooms, replacer, store.path, tasks, jobs), MoveLists(rooms, boards, store.path, jobs)),
         ]
 
-        menu = Menu(coach.lcd_hint, jobs)
+        menu = Menu(coach.asked_on_lcd, jobs)
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
         self.inbox = Inbox(boards, menu, jobs, clock)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)

@@ -25,7 +25,8 @@ export function studentBar(live) {
     fill(
       bar,
       el("span", { class: "muted" }, el("bdi", null, name), " · ", el("bdi", null, student.classroom)),
-      student.step && el("button", { class: urgent && "primary", onclick }, on ? "Work on my own" : "Back to the class"),
+      student.step &&
+        el("button", { class: urgent && "primary", onclick }, on ? "Work on my own" : "Back to the class"),
       el("a", { href: siteUrl("me") }, "My code"),
       !student.class_is_on && el("a", { href: siteUrl("join") }, "Join another class"),
     );

@@ -25,7 +25,8 @@ export function answerCharts() {
   function update(newest) {
     view = newest;
     const answered = view.path.filter(({ id }) => view.questions.some((question) => question.lesson === id));
-    const crowd = (/** @type {string} */ id) => view.learners.filter((each) => each.online && each.lesson === id).length;
+    const crowd = (/** @type {string} */ id) =>
+      view.learners.filter((each) => each.online && each.lesson === id).length;
     const busiest = answered.toSorted((one, other) => crowd(one.id) - crowd(other.id)).pop();
     const shown = (answered.find(({ id }) => id === picked) ?? busiest)?.id ?? "";
     element.hidden = !shown;

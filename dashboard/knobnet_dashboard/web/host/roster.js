@@ -21,12 +21,12 @@ export function mountRoster(element, live) {
   const tools = row(pasteMenu(live), linkButton("Print personal codes", "cards"), newRoomMenu(live));
   element.append(div("stack", tools, cards));
   return live.watch("class", (view) => {
-      if (!view) return;
-      const all = people(view);
-      const teams = Object.values(view.rooms).filter(({ id, owner }) => !owner || all.some((one) => one.group === id));
-      const used = (/** @type {string} */ group) => (all.some((one) => one.group === group) ? [group] : []);
-      const groups = [...used(WAITING), ...teams.map(({ id }) => id), ...used(ALONE), ...used(NOT_HERE)];
-      showGroups(groups.map((group) => [group, all.filter((one) => one.group === group)]));
+    if (!view) return;
+    const all = people(view);
+    const teams = Object.values(view.rooms).filter(({ id, owner }) => !owner || all.some((one) => one.group === id));
+    const used = (/** @type {string} */ group) => (all.some((one) => one.group === group) ? [group] : []);
+    const groups = [...used(WAITING), ...teams.map(({ id }) => id), ...used(ALONE), ...used(NOT_HERE)];
+    showGroups(groups.map((group) => [group, all.filter((one) => one.group === group)]));
   });
 }
 
@@ -49,7 +49,9 @@ function pasteMenu(live) {
   const outcome = el("span", { role: "status" });
   async function add() {
     const { added, repeated } = await live.call("AddStudents", { names: names.value });
-    const leftOut = repeated.length > 0 && [" Listed already: ", repeated.flatMap((name, at) => [at ? ", " : "", el("bdi", null, name)])].flat();
+    const leftOut =
+      repeated.length > 0 &&
+      [" Listed already: ", repeated.flatMap((name, at) => [at ? ", " : "", el("bdi", null, name)])].flat();
     fill(outcome, `Added ${counted(added.length, "student")}.`, leftOut);
   }
   outcome.style.order = "1";

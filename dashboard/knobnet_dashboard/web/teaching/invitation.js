@@ -25,7 +25,8 @@ export function showInvitation(scope, card) {
   const first = () => context.live.newest(feed)?.path.find(({ warning }) => !warning)?.id;
   const invited = () => !declined && context.live.newest(feed)?.boards[context.status?.board ?? ""]?.invited && first();
   const check = scope.rebuild(["status"], invited, (inner) => {
-    const start = () => give(context.live, "StartLesson", { room: context.room, seen: context.run, lesson: first() ?? null });
+    const start = () =>
+      give(context.live, "StartLesson", { room: context.room, seen: context.run, lesson: first() ?? null });
     const buttons = [
       el("button", { class: "primary", onclick: start }, "Start lesson 1"),
       el("button", { onclick: decline }, "Not now"),

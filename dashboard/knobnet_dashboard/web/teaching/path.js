@@ -36,7 +36,11 @@ export function pathList(path, start, finished = [], current = "") {
     const mark = el("span", { class: done && "is-done", "aria-hidden": "true" }, done ? "✓" : at + 1);
     const state = { "aria-current": id === current && "step", "aria-label": done && `${title}, finished` };
     const words = el("div", null, title, warning && el("small", null, "⚠ ", warning));
-    return el("li", null, el("button", { onclick: () => start(id), disabled: warning !== null, ...state }, mark, words));
+    return el(
+      "li",
+      null,
+      el("button", { onclick: () => start(id), disabled: warning !== null, ...state }, mark, words),
+    );
   });
   return el("ol", { class: "teach-path" }, items);
 }

@@ -16,7 +16,7 @@ from knobnet_shared.views import Hints
 
 _MOST_STRAYS = 3  # knobs turned against the plan; after more, the search starts anew
 PATIENCE_MOVES = 12  # a room is stuck after this many moves
-PROGRESS = 0.05  # that have not lowered the loss by this share
+PROGRESS = 0.25  # that have not lowered the loss by this share; by less, if it has more knobs than that
 
 
 class Advice:
@@ -89,7 +89,8 @@ class Advice:
 
     def _judge_progress(self) -> None:
         run = self.room.run
-        if run.score.loss < self._progress_at[0] * (1 - PROGRESS):
+        expected = PROGRESS * min(1, PATIENCE_MOVES / run.places.size)
+        if run.score.loss < self._progress_at[0] * (1 - expected):
             self._progress_at, self.stuck = (run.score.loss, run.count), False
         stalled = run.count - self._progress_at[1] >= PATIENCE_MOVES
         self.stuck |= stalled or any(finding.trouble == "minimum" for finding in self.findings)

@@ -77,7 +77,8 @@ class Course(Feature):
     def share_lesson(self, room: Room, source: Room | None) -> None:
         """A student's own room gets the lesson of the room that it was modelled on, with any work done in either."""
         model = self.attempts.present(source) if source else None
-        if model and model.task == room.run.task.key:
+        if source and model and model.task == room.run.task.key:
+            self.marking.follow(source)  # for the moves of this very batch
             took_part = self._left_elsewhere(room, model) is model
             earlier = self._left_here(room, model, []) or (model if took_part else None)
             self._begin(room, model)

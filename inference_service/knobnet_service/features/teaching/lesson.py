@@ -30,7 +30,7 @@ class Choice(_Table):
     @model_validator(mode="after")
     def _has_its_reason(self) -> Self:
         if not self.right and not self.why.strip():
-            raise ValueError("a wrong choice needs a reason, as why = \"…\"; the right one has right = true")
+            raise ValueError('a wrong choice needs a reason, as why = "…"; the right one has right = true')
         return self
 
 

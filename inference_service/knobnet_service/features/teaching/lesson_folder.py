@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-
 from knobnet_service.features.teaching.lesson import Lesson, read_lesson
 from knobnet_service.features.teaching.lesson_pictures import find_picture
 from knobnet_service.runtime import Clock, Feature

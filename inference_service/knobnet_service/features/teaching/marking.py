@@ -27,6 +27,7 @@ class _Sitting:
     coach: Hints
     counted_at: float
     active_at: float
+    moves: int = 0  # the run's, when they were counted
     online: set[str] = field(default_factory=set)
 
 
@@ -76,7 +77,7 @@ class Marking(Feature):
             sitting = self._sittings[room] = _Sitting(attempt, room.run, "off", now, now)
             self._count(room, sitting)
         sitting.coach = self._coach_level(room)
-        if now - sitting.counted_at >= _COUNT_SECONDS:
+        if room.run.count != sitting.moves or now - sitting.counted_at >= _COUNT_SECONDS:
             self._count(room, sitting)
         if not attempt.reached and is_met(lesson.goal, room.run.score, attempt.answered):
             self._count(room, sitting)
@@ -111,6 +112,7 @@ class Marking(Feature):
         if marked.right and number == GOAL_QUESTION:
             attempt.answered = True
             self._attempts.save(attempt)
+            self._note_part(attempt, self._sittings[room].online if caller.is_guest else {HOST_BOARD})
         self._sittings[room].active_at = self._clock.now
         self.news.bump()
         self.follow(room)
@@ -126,17 +128,26 @@ class Marking(Feature):
         seconds = max(0.0, min(now, sitting.active_at + IDLE_SECONDS) - sitting.counted_at)
         if any(made.values()) or online - sitting.online:
             sitting.active_at = now
-        sitting.counted_at, sitting.online = now, online
-        for board in online | {board for board in made if made[board]}:
+        sitting.counted_at, sitting.moves, sitting.online = now, sitting.run.count, online
+        movers = {board for board in made if made[board]}
+        self._note_part(attempt, movers | online if movers - {HOST_BOARD} else movers)
+        for board in online | movers:
             learner = self._learner_of(board)
-            if attempt.key not in self._book.work(learner, attempt.lesson).attempts:
-                self._book.edit(learner, attempt.lesson).attempts.append(attempt.key)
+            if attempt.lesson not in self._book.of(learner).work:
+                self._book.edit(learner, attempt.lesson)
                 self.news.bump()
             if seconds + made.get(board, 0) > 0 and not self.has_finished(board, attempt.lesson):
                 work = self._book.edit(learner, attempt.lesson)
                 work.seconds += seconds
                 work.moves += made.get(board, 0)
                 work.note_coach(sitting.coach if made.get(board) else "off")
+
+    def _note_part(self, attempt: Attempt, boards: set[str]) -> None:
+        """They may return to it. To have watched the host, or to have come afterwards, is no part in it."""
+        for learner in map(self._learner_of, boards):
+            if attempt.key not in self._book.work(learner, attempt.lesson).attempts:
+                self._book.edit(learner, attempt.lesson).attempts.append(attempt.key)
+                self.news.bump()
 
     def _give_ticks(self, room: Room, sitting: _Sitting) -> None:
         """Somebody who was away, and had no hand in it, gets theirs on coming back to the room."""

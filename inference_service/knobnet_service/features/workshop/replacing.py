@@ -9,7 +9,7 @@ from knobnet_service.features.workshop.training import FROZEN_KEPT, Trainers
 from knobnet_service.network import Network
 from knobnet_service.rooms import Parent, Room, Rooms, SetAll, Setup, Setups
 from knobnet_service.rooms.archive import RunInfo
-from knobnet_service.runtime import Feature, handles
+from knobnet_service.runtime import Feature, Signal, handles
 from knobnet_shared.commands.base import ReplacesRun
 from knobnet_shared.commands.rooms import Replaced, StartOver, SwitchChallenge
 from knobnet_shared.errors import KnobnetError
@@ -22,6 +22,7 @@ _THAWED = Notice("thawed", "This is another network, and nothing in it is frozen
 class Replacer(Feature):
     def __init__(self, rooms: Rooms, setups: Setups, trainers: Trainers) -> None:
         self._rooms, self._setups, self._trainers = rooms, setups, trainers
+        self.started_over: Signal[[Room, int]] = Signal()  # with the id of the run that it has left
 
     @handles
     async def switch_challenge(self, command: SwitchChallenge) -> Replaced:
@@ -42,7 +43,14 @@ class Replacer(Feature):
 
     @handles
     async def start_over(self, command: StartOver) -> Replaced:
-        return self.switch(command, await self._setups.fresh(self.room(command).run.task))
+        setup = await self._setups.fresh(self.room(command).run.task)
+
+        def change(room: Room) -> None:
+            left = room.run.id
+            self._rooms.switch(room, setup)
+            self.started_over.emit(room, left)
+
+        return self.replace(command, change)
 
     def room(self, command: ReplacesRun[Any]) -> Room:
         """The command's room. Raises if its run has changed or is locked."""

@@ -23,6 +23,7 @@ def convert_records(database: sqlite3.Connection, tasks: OldTasks) -> None:
         _split_class(records, old_class)
         _split_boards(records, old_class["seats_taken"])
     _convert_rooms(records)
+    _convert_attempts(records, database)
     for contest in records["contest"].values():
         _convert_contest(contest, database, tasks)
     database.execute("DELETE FROM records")
@@ -86,6 +87,17 @@ def _find_owner(room: dict[str, Any], records: Records) -> None:
     owners = {each.get("owner") for each in records["room"].values()}
     room["owner"] = next((board for board in inside[: len(inside) == 1] + namesakes if board not in owners), None)
     room["left_over"] = not room["owner"] and not inside
+
+
+def _convert_attempts(records: Records, database: sqlite3.Connection) -> None:
+    """A room had one attempt at most, under its own key."""
+    for key, attempt in records.pop("lesson-attempt", {}).items():
+        room, run = records["room"][key], attempt["run"]
+        (task,) = database.execute("SELECT task FROM runs WHERE id = ?", (run,)).fetchone()
+        on = room["run"] == run
+        attempt |= {"room": key, "task": task, "on": on, "frozen": room["frozen_params"] if on else []}
+        attempt["reached"], attempt["gradients"] = attempt.pop("done"), attempt["raised_hints"]
+        records["lesson-attempt"][f"{key}/{run}"] = attempt
 
 
 def _convert_contest(contest: dict[str, Any], database: sqlite3.Connection, tasks: OldTasks) -> None:
