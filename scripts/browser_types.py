@@ -82,7 +82,7 @@ def browser_types() -> str:
     feeds = {name: types.name_of(feed.view) for name, feed in FEEDS.items() if feed.audience != "dashboard"}
     keys = {name: f"[name: `{name.replace('*', '${string}')}`]" if "*" in name else name for name in feeds}
     types.interface("Feeds", [f"{keys[name]}: {view}" for name, view in feeds.items()])
-    of_rooms = {name.removeprefix("rooms/*/"): view for name, view in feeds.items() if name.startswith("rooms/")}
+    of_rooms = {name.split("/")[2]: view for name, view in feeds.items() if name.startswith("rooms/")}
     types.interface("RoomFeeds", [f"{name}: {view}" for name, view in of_rooms.items()])
     commands = [types.command(command, command.result) for command in COMMANDS.values() if command.who != "system"]
     commands += [types.command(command, NoneType) for command in SITE_COMMANDS.values()]

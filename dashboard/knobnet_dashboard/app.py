@@ -93,6 +93,6 @@ def build(site: Site) -> Starlette:
 
 
 async def _explain(request: Request, error: Exception) -> Response:
-    if isinstance(error, KnobnetError) and error.kind == "unreachable":
+    if isinstance(error, KnobnetError) and error.kind in ("unreachable", "unanswered"):
         return notice(request, 503, "One moment", f"{error} This page tries again by itself.")
     return notice(request, 409, "That did not work", str(error))

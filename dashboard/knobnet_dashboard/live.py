@@ -57,12 +57,12 @@ class LiveRoutes:
         ]
 
     async def _socket(self, role: Role, socket: WebSocket) -> None:
-        client = Client(Visitor.of(socket, role), tunes=role != "viewer" and "watching" not in socket.query_params)
-        if self._crowded(client.visitor):
+        visitor = Visitor.of(socket, role)
+        if self._crowded(visitor):
             await socket.close(_TRY_LATER)
             return
         await socket.accept()
-        self._relay.join(client)
+        client = self._relay.join(visitor, tunes=role != "viewer" and "watching" not in socket.query_params)
         reader = asyncio.create_task(self._read(socket, client))
         writer = asyncio.create_task(client.outbox.drain(socket.send_text))
         try:
@@ -79,7 +79,7 @@ class LiveRoutes:
         clients = self._relay.clients
         actor = self._uplink.directory and visitor.actor(self._uplink.directory)
         if actor and actor.role == "player":
-            twins = sum(client.board == actor.board for client in clients)
+            twins = self._relay.sockets_of(actor.board or "")
             full = len(clients) >= 2 * MOST_SOCKETS  # viewers cannot crowd them out
             return full or twins >= MOST_SOCKETS_PER_SEAT or not self._arrivals.allow(actor.board)
         return not (actor and actor.role == "host") and len(clients) >= MOST_SOCKETS

@@ -1,30 +1,33 @@
 """Carries feeds from the service to the sockets that may read them, and the seats' events the other way."""
 
 import asyncio
-import itertools
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
+from pydantic_core import to_json
+
 from knobnet_dashboard.outbox import Outbox
+from knobnet_dashboard.readers import Readers, whole_view
 from knobnet_dashboard.seat import Seat
 from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import Visitor
-from knobnet_shared import limits
 from knobnet_shared.access import may_read
+from knobnet_shared.batches import SeatMessage, Update
 from knobnet_shared.commands import Actor
 from knobnet_shared.control import unreachable
 from knobnet_shared.dashboard_views import PageStatus, StudentStatus
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.feeds import find_feed
+from knobnet_shared.feeds import FOR_HOST, find_feed
 from knobnet_shared.messages import encode
 from knobnet_shared.views import HOST_BOARD, Directory
 
 MOST_FEEDS = 64  # on a guest's socket
-EMBEDDED_TURNS_PER_SECOND = 15
 _REFRESH_SECONDS = 1
+_GATHERING_PER_SOCKET = 0.0003  # seconds; in a crowd, views wait to go along with the next LCD
+_MOST_GATHERING = 0.055
 
 
 @dataclass(eq=False)
@@ -33,11 +36,15 @@ class Client:
 
     visitor: Visitor
     tunes: bool  # whether its page has an on-screen board
-    outbox: Outbox = field(default_factory=Outbox)
+    outbox: Outbox
     actor: Actor | None = None
     board: str | None = None
     feeds: dict[str, bool | None] = field(default_factory=dict)  # what it asked for, and whether it may read that
     status: str = ""
+    grounds: object = None  # all in the directory on which its last review rested
+
+    def name_for(self, feed: str) -> str:
+        return feed + FOR_HOST if self.visitor.role == "host" else feed
 
 
 class Relay:
@@ -48,15 +55,20 @@ class Relay:
         self._uplink = uplink
         self._makers = makers
         self._made: dict[str, bytes] = {}
-        self._versions = itertools.count(1)
-        self._readers: defaultdict[str, set[Client]] = defaultdict(set)
+        self._own_readers: dict[str, set[Outbox]] = {feed: set() for feed in makers}
+        self._readers = Readers(uplink.watch, uplink.unwatch)
         self._seated: defaultdict[str, set[Client]] = defaultdict(set)
         self._seats: dict[str, Seat] = {}
         self._was_ready = False
 
-    def join(self, client: Client) -> None:
+    def join(self, visitor: Visitor, tunes: bool) -> Client:
+        client = Client(visitor, tunes, Outbox(lambda: min(_MOST_GATHERING, len(self.clients) * _GATHERING_PER_SOCKET)))
         self.clients.add(client)
         self._review(client)
+        return client
+
+    def sockets_of(self, board: str) -> int:
+        return len(self._seated.get(board, ()))
 
     def leave(self, client: Client) -> None:
         self.clients.discard(client)
@@ -73,7 +85,7 @@ class Relay:
 
     def unwatch(self, client: Client, feed: str) -> None:
         client.feeds.pop(feed, None)
-        client.outbox.forget("feed " + feed)
+        client.outbox.forget(feed)
         self._stop_reading(client, feed)
 
     def send(self, client: Client, leaf: str, payload: dict[str, object]) -> None:
@@ -87,11 +99,11 @@ class Relay:
 
     def refresh(self) -> None:
         """Send those of the dashboard's own feeds that have changed."""
-        for feed in self._makers.keys() & self._readers.keys():
-            view = encode(self._makers[feed]())
-            if view != self._made.get(feed):
+        for feed, readers in self._own_readers.items():
+            if readers and (view := to_json(self._makers[feed]())) != self._made.get(feed):
                 self._made[feed] = view
-                self.feed_came(feed, next(self._versions), view)
+                for reader in readers:
+                    reader.show(feed, whole_view(feed, view))
 
     async def keep_refreshing(self) -> None:
         """Networks come and go, and pairing runs out, without any event."""
@@ -99,15 +111,11 @@ class Relay:
             await asyncio.sleep(_REFRESH_SECONDS)
             self.refresh()
 
-    def feed_came(self, feed: str, version: int, view: bytes) -> None:
-        readers, directory = self._readers.get(feed), self._uplink.directory
-        if readers and directory:
-            text = _envelope(feed, version, view)
-            for client in readers:
-                if client.actor and may_read(client.actor, feed, directory):
-                    client.outbox.put("feed " + feed, text)
+    def update_came(self, update: Update) -> None:
+        self._readers.deliver(update)
 
-    def board_output_came(self, board: str, leaf: str, payload: bytes) -> None:
+    def seat_output_came(self, output: SeatMessage) -> None:
+        board, leaf, payload = output
         if board not in self._seats:
             return
         text = f'{{"{leaf}":{payload.decode()}}}'
@@ -122,6 +130,8 @@ class Relay:
     def directory_changed(self) -> None:
         returned, self._was_ready = self._uplink.ready and not self._was_ready, self._uplink.ready
         directory = self._uplink.directory
+        if not self._uplink.ready:
+            self._readers.forget_versions()
         if returned and directory:
             for board in self._seated:
                 self._seats[board].announce()
@@ -133,19 +143,21 @@ class Relay:
         if directory:
             for board in self._seats.keys() - {HOST_BOARD, *directory.boards, *self._seated}:
                 del self._seats[board]
-                self._uplink.listen_to(board, False)
             self.refresh()
 
     def _review(self, client: Client) -> None:
         """Work out afresh who this socket is, where it sits and what it may read."""
         directory, board = self._uplink.directory, None
-        link: Literal["ready", "no-service"] = "ready" if self._uplink.ready else "no-service"
+        link: Literal["ready", "no-service"] = "ready" if self._uplink.answering else "no-service"
         status: object = {"link": link}  # the page keeps the rest as it was
         if directory:
             actor = client.actor = client.visitor.actor(directory)
             if actor is None:
                 self.leave(client)
                 client.outbox.close(encode({"status": {"link": "revoked"}}).decode())
+                return
+            before, client.grounds = client.grounds, (link, _grounds(actor, directory))
+            if before == client.grounds:
                 return
             board = actor.board if client.tunes and actor.board in directory.boards else None
             entry, room = directory.boards.get(board or ""), directory.rooms.get(actor.room or "")
@@ -170,20 +182,17 @@ class Relay:
         client.feeds[feed] = allowed
         if not allowed:
             self._stop_reading(client, feed)
-            client.outbox.put("feed " + feed, _envelope(feed, 0, b"null"))
-            return
-        self._readers[feed].add(client)
-        if feed in self._makers:
+            client.outbox.show(feed, whole_view(feed, b"null"))
+        elif feed in self._makers:
+            self._own_readers[feed].add(client.outbox)
             self._made.pop(feed, None)
             self.refresh()
         else:
-            self._uplink.watch(self._readers.keys() - self._makers.keys(), [feed])
+            self._readers.add(client.name_for(feed), feed, client.outbox)
 
     def _stop_reading(self, client: Client, feed: str) -> None:
-        self._readers[feed].discard(client)
-        if not self._readers[feed]:
-            del self._readers[feed]
-            self._uplink.watch(self._readers.keys() - self._makers.keys())
+        self._own_readers.get(feed, set()).discard(client.outbox)
+        self._readers.remove(client.name_for(feed), client.outbox)
 
     def _seat(self, client: Client, board: str | None) -> None:
         if board == client.board:
@@ -206,10 +215,7 @@ class Relay:
 
     def _seat_of(self, board: str) -> Seat:
         if board not in self._seats:
-            embedded = self._uplink.settings.kind == "embedded"
-            rate = EMBEDDED_TURNS_PER_SECOND if embedded else limits.KNOB_EVENTS_PER_SECOND
-            self._seats[board] = Seat(partial(self._uplink.publish, board), rate)
-            self._uplink.listen_to(board, True)
+            self._seats[board] = Seat(partial(self._uplink.publish, board))
         return self._seats[board]
 
 
@@ -224,5 +230,11 @@ def _student(actor: Actor, directory: Directory) -> StudentStatus | None:
     return status(None if competes or (room and room.owner == actor.board) else "leave")
 
 
-def _envelope(feed: str, version: int, view: bytes) -> str:
-    return f'{{"feed":"{feed}","version":{version},"view":{view.decode()}}}'
+def _grounds(actor: Actor, directory: Directory) -> object:
+    """A player's status and rights follow from a few entries, so one join does not review the whole hall."""
+    if actor.role != "player":
+        return object()
+    board, room = actor.board or "", directory.rooms.get(actor.room or "")
+    own = directory.boards.get(board), directory.students.get(board), room
+    contest = directory.contests.get(room.contest or "") if room else None
+    return actor, own, contest, directory.classroom, directory.classes, directory.problem

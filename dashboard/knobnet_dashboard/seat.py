@@ -1,4 +1,4 @@
-"""A browser's on-screen board. It speaks on the same topics as a wired one."""
+"""A browser's on-screen board. It sends the same messages as a wired one."""
 
 import asyncio
 import secrets
@@ -25,10 +25,9 @@ class Seat:
     The boot outlives the sockets, so a reload finds the cursor where it was.
     """
 
-    def __init__(self, publish: Callable[[str, bytes, int], None], turns_per_second: float) -> None:
+    def __init__(self, publish: Callable[[str, bytes], None]) -> None:
         self.lcd: bytes | None = None
         self._publish = publish
-        self._gap = 1 / turns_per_second
         self._boot = secrets.token_hex(4)
         self._seq = 0
         self._waiting: deque[tuple[str, dict[str, Any]]] = deque()
@@ -89,9 +88,9 @@ class Seat:
                 if (early := self._due.get(payload["knob"], 0) - now) > 0:
                     self._timer = asyncio.get_running_loop().call_later(early, self._flush)
                     return
-                self._due[payload["knob"]] = now + self._gap
+                self._due[payload["knob"]] = now + 1 / limits.KNOB_EVENTS_PER_SECOND
             self._waiting.popleft()
             if leaf in EVENTS:
                 self._seq += 1
                 payload = {**payload, "boot": self._boot, "seq": self._seq}
-            self._publish(leaf, encode(payload), 0 if leaf == "knob" else 1)
+            self._publish(leaf, encode(payload))

@@ -1,8 +1,8 @@
-"""The dashboard's one line to the service: the directory, the Watch list and commands, on the web server's loop."""
+"""The dashboard's one line to the service: the directory, feeds, seats and commands, on the web server's loop."""
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from functools import cache
 from types import NoneType
@@ -10,17 +10,17 @@ from typing import Any, Protocol, TypeVar, cast
 
 from pydantic import TypeAdapter
 
+from knobnet_dashboard.watch_list import WatchList
+from knobnet_shared.batches import SeatMessage, Update, batched
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.commands import Actor, Command, Request
-from knobnet_shared.commands.base import detach
-from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.connection import Received
 from knobnet_shared.control import Answer, Control, request_for, unreachable
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.feeds import CATALOG, DIRECTORY
 from knobnet_shared.messages import encode
 from knobnet_shared.settings import BrokerSettings
-from knobnet_shared.topics import BOARD_OUTPUTS, Topics
+from knobnet_shared.topics import Topics
 from knobnet_shared.views import Directory
 
 R = TypeVar("R")
@@ -28,13 +28,14 @@ R = TypeVar("R")
 COMMAND_SECONDS = 120
 _WATCH_SECONDS = 2
 _WATCH_GAP_SECONDS = 0.02
-_ALWAYS_WATCHED = {DIRECTORY.pattern, CATALOG.pattern}
+_LISTEN_SECONDS, _MOST_SILENCES = 0.2, 7  # the service's pulse is missed after this many such waits
+_BATCH_SECONDS_PER_SEAT, _MOST_BATCH_SECONDS = 0.0001, 0.012  # the more seats are turning, the longer events collect
 
 
 class Listener(Protocol):
     def directory_changed(self) -> None: ...
-    def feed_came(self, feed: str, version: int, view: bytes) -> None: ...
-    def board_output_came(self, board: str, leaf: str, payload: bytes) -> None: ...
+    def update_came(self, update: Update) -> None: ...
+    def seat_output_came(self, output: SeatMessage) -> None: ...
 
 
 class Uplink:
@@ -50,41 +51,42 @@ class Uplink:
         self.directory: Directory | None = None
         self.catalog: Catalog | None = None
         self.ready = False  # the service is online, and the directory is its own
-        self._feeds = _ALWAYS_WATCHED
-        self._fresh: set[str] = set()
-        self._versions: dict[str, int] = {}
-        self._watch_changed = asyncio.Event()
+        self._watched = WatchList(always=(DIRECTORY.pattern, CATALOG.pattern))
+        self.watch, self.unwatch = self._watched.add, self._watched.drop
+        self._silences = 0
+        self._events: list[bytes] = []
+        self._turning: set[str] = set()
+        self._next_events = self._batch_seconds = 0.0
         self._next_directory = asyncio.Event()
 
     @contextlib.asynccontextmanager
     async def running(self, listener: Listener) -> AsyncIterator[None]:
         self.loop, self._listener = asyncio.get_running_loop(), listener
         self.control.start()
-        watching = asyncio.create_task(self._keep_watching())
+        tasks = [asyncio.create_task(self._keep_watching()), asyncio.create_task(self._keep_listening())]
         try:
             yield
         finally:
-            watching.cancel()
+            for task in tasks:
+                task.cancel()
             self.control.close()
+
+    @property
+    def answering(self) -> bool:
+        """The broker takes several seconds to notice a service that hangs."""
+        return self.ready and self._silences < _MOST_SILENCES
 
     def known(self) -> Directory:
         if self.directory is None:
             raise unreachable()
         return self.directory
 
-    def watch(self, feeds: Iterable[str], fresh: Iterable[str] = ()) -> None:
-        """Replace the Watch list. Nothing is cached here, so a new reader asks for its feed `fresh`."""
-        wanted = _ALWAYS_WATCHED.union(feeds)
-        self._fresh.update(fresh)
-        if self._fresh or wanted != self._feeds:
-            self._feeds = wanted
-            self._watch_changed.set()
-
     async def submit(self, request: Request, file: bytes = b"") -> Answer:
         try:
             return await asyncio.wait_for(asyncio.wrap_future(self.control.submit(request, file)), COMMAND_SECONDS)
         except TimeoutError:
-            raise KnobnetError(f"The inference service did not answer within {COMMAND_SECONDS} seconds.") from None
+            text = f"The inference service did not answer within {COMMAND_SECONDS} seconds. It may still do this."
+            raise KnobnetError(text) from None
 
     async def ask(self, command: Command[R], actor: Actor | None = None, file: bytes = b"", key: str = "") -> R:
         """The command's result. `key` is its id, where a form has made one."""
@@ -97,7 +99,7 @@ class Uplink:
     async def give(self, command: Command[R], actor: Actor | None = None, key: str = "") -> R:
         """Like `ask`, but returns only once `directory` shows what the command did."""
         result = await self.ask(command, actor, key=key)
-        self.watch(self._feeds, [DIRECTORY.pattern])
+        self.watch(DIRECTORY.pattern)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.changed(), _WATCH_SECONDS)
         return result
@@ -105,29 +107,42 @@ class Uplink:
     async def changed(self) -> None:
         await self._next_directory.wait()
 
-    def publish(self, board: str, leaf: str, payload: bytes, qos: int) -> None:
-        self.control.connection.publish(self.control.topics.board(board, leaf), payload, qos)
+    def publish(self, board: str, leaf: str, payload: bytes) -> None:
+        """A seat's event. A lone one goes at once."""
+        if not self._events:
+            self.loop.call_later(max(0, self._next_events - self.loop.time()), self._send_events)
+        self._events.append(SeatMessage(board, leaf, payload).line())
+        self._turning.add(board)
 
-    def listen_to(self, board: str, listening: bool) -> None:
-        """Only to seats: in a full hall, the wired boards' LCDs would be most of what arrives."""
-        connection = self.control.connection
-        for leaf in BOARD_OUTPUTS:
-            (connection.subscribe if listening else connection.unsubscribe)(self.control.topics.board(board, leaf))
+    def _send_events(self) -> None:
+        events, self._events = self._events, []
+        self._next_events = self.loop.time() + self._batch_seconds
+        for batch in batched(events):
+            self.control.connection.publish(self.control.topics.seats, batch, qos=1)
+
+    async def _keep_listening(self) -> None:
+        """Silences are counted, not timed, so that a dashboard that was held up itself does not blame the service."""
+        while True:
+            await asyncio.sleep(_LISTEN_SECONDS)
+            self._batch_seconds = min(_MOST_BATCH_SECONDS, (len(self._turning) - 1) * _BATCH_SECONDS_PER_SEAT)
+            self._turning.clear()
+            self._silences += 1
+            if self._silences == _MOST_SILENCES:
+                self._listener.directory_changed()
 
     async def _keep_watching(self) -> None:
         while True:
             with contextlib.suppress(TimeoutError):  # until a directory has come, keep asking for one
-                await asyncio.wait_for(self._watch_changed.wait(), None if self.ready else _WATCH_SECONDS)
-            self._watch_changed.clear()
+                await asyncio.wait_for(self._watched.changed.wait(), None if self.ready else _WATCH_SECONDS)
+            if not self.ready:
+                self._watched.start_over()
+            watch = self._watched.take_changes()
             if not self.control.online.is_set():
                 continue
-            fresh = self._fresh & self._feeds if self.ready else self._feeds
-            self._fresh = set()
-            watch = Watch(tuple(sorted(self._feeds)), tuple(sorted(fresh)))
             try:
                 await asyncio.wait_for(self.ask(watch), _WATCH_SECONDS)
             except (KnobnetError, TimeoutError):
-                self.watch(self._feeds, {DIRECTORY.pattern, *fresh})
+                self._watched.start_over()
             await asyncio.sleep(_WATCH_GAP_SECONDS)
 
     def _from_presence(self, _boot: str | None) -> None:
@@ -135,32 +150,29 @@ class Uplink:
 
     def _service_changed(self) -> None:
         self.ready = False
-        self._versions.clear()
-        self._watch_changed.set()
+        self._watched.start_over()
         self._listener.directory_changed()
 
     def _from_broker(self, received: Received) -> None:
-        match self.control.topics.split(received.topic):
-            case ["feeds", *feed]:
-                version, view = detach(received.payload)
-                self.loop.call_soon_threadsafe(self._feed_came, "/".join(feed), int(version), view)
-            case ["boards", board, leaf]:
-                self.loop.call_soon_threadsafe(self._listener.board_output_came, board, leaf, received.payload)
+        self.loop.call_soon_threadsafe(self._heard, self.control.topics.split(received.topic)[-1], received.payload)
 
-    def _feed_came(self, feed: str, version: int, view: bytes) -> None:
-        if version < self._versions.get(feed, 0):  # large views travel on another connection, and can be overtaken
-            return
-        self._versions[feed] = version
+    def _heard(self, feed: str, payload: bytes) -> None:
+        was_silent, self._silences = self._silences >= _MOST_SILENCES, 0
         if feed == DIRECTORY.pattern:
-            self.directory = _reader(Directory).validate_json(view)
+            self.directory = _reader(Directory).validate_json(payload)
             self.ready = self.control.online.is_set()
-            self._listener.directory_changed()
             self._next_directory.set()
             self._next_directory = asyncio.Event()
-            return
-        if feed == CATALOG.pattern:
-            self.catalog = _reader(Catalog).validate_json(view)
-        self._listener.feed_came(feed, version, view)
+        if was_silent or feed == DIRECTORY.pattern:
+            self._listener.directory_changed()
+        if feed == "seats":
+            for output in map(SeatMessage.of, payload.splitlines()):
+                self._listener.seat_output_came(output)
+        elif feed == "updates":
+            for update in map(Update.of, payload.splitlines()):
+                if update.feed == CATALOG.pattern and update.whole:
+                    self.catalog = _reader(Catalog).validate_json(update.whole)
+                self._listener.update_came(update)
 
 
 @cache

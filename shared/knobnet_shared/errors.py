@@ -4,7 +4,8 @@ from typing import Literal
 
 ErrorKind = Literal[
     "invalid",  # bad input, or anything else that its sender must mend
-    "unreachable",  # the service is away
+    "unreachable",  # the service is away, and nothing was done
+    "unanswered",  # it may have been done. Sending it again with the same id is safe
     "forbidden",
     "busy",  # the same may work in a moment
     "stale",  # it was meant for a run that is no longer the room's

@@ -1,8 +1,8 @@
 """Every feed, and who may watch it.
 
-A feed is a named view, which the service publishes while the dashboard watches it (see the Watch command). A reader gets
-the whole view once, and then patches. Versions rise for as long as the service runs, so an update that was overtaken,
-or follows one that was lost, is noticed.
+A feed is a named view, which the service publishes while the dashboard watches it (see the Watch command). A reader
+gets the whole view once, and then patches. Versions rise for as long as the service runs, so an update that was
+overtaken, or follows one that was lost, is noticed.
 """
 
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of
 HISTORY = Feed("rooms/*/history", views.History, "room")
 METRICS = Feed("rooms/*/metrics", views.RoomMetrics, "room")
 TENSORS = Feed("rooms/*/tensors", views.Tensors, "room")  # all weights of a network too large for a frame
-PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # in this Detail
+PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # "fine", "coarse" or "output"
 TRAINING = Feed("rooms/*/training", views.Training, "room")
 SNAPSHOTS = Feed("rooms/*/snapshots", views.Snapshots, "room")
 COACH = Feed("rooms/*/coach/*", teaching_views.CoachView, "room")  # for this board

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from knobnet_shared.messages import Param
 from knobnet_shared.views import Hints
 
-Sign = Literal["warmer", "colder", "up", "down", "go", "wait"]
+Sign = Literal["warmer", "colder", "up", "down", "go", "wait", "thinking"]
 Panel = Literal["forward", "curve", "backprop", "worksheet", "race", "replay"]
 Control = Literal["network", "board", "outputs", "picture", "loss", "members", "predict", "edit", Panel]
 Markup = list[Any]  # of texts, and of elements as [tag, attributes, *children]
@@ -32,9 +32,20 @@ class DiagnosisView:
 @dataclass(frozen=True)
 class CoachView:
     level: Hints
-    hints: dict[str, HintView]  # by board
+    hint: HintView | None  # None for someone who has no board here
     diagnoses: list[DiagnosisView]
     way_out: bool = False  # the room is stuck, and a press would have the coach lead it out
+
+
+@dataclass(frozen=True)
+class KnobCurve:
+    run: int
+    param: Param
+    label: str
+    value: float
+    values: list[float]
+    losses: list[float]
+    sample: int | None  # how many cases stood in for a large set; None if all were used
 
 
 @dataclass(frozen=True)

@@ -224,7 +224,8 @@ class Frame:
     solved: bool
     outputs: list[list[float]]  # for the first cases of the layout's `train`
     moves: int
-    members: list[Member] = field(default_factory=list)
+    members: list[Member] = field(default_factory=list)  # of a crowd, only some
+    online: int = 0  # boards, listed or not
     owners: list[list[str | None]] | None = None  # per layer and neuron, the owning board
     frozen: list[Param] = field(default_factory=list)
     frozen_layers: list[int] = field(default_factory=list)
@@ -260,14 +261,14 @@ class Tensors:
     run: int
     version: int
     scales: list[float]  # one per TensorInfo: a weight is its byte / 127 * scale
-    data: str  # base64 of one signed byte per weight, in the flat order
+    data: list[str]  # base64 of one signed byte per weight, in the flat order. In pieces, so that a patch is small
 
 
 @dataclass(frozen=True)
 class PictureLayer:
     units: int
     scale: list[float]  # a value is its byte / 127 * its unit's scale
-    data: str  # base64 of signed bytes, [unit][y][x]; y runs upward
+    data: str  # base64 of signed bytes, [unit][y][x]; y runs upward. Each is a square, of a size of the layer's own
 
 
 @dataclass(frozen=True)
@@ -276,7 +277,6 @@ class Pictures:
 
     run: int
     version: int
-    side: int
     bounds: list[tuple[float, float]]
     layers: list[PictureLayer]  # what the first tunable layer receives, then each tunable layer
     pieces: PictureLayer | None  # with one input: what each unit of the last hidden layer adds to the output's sum

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import requests
 from websockets.sync.client import connect
 
+from tests.support.patches import take_in
 from tests.support.waiting import PATIENCE_SECONDS
 
 AWKWARD_NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "**x**", "a/#", "Zoë 🎛"]
@@ -81,6 +82,5 @@ class Live:
 
     def until(self, kind, condition=lambda value: True):
         while not (kind in self.seen and condition(self.seen[kind])):
-            message = json.loads(self.socket.recv(PATIENCE_SECONDS))
-            self.seen |= {message["feed"]: message["view"]} if "feed" in message else message
+            take_in(self.seen, self.socket.recv(PATIENCE_SECONDS))
         return self.seen[kind]

@@ -12,6 +12,7 @@ from websockets.exceptions import WebSocketException
 
 from tests.dashboard.web_client import WebClient
 from tests.faults.boards import STEP, assert_one_way, lcd_disagreement
+from tests.support.patches import patched
 from tests.support.waiting import wait_for
 
 _SCRIPT = files("knobnet_dashboard").joinpath("web/live.js").read_text("utf-8")
@@ -90,7 +91,8 @@ class Page:
         quiet = 0
         while quiet <= _MOST_QUIET and not self._closing.is_set():
             try:
-                self._take(json.loads(self._socket.recv(_QUIET_SECONDS)))
+                for line in self._socket.recv(_QUIET_SECONDS).split("\n"):
+                    self._take(json.loads(line))
                 quiet = 0
             except TimeoutError:
                 quiet += 1
@@ -98,6 +100,8 @@ class Page:
                     self.write(ping=True)
 
     def _take(self, message):
+        if "patch" in message:
+            message["view"] = patched(self.seen["frame"], message["patch"])
         if frame := message.get("view"):
             self._counts.append(frame["moves"])
         if lcd := message.get("lcd"):

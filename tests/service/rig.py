@@ -12,12 +12,14 @@ from knobnet_service.runtime.jobs import Jobs
 from knobnet_service.service.service import Service
 from knobnet_service.store import Store
 from knobnet_service.tasks.challenges import Library
+from knobnet_shared.batches import SeatMessage, Update
 from knobnet_shared.commands.base import ReplacesRun, attach, detach
 from knobnet_shared.commands.classroom import AddBoard, Watch
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param, encode
 from knobnet_shared.settings import BrokerSettings, DataFolder
 from knobnet_shared.topics import Topics
+from tests.support.patches import patched
 
 TOPICS = Topics()
 _REQUESTS = itertools.count()
@@ -142,8 +144,15 @@ class Rig:
                 document, file = detach(message.payload)
                 answer = json.loads(document)
                 self.answers[answer["id"]] = answer, file
-            case ["feeds", *name]:
-                self.feeds["/".join(name)] = json.loads(detach(message.payload)[1])
+            case ["feeds", "directory"]:
+                self.feeds["directory"] = json.loads(message.payload)
+            case ["feeds", "seats"]:
+                for board, leaf, payload in map(SeatMessage.of, message.payload.splitlines()):
+                    self._take(message._replace(topic=TOPICS.board(board, leaf), payload=payload))
+            case ["feeds", "updates"]:
+                for name, _, _, patch, whole in map(Update.of, message.payload.splitlines()):
+                    if whole or name in self.feeds:
+                        self.feeds[name] = json.loads(whole) if whole else patched(self.feeds[name], json.loads(patch))
 
     def wait(self, seconds, step=0.25):
         while seconds > 1e-9:
@@ -180,7 +189,7 @@ class Rig:
     def feed(self, name):
         self.feeds.pop(name, None)
         self.clock.seconds += 0.1
-        self.give(Watch((name,), (name,)))
+        self.give(Watch((name,)))
         return self.feeds[name]
 
     def board(self, board_id="pi", room="main", **status):

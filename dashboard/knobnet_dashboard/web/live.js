@@ -1,5 +1,7 @@
 /** The page's line to the dashboard: feeds and the on-screen board over a WebSocket, commands over POST. */
 
+import { patched } from "./patches.js";
+
 /** @import {Commands, ErrorKind, Feeds, Lcd, PageStatus} from "./types.js" */
 /** @typedef {Error & {kind?: ErrorKind}} Refusal Code decides by its `kind`; the message is for people. */
 
@@ -20,6 +22,8 @@ const NO_STATUS = {
   student: null,
 };
 const LOST = "The dashboard is not reachable.";
+const UNSURE = "No answer came, so this may or may not have been done. Trying again is safe.";
+const UNSURE_MS = 120000; // for this long, the same command is taken for another try
 const UNANSWERED = { ok: false, error: LOST, kind: "unreachable" };
 
 /**
@@ -57,6 +61,7 @@ export class Live {
   /** @type {WebSocket | null} */ #socket = null;
   /** @type {Map<string, Latest<any>>} */ #feeds = new Map();
   /** @type {Map<string, (reply: object) => void>} */ #asked = new Map();
+  /** @type {{command: string, id: string, until: number} | null} The last one, if it got no answer. */ #unsure = null;
   /** @type {Latest<PageStatus>} */ #status = new Latest();
   /** @type {Latest<Lcd>} */ #lcd = new Latest();
   #retry = RETRY_MS[0];
@@ -168,24 +173,32 @@ export class Live {
 
   /** The service applies an id once, so sending it again is safe. @param {string} op @param {object} args */
   async #post(op, args, file = new Blob()) {
-    const body = new Blob([JSON.stringify({ id: newId(), op, args }), "\n", file]);
-    for (const wait of RESEND_MS) {
+    const [command, last] = [JSON.stringify([op, args]), this.#unsure];
+    const again = last?.command === command && file.size === 0 && performance.now() < last.until;
+    const id = again ? last.id : newId();
+    const body = new Blob([JSON.stringify({ id, op, args }), "\n", file]);
+    let unsure = again;
+    for (const wait of [...RESEND_MS, 0]) {
       try {
-        return await this.#postOnce(body);
+        const answer = await this.#postOnce(body);
+        if (again) this.#unsure = null;
+        return answer;
       } catch (error) {
-        const { kind = "unreachable" } = /** @type {Refusal} */ (error); // a broken transfer has none
-        if (kind !== "unreachable") throw error;
+        const { kind = "unanswered" } = /** @type {Refusal} */ (error); // a broken transfer has none
+        unsure ||= kind === "unanswered";
+        if ((kind !== "unreachable" && kind !== "unanswered") || (!wait && !unsure)) throw error;
       }
       await new Promise((waited) => setTimeout(waited, wait));
     }
-    return this.#postOnce(body);
+    this.#unsure = { command, id, until: performance.now() + UNSURE_MS };
+    throw refusal(UNSURE, "unanswered");
   }
 
   /** @param {Blob} body */
   async #postOnce(body) {
     const response = await fetch(`${this.#door}/call`, { method: "POST", body }).catch(() => null);
     if (response?.headers.get("content-type") !== "application/octet-stream") {
-      throw response?.status === 413 ? refusal("The file is too large.", "invalid") : refusal(LOST, "unreachable");
+      throw response?.status === 413 ? refusal("The file is too large.", "invalid") : refusal(LOST, "unanswered");
     }
     const bytes = new Uint8Array(await response.arrayBuffer());
     const end = bytes.indexOf(10);
@@ -202,14 +215,18 @@ export class Live {
     socket.onopen = () => {
       for (const feed of this.#feeds.keys()) this.#write({ watch: feed });
     };
-    socket.onmessage = (event) => this.#read(JSON.parse(event.data));
+    socket.onmessage = ({ data }) => {
+      for (const line of data.split("\n")) this.#read(JSON.parse(line));
+    };
     socket.onclose = () => this.#reopen();
   }
 
   /** @param {any} message */
   #read(message) {
     this.#quiet = 0;
-    if (message.feed) this.#feeds.get(message.feed)?.set(message.view);
+    const latest = this.#feeds.get(message.feed);
+    if (message.patch) latest?.value && latest.set(patched(latest.value, message.patch)); // else it was watched anew
+    else if (message.feed) latest?.set(message.view);
     else if (message.lcd) this.#lcd.set(message.lcd);
     else if (message.reply) this.#asked.get(message.reply.id)?.(message.reply);
     else if (message.pong) [this.#answered, this.#patience] = [true, PATIENCE[0]];

@@ -93,7 +93,7 @@ export interface ClassView {
 
 export interface CoachView {
   level: Hints;
-  hints: Record<string, HintView>;
+  hint: HintView | null;
   diagnoses: Array<DiagnosisView>;
   way_out: boolean;
 }
@@ -120,7 +120,6 @@ export interface Commands {
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
   LessonPicture: { args: { room: string; name: string }; result: object };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
-  LossCurve: { args: { room: string; param: Param }; result: KnobCurve };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
@@ -212,7 +211,7 @@ export interface DiagnosisView {
 
 export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence";
 
-export type ErrorKind = "invalid" | "unreachable" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -234,10 +233,11 @@ export interface Feeds {
   [name: `rooms/${string}/history`]: History;
   [name: `rooms/${string}/metrics`]: RoomMetrics;
   [name: `rooms/${string}/tensors`]: Tensors;
-  [name: `rooms/${string}/pictures`]: Pictures;
+  [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/snapshots`]: Snapshots;
-  [name: `rooms/${string}/coach`]: CoachView;
+  [name: `rooms/${string}/coach/${string}`]: CoachView;
+  [name: `rooms/${string}/curve/${string}`]: KnobCurve;
   [name: `rooms/${string}/lesson`]: RoomLesson;
 }
 
@@ -259,6 +259,7 @@ export interface Frame {
   outputs: Array<Array<number>>;
   moves: number;
   members: Array<Member>;
+  online: number;
   owners: Array<Array<string | null>> | null;
   frozen: Array<Param>;
   frozen_layers: Array<number>;
@@ -487,7 +488,6 @@ export interface PictureLayer {
 export interface Pictures {
   run: number;
   version: number;
-  side: number;
   bounds: Curve;
   layers: Array<PictureLayer>;
   pieces: PictureLayer | null;
@@ -551,6 +551,7 @@ export interface RoomFeeds {
   training: Training;
   snapshots: Snapshots;
   coach: CoachView;
+  curve: KnobCurve;
   lesson: RoomLesson;
 }
 
@@ -623,7 +624,7 @@ export interface RunEntry {
 
 export type Sharing = "free" | "neurons" | "layers";
 
-export type Sign = "warmer" | "colder" | "up" | "down" | "go" | "wait";
+export type Sign = "warmer" | "colder" | "up" | "down" | "go" | "wait" | "thinking";
 
 export interface Snapshot {
   id: number;
@@ -696,7 +697,7 @@ export interface Tensors {
   run: number;
   version: number;
   scales: Array<number>;
-  data: string;
+  data: Array<string>;
 }
 
 export interface Trace {

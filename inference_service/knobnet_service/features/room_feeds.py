@@ -1,12 +1,12 @@
 """The rooms' feeds: what each one holds, when it is out of date, and how often it may go out."""
 
 from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from typing import Any
 
 from knobnet_service.network import Dataset, Network, measure
 from knobnet_service.rooms import Boards, Room, Rooms
 from knobnet_service.rooms.moves import sketch
-from knobnet_service.rooms.views import pictures
 from knobnet_service.rooms.views.frame import live_frame
 from knobnet_service.rooms.views.layout import room_layout
 from knobnet_service.rooms.views.tensors import quantized
@@ -15,7 +15,6 @@ from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared import feeds, views
 
 _STUCK_SECONDS = 60
-_DRAWN_AT_ONCE = 200  # parameters; up to here, drawing is quicker than handing the job to a thread
 
 ClockOf = Callable[[Room], views.ContestClock | None]
 
@@ -27,11 +26,11 @@ class RoomFeeds(Feature):
     def sources(self) -> Iterator[Source[Any, Any]]:
         source = self._rooms.source
         yield source(feeds.LAYOUT, _layout, lambda room: room.record.name, 0.5)
-        yield source(feeds.FRAME, self._frame, lambda room: room.revision, _frame_interval)
-        yield source(feeds.HISTORY, self._history, self._history_state, 0.25)
-        yield source(feeds.METRICS, self._metrics, _version, lambda room: 1.0 if room.run.scoring.is_slow else 0.2)
-        yield source(feeds.TENSORS, self._tensors, _version, lambda room: 0.25 + room.run.network.size / 400_000)
-        yield source(feeds.PICTURES, self._pictures, _version, 0.015)
+        yield source(feeds.FRAME, self._frame, lambda room: room.revision, _frame_interval, 9000)
+        chart = partial(source, thins_first=True)
+        yield chart(feeds.HISTORY, self._history, self._history_state, 0.25, 1000)
+        yield chart(feeds.METRICS, self._metrics, _version, lambda room: 1 if room.run.scoring.is_slow else 0.2, 1000)
+        yield chart(feeds.TENSORS, self._tensors, _version, lambda room: 0.25 + room.run.network.size / 400_000, 12_000)
         yield single_source(feeds.OVERVIEW, self._overview, lambda: int(2 * self._clock.now), 0.4)
 
     def _frame(self, room: Room) -> views.Frame:
@@ -60,12 +59,6 @@ class RoomFeeds(Feature):
 
     def _tensors(self, room: Room) -> Awaitable[views.Tensors]:
         return self._jobs.run("thread", quantized, room.run.network.copy(), room.run.id, room.run.version)
-
-    def _pictures(self, room: Room) -> views.Pictures | Awaitable[views.Pictures | None] | None:
-        run = room.run
-        if run.network.size <= _DRAWN_AT_ONCE or not pictures.can_picture(run.network):
-            return pictures.draw(run.network, run.task, run.id, run.version)
-        return self._jobs.run("thread", pictures.draw, run.network.copy(), run.task, run.id, run.version)
 
     def _overview(self) -> views.Overview:
         shown = (room for room in self._rooms.of_class() if room.members or not room.record.owner)
@@ -96,7 +89,7 @@ def _version(room: Room) -> int:
 
 
 def _frame_interval(room: Room) -> float:
-    """Each member adds to a frame, and gets each frame: a crowded room sends fewer, to spare the Wi-Fi."""
+    """Each member gets each frame, so a crowded room sends fewer."""
     return min(max(len(room.members) / 240, 1 / 70), 1 / 8)
 
 

@@ -82,7 +82,13 @@ class Rooms:
         thins_first: bool = False,
     ) -> Source[Room, V]:
         return Source(
-            feed, self.by_id.get, build, lambda room: (room.run.id, state(room)), interval, bytes_per_second, thins_first
+            feed,
+            self.by_id.get,
+            build,
+            lambda room: (room.run.id, state(room)),
+            interval,
+            bytes_per_second,
+            thins_first,
         )
 
     def revision_of(self, room_id: str) -> int | None:

@@ -78,6 +78,7 @@ class Run:
         self._uncounted: dict[int, Move] = {}
         self._training: Move | None = None  # further slices of training add to this move
         self._unscored, self._being_scored = _Unscored(), _Unscored()
+        self._edits_of: dict[Param, int] = {}
         self._checkpointed = 0
         self._grids: dict[tuple[int, Kind], Grid] = {}
 
@@ -87,6 +88,10 @@ class Run:
         if key not in self._grids:
             self._grids[key] = self.task.grid(self.network, *key)
         return self._grids[key]
+
+    def edits_beside(self, param: Param) -> int:
+        """Stays the same for as long as no other parameter changes."""
+        return self.edits - self._edits_of.get(param, 0)
 
     def tally(self) -> Tally:
         tally = replace(self._counted, shares=dict(self._counted.shares))
@@ -108,6 +113,7 @@ class Run:
             hold.renew(self._clock.now)
         move = hold.move
         move.after = value
+        self._edits_of[param] = self._edits_of.get(param, 0) + 1
         self.network.set(param, value)
         self._unscored.changes.values[param], self._unscored.changes.known = value, None
         self._touch(move)

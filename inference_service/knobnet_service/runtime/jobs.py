@@ -18,15 +18,15 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 # thread: waits on disk, or on numpy, which lets go of the interpreter. urgent: the same, for scoring and for syncing
-# the disk, which must not queue behind what pages ask for. quick: a process for what a person is waiting for, such as
-# the coach. slow: processes of low priority, for training and files.
-Lane = Literal["thread", "urgent", "quick", "slow"]
+# the disk, which must not queue behind what pages ask for. curves, plans: a process each for the coach, so that a
+# simple hint never waits for a plan. slow: processes of low priority, for training and files.
+Lane = Literal["thread", "urgent", "curves", "plans", "slow"]
 
 
 def new_executor(lane: Lane) -> Executor:
     if lane in ("thread", "urgent"):
         return ThreadPoolExecutor(3, lane)
-    workers, priority = (1, BELOW_NORMAL) if lane == "quick" else (2, LOWEST)
+    workers, priority = (2, LOWEST) if lane == "slow" else (1, BELOW_NORMAL)
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), become_worker, (priority,))
 
 

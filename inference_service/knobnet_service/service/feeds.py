@@ -1,6 +1,6 @@
 """Builds the views that someone watches, when they have changed, without crowding out the knobs.
 
-The feeds of the whole class go first, then the rooms' frames, and last what thins out first: pictures, hints and charts.
+The feeds of the whole class go first, then the rooms' frames, and last pictures, hints and charts.
 The more rooms are busy, the more seldom each gets its turn.
 """
 

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from knobnet_service.rooms.boards.displays import due_lcds
 from knobnet_service.runtime import Clock, Jobs
 from knobnet_service.service.recovery import Recovery
+from knobnet_service.service.router import PendingAnswer
 from knobnet_service.service.wiring import Core
 from knobnet_service.store import Store
 from knobnet_shared.batches import SeatMessage, Update, batched
@@ -49,6 +50,7 @@ class Service:
         self._announcing = False
         self._directory_sent = -1
         self._next_directory = self._next_pulse = 0.0
+        self._unsent_answers: list[PendingAnswer] = []
 
     @property
     def core(self) -> Core:
@@ -148,13 +150,15 @@ class Service:
     def _answers(self) -> Iterator[Outgoing]:
         """They follow the directory that shows what was done."""
         core, topics, now = self.core, self._topics, self._clock.now
+        self._unsent_answers += core.router.take_answers()  # a later commit that fails must not take them back
         if self._directory_sent != core.context.listing.number:
             if now < self._next_directory:
                 return
             self._next_directory = now + (len(core.boards.by_id) - _SMALL_DIRECTORY) * _DIRECTORY_SECONDS_PER_BOARD
             self._directory_sent = core.context.listing.number
             yield Outgoing(topics.feed(DIRECTORY.pattern), to_json(core.directory()), "acknowledged")
-        for answer in core.router.take_answers():
+        answers, self._unsent_answers = self._unsent_answers, []
+        for answer in answers:
             yield Outgoing(topics.answer(answer.client), answer.payload, "queued", answer.client)
         if self._announcing:  # after the answers, since a new boot ends everyone's waiting
             self._announcing = False

@@ -13,12 +13,14 @@ from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.results import Results
+from knobnet_service.features.picture_feeds import PictureFeeds
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup
 from knobnet_service.features.teaching.attempts import Attempts
 from knobnet_service.features.teaching.class_report import ClassLists, ClassReport
 from knobnet_service.features.teaching.coach import Coach
 from knobnet_service.features.teaching.course import Course
+from knobnet_service.features.teaching.curves import Curves
 from knobnet_service.features.teaching.explanations import Explanations
 from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.lesson_pages import LessonPages
@@ -65,7 +67,8 @@ class Core:
         members = Members(classes, roster, own_rooms, rooms, boards, setups)
         whole_class = WholeClass(classes, own_rooms, rooms, boards, setups)
         class_change = ClassChange(classes, roster, rooms, boards, setups, contests, data, jobs)
-        coach = Coach(rooms, boards, feeds.is_watched, context, jobs)
+        curves = Curves(rooms, jobs, clock)
+        coach = Coach(rooms, boards, curves, feeds.is_watched, context, jobs)
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, jobs, clock)
         replacer = Replacer(rooms, setups, trainers)
@@ -91,7 +94,7 @@ class Core:
             Students(classes, roster, placing, own_rooms, rooms, boards),
             Homework(classes, roster, placing, own_rooms, rooms, boards, setups, context),
             *(ContestCommands(contests, rooms, boards, setups, clock), Results(contests, boards, tasks, context, jobs)),
-            *(coach, Explanations(rooms, jobs), lessons, course, marking),
+            *(coach, curves, PictureFeeds(rooms, jobs, clock), Explanations(rooms, jobs), lessons, course, marking),
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),

@@ -46,7 +46,7 @@ class NewLink:
 
 @dataclass(frozen=True)
 class Watch(Command[None]):
-    """Have the service keep publishing `feeds`, beginning with their whole views. It stops the `dropped`, or all others."""
+    """Keep publishing `feeds`, beginning with their whole views. Stop the `dropped`, or else all others."""
 
     only_reads: ClassVar[bool] = True
     who: ClassVar[Who] = "system"

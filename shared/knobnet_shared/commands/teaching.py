@@ -33,17 +33,6 @@ class ForwardPass:
 
 
 @dataclass(frozen=True)
-class KnobCurve:
-    run: int
-    param: Param
-    label: str
-    value: float
-    values: list[float]
-    losses: list[float]
-    sample: int | None  # how many cases stood in for a large set; None if all were used
-
-
-@dataclass(frozen=True)
 class Backpropagation:
     run: int
     label: str
@@ -71,13 +60,6 @@ class ExplainCase(RoomQuery[ForwardPass]):
     """The forward pass of one training case as a worked calculation."""
 
     case: int = 0
-
-
-@dataclass(frozen=True)
-class LossCurve(RoomQuery[KnobCurve]):
-    """A hint: the loss over one knob's whole range."""
-
-    param: Param
 
 
 @dataclass(frozen=True)

@@ -24,12 +24,12 @@ export function mountMembers(scope, card) {
   /** @type {Map<string, HTMLElement>} Rows by what they say, so that only those that change are made again. */
   let rows = new Map();
   scope.paint(["frame", "status"], () => {
-    const { members } = shown(context).frame;
+    const { members, online } = shown(context).frame;
     const own = context.status?.board;
     const listed = members
       .filter((member) => member.online || member.moves > 0)
       .sort((a, b) => Number(b.id === own) - Number(a.id === own) || Number(b.online) - Number(a.online));
-    setText(title, `${members.filter((member) => member.online).length} connected`);
+    setText(title, `${online} connected`);
     button.hidden = !context.seated;
     const before = rows;
     rows = new Map();

@@ -4,7 +4,7 @@ import { paramAt, positionOf } from "./params.js";
 
 /** @import {RoomFeeds} from "../types.js" */
 /** @import {Field, RoomContext} from "./context.js" */
-/** @typedef {Exclude<keyof RoomFeeds, "snapshots" | "coach" | "lesson">} RunFeed One whose views name their run. */
+/** @typedef {Exclude<keyof RoomFeeds, "snapshots" | "coach" | "curve" | "lesson">} RunFeed One whose views name their run. */
 
 const REFRESH_PAUSE_MS = 150;
 const SEEN_SHARE = 0.3;
@@ -61,7 +61,8 @@ export class Scope {
       newest = view;
       tell();
     };
-    this.add(context.live.watch(/** @type {"rooms/main/frame"} */ (`rooms/${context.room}/${feed}`), arrived));
+    const name = `rooms/${context.room}/${feed}${feed === "pictures" ? `/${detailFor(context)}` : ""}`;
+    this.add(context.live.watch(/** @type {"rooms/main/frame"} */ (name), arrived));
     this.on(["replayed", "layout"], tell);
   }
 
@@ -188,6 +189,11 @@ export class Scope {
     observer.observe(element);
     this.add(() => observer.disconnect());
   }
+}
+
+/** @param {RoomContext} context A phone shows no pictures in its neurons, and only the host's need not spare the Wi-Fi. */
+function detailFor({ compact, status }) {
+  return compact ? "output" : status?.role === "host" ? "fine" : "coarse";
 }
 
 /**

@@ -7,14 +7,14 @@ import { sameParam } from "../room/params.js";
 /** @import {Scope} from "../room/scope.js" */
 /** @import {DiagnosisView} from "../types.js" */
 
-const SIGNS = { warmer: "✓", colder: "✕", up: "↻", down: "↺", go: "→", wait: "·" };
+const SIGNS = { warmer: "✓", colder: "✕", up: "↻", down: "↺", go: "→", wait: "·", thinking: "·" };
 
 /** @param {Scope} scope @param {HTMLElement} card */
 export function showCoach(scope, card) {
   const { context } = scope;
-  const feed = /** @type {const} */ (`rooms/${context.room}/coach`);
+  const feed = /** @type {const} */ (`rooms/${context.room}/coach/${context.status?.board ?? "viewer"}`);
   const view = () => context.live.newest(feed);
-  const own = () => (context.seated && context.shows("board") && view()?.hints[context.status?.board ?? ""]) || null;
+  const own = () => (context.seated && context.shows("board") && view()?.hint) || null;
   const takeMe = () => {
     const param = own()?.param;
     if (param) context.select(param);

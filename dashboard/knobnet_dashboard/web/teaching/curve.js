@@ -56,20 +56,15 @@ export function showCurve(scope, card) {
   };
   const repaint = scope.paint(["frame", "lcd", "palette"], paint, canvas);
 
-  // Turning the knob itself only moves the dot. The curve changes with the other weights.
-  const key = () => {
-    const { layout, frame } = shown(context);
-    const position = positionOf(layout, chosenParam(context));
-    const value = frame.weights?.[position] ?? 0;
-    const outside = curve && (value < curve.values[0] || value > curve.values[curve.values.length - 1]);
-    const others = frame.weights && !outside ? frame.weights.filter((_, at) => at !== position) : frame.version;
-    return `${layout.run} ${position} ${others}`;
+  const place = () => positionOf(shown(context).layout, chosenParam(context));
+  const follow = (/** @type {Scope} */ inner) => {
+    const arrived = (/** @type {KnobCurve | null} */ view) => {
+      [curve, top] = [view ?? undefined, 0];
+      repaint();
+    };
+    inner.add(context.live.watch(`rooms/${context.room}/curve/${place()}`, arrived));
   };
-  scope.refresh(["frame", "selected"], key, async () => {
-    curve = await context.live.call("LossCurve", { room: context.room, param: chosenParam(context) });
-    top = 0;
-    repaint();
-  });
+  scope.whileSeen(card, (seen) => seen.rebuild(["layout", "selected"], () => `at ${place()}`, follow));
 }
 
 /** @param {KnobCurve} curve @param {number} value On a point, the slope is taken across both its neighbours. */

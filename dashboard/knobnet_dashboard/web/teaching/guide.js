@@ -20,8 +20,8 @@ export function mountGuide(scope, element) {
   scope.show(element, invitation, lesson, coach, curve);
   showInvitation(scope, invitation);
   showLesson(scope, lesson);
-  const live = () => !context.previewing && context.frame?.hints !== "off";
-  scope.rebuild(["frame", "previewing"], live, (inner) => showCoach(inner, coach));
+  const live = () => !context.previewing && context.frame?.hints !== "off" && `for ${context.status?.board}`;
+  scope.rebuild(["frame", "previewing", "status"], live, (inner) => showCoach(inner, coach));
   const enlarged = () => context.panel === "curve" && !context.compact;
   const curved = () => givesGradients(context) && context.shows("curve") && context.selected !== null && !enlarged();
   scope.rebuild(["frame", "controls", "selected", "panel", "compact"], curved, (inner) => {

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from knobnet_service.features.teaching import wording
+from knobnet_service.features.teaching.curves import Curves
 from knobnet_service.features.teaching.diagnoses import Finding
 from knobnet_service.features.teaching.planner import Plan
 from knobnet_service.features.teaching.study import Request, Study
@@ -22,17 +23,16 @@ PROGRESS = 0.25  # that have not lowered the loss by this share; by less, if it 
 class Advice:
     """A plan is kept for as long as only its own knobs are turned, so that the hints hold still."""
 
-    def __init__(self, room: Room) -> None:
-        self.room = room
+    def __init__(self, room: Room, curves: Curves) -> None:
+        self.room, self._curves = room, curves
         self.premises = premises(room)
         self.studied_version: int | None = None
         self.studied_at = -math.inf
-        self.surveyed: set[Param] = set()
         self.findings: list[Finding] = []
         self.stuck = False  # until it has made progress again
         self.leading = False  # somebody has asked for the way out
         self._progress_at = room.run.score.loss, room.run.count
-        self._best: dict[Param, float] = {}
+        self._cursors: tuple[int, set[Param]] = -1, set()
         self._plan: Plan | None = None
         self._goal: Array = np.empty(0)  # all the weights, once the plan is carried out
 
@@ -48,7 +48,7 @@ class Advice:
     def lead(self) -> None:
         self.leading, self.studied_version = True, None
 
-    def request(self, cursors: set[Param], plan_seconds: float) -> Request:
+    def request(self, plan_seconds: float) -> Request:
         """What to find out next. Drops a plan that has been left, unless the new one will replace it."""
         network, level, plan = self.room.run.network, self.level, self._plan
         earlier = None
@@ -56,36 +56,40 @@ class Advice:
             off = np.flatnonzero(network.vector() != self._goal)
             strays = len(off) - len(self._remaining())
             if len(off) and not strays:
-                return Request(cursors)
+                return Request()
             if plan.solves and 0 < strays <= _MOST_STRAYS:
                 earlier = Plan({network.param_at(int(place)): float(self._goal[place]) for place in off}, True)
             if level != "full":
                 self._plan = None
-        return Request(cursors, level == "full", level == "direction", plan_seconds, earlier)
+        return Request(level == "full", level == "direction", plan_seconds, earlier)
 
     def learn(self, study: Study, weights: Array) -> None:
         """`weights` are those that were studied."""
-        self._best, self.findings = study.best, study.findings
+        self.findings = study.findings
         self._judge_progress()
-        self.surveyed = self.surveyed | study.best.keys()
         if study.plan is not None:
             self._plan, self._goal = study.plan, weights
             for param, value in study.plan.moves.items():
                 self._goal[self.room.run.places.place(param)] = value
 
     def hint(self, board: Board) -> Hint:
-        room, param = self.room, board.param
+        room = self.room
         if self.level == "warmer":
             if self.stuck and not room.run.holds:
                 return wording.STUCK
             return wording.BY_TREND[room.run.trend] if board.turned else wording.TRY_IT
-        if self.level == "full":
-            return self._which_knob(board)
-        value, escape = room.run.network.get(param), self._remaining()
-        target = escape.get(param, value) if escape else self._best.get(param)
-        if target is None:
-            return wording.OTHERS if room.barred(board.id, param) else wording.THINKING
-        return wording.which_way(param, value, target, bool(escape))
+        return self._which_knob(board) if self.level == "full" else self._which_way(board)
+
+    def _which_way(self, board: Board) -> Hint:
+        """It needs no plan, so the top level gives it too until there is one."""
+        room, param = self.room, board.param
+        value = room.run.network.get(param)
+        if escape := self._remaining():
+            return wording.which_way(param, value, escape.get(param, value), escaping=True)
+        if room.freeze.covers(param):
+            return wording.OTHERS
+        sweep = self._curves.of(room, param)
+        return wording.which_way(param, value, sweep.best_from(value), escaping=False) if sweep else wording.THINKING
 
     def _judge_progress(self) -> None:
         run = self.room.run
@@ -96,11 +100,9 @@ class Advice:
         self.stuck |= stalled or any(finding.trouble == "minimum" for finding in self.findings)
 
     def _which_knob(self, board: Board) -> Hint:
-        if self._plan is None:
-            return wording.THINKING
         remaining = self._remaining()
-        if not remaining:
-            return wording.THINKING if self._plan.moves else wording.NO_BETTER
+        if self._plan is None or not remaining:
+            return wording.NO_BETTER if self._plan and not self._plan.moves else self._which_way(board)
         param = next(self._open_to(board, remaining), None)
         if param is None:
             return wording.OTHERS
@@ -111,7 +113,9 @@ class Advice:
 
     def _open_to(self, board: Board, remaining: dict[Param, float]) -> Iterator[Param]:
         """In the plan's order, but a knob that the board is turning comes first, and those of teammates last."""
-        taken = {other.param for other in self.room.members.values() if other.online} - {board.param}
+        if self._cursors[0] != (batch := self.room.context.clock.batch):  # once for a whole crowd
+            self._cursors = batch, {other.param for other in self.room.members.values() if other.online}
+        taken = self._cursors[1] - {board.param}
         order = sorted(remaining, key=lambda param: (param != board.turned, param in taken))
         return (param for param in order if not self.room.barred(board.id, param))
 

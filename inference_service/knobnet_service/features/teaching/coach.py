@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from knobnet_service.features.teaching import wording
 from knobnet_service.features.teaching.advice import Advice, premises
+from knobnet_service.features.teaching.curves import Curves
 from knobnet_service.features.teaching.room_copies import surface_of
 from knobnet_service.features.teaching.study import Request, study
-from knobnet_service.network import Param
 from knobnet_service.rooms import Board, Boards, Room, RoomContext, Rooms
 from knobnet_service.runtime import Feature, Jobs, Signal, Source, handles, single_source
 from knobnet_service.tasks.challenges import Challenge
@@ -23,17 +25,26 @@ BUSY_PARAMETERS = 20_000  # unless its network is larger than this
 PLAN_SECONDS = 1.5  # of processor time, shared among the rooms that are waiting
 LEAST_PLAN_SECONDS = 0.4
 PAGE_SECONDS = 2.5  # a resting LCD shows the hint, a diagnosis and its cure in turn
+_LOOK_SECONDS_PER_ROOM = 0.002  # so the rooms of a hall are looked over less often than each tick
 
 
 class Coach(Feature):
     """Studies one room at a time, the one that has waited longest, so that a whole class takes one core at most."""
 
     def __init__(
-        self, rooms: Rooms, boards: Boards, watched: Callable[[str], bool], context: RoomContext, jobs: Jobs
+        self,
+        rooms: Rooms,
+        boards: Boards,
+        curves: Curves,
+        watched: Callable[[str], bool],
+        context: RoomContext,
+        jobs: Jobs,
     ) -> None:
         self._rooms, self._boards, self._watched, self._context, self._jobs = rooms, boards, watched, context, jobs
         self.led: Signal[[Room]] = Signal()  # it has asked for the way out
-        self._clock = context.clock
+        self._curves, self._clock = curves, context.clock
+        self._waiting: list[Advice] = []
+        self._next_look = 0.0
         self._advice: dict[str, Advice] = {}
         self._studying = False
         self._pages: dict[str, int] = {}
@@ -43,10 +54,16 @@ class Coach(Feature):
         def state() -> object:
             return self._studies, [room.id for room in self._rooms if _in_play(room)], self._context.listing.number
 
-        yield self._rooms.source(feeds.COACH, self._view, lambda room: room.revision, 0.1)
+        yield Source(feeds.COACH, self._find, self._view, _revision, _interval, 1500, thins_first=True)
         yield single_source(feeds.DIAGNOSES, self._why_stuck, state, 1.0)
 
     def tick(self) -> None:
+        if self._clock.now >= self._next_look:
+            self._next_look = self._clock.now + len(self._rooms.by_id) * _LOOK_SECONDS_PER_ROOM
+            self._look_over_rooms()
+        self._study_next()
+
+    def _look_over_rooms(self) -> None:
         for gone in self._advice.keys() - self._rooms.by_id.keys():
             del self._advice[gone]
             self._pages.pop(gone, None)
@@ -60,9 +77,7 @@ class Coach(Feature):
                 if (advice.findings or advice.stuck) and self._pages.get(room.id) != (page := self._page(advice)):
                     self._pages[room.id] = page
                     self._context.stale_lcds.update(room.members)
-        if waiting and not self._studying:
-            longest = min(waiting, key=lambda advice: advice.studied_at)
-            self._study(longest, max(LEAST_PLAN_SECONDS, PLAN_SECONDS / len(waiting)))
+        self._waiting = sorted(waiting, key=lambda advice: advice.studied_at, reverse=True)
 
     @handles
     async def show_way_out(self, command: ShowWayOut) -> None:
@@ -103,7 +118,7 @@ class Coach(Feature):
     def _advice_for(self, room: Room) -> Advice:
         advice = self._advice.get(room.id)
         if advice is None or advice.premises != premises(room):
-            advice = self._advice[room.id] = Advice(room)
+            advice = self._advice[room.id] = Advice(room, self._curves)
         return advice
 
     def _is_resting(self, room: Room) -> bool:
@@ -112,27 +127,36 @@ class Coach(Feature):
     def _is_due(self, advice: Advice) -> bool:
         room = advice.room
         if advice.studied_version == room.run.version:
-            return advice.level == "direction" and not _cursors(room) <= advice.surveyed
+            return False
         overdue = self._clock.now - advice.studied_at >= BUSY_SECONDS and room.run.network.size <= BUSY_PARAMETERS
         return overdue or self._is_resting(room)
 
-    def _study(self, advice: Advice, plan_seconds: float) -> None:
-        room, weights = advice.room, advice.room.run.network.vector()
-        cursors = advice.surveyed = _cursors(room) if advice.level == "direction" else set()
+    def _study_next(self) -> None:
+        while self._waiting and not self._studying:
+            plan_seconds = max(LEAST_PLAN_SECONDS, PLAN_SECONDS / len(self._waiting))
+            advice = self._waiting.pop()
+            if advice.premises == premises(advice.room) and _in_play(advice.room) and self._is_due(advice):
+                self._study([advice, *(other for other in self._waiting if _start_alike(advice, other))], plan_seconds)
+
+    def _study(self, alike: list[Advice], plan_seconds: float) -> None:
+        room, weights = alike[0].room, alike[0].room.run.network.vector()
         by_hand = room.run.holds or self._is_resting(room)  # under a trainer, a plan would be stale before it was made
-        advice.studied_version, advice.studied_at = room.run.version if by_hand else None, self._clock.now
-        request = advice.request(cursors, plan_seconds) if by_hand else Request(cursors)
-        job = self._jobs.submit("quick", study, surface_of(room), request)
+        for advice in alike:
+            advice.studied_version, advice.studied_at = advice.room.run.version if by_hand else None, self._clock.now
+        request = alike[0].request(plan_seconds) if by_hand else Request()
+        job = self._jobs.submit("plans", study, surface_of(room), request)
 
         async def learn() -> None:
             try:
                 found = await self._jobs.result(job)
             finally:
                 self._studying = False
-            if advice.premises == premises(room):
-                advice.learn(found, weights)
-                self._studies += 1
-                room.changed()
+            for advice in alike:
+                if advice.premises == premises(advice.room):
+                    advice.learn(found, weights.copy())
+                    self._studies += 1
+                    advice.room.changed()
+            self._study_next()
 
         self._studying = True
         self._jobs.spawn(learn())
@@ -140,15 +164,20 @@ class Coach(Feature):
     def _page(self, advice: Advice) -> int:
         return int((self._clock.now - max(advice.studied_at, advice.room.changed_at or 0)) / PAGE_SECONDS)
 
-    def _view(self, room: Room) -> CoachView:
+    def _find(self, room_id: str, board_id: str) -> tuple[Room, Board | None] | None:
+        room, board = self._rooms.by_id.get(room_id), self._boards.by_id.get(board_id)
+        return (room, board if board and board.room is room else None) if room else None
+
+    def _view(self, seat: tuple[Room, Board | None]) -> CoachView:
+        room, board = seat
         if room.hints == "off" or not _in_play(room):
-            cheering = room.members if room.hints != "off" and room.run.score.solved else ()
-            return CoachView(room.hints, dict.fromkeys(cheering, _hint_view(wording.SOLVED)), [])
+            cheering = board and room.hints != "off" and room.run.score.solved
+            return CoachView(room.hints, _hint_view(wording.SOLVED) if cheering else None, [])
         advice = self._advice_for(room)
-        hints = {board.id: _hint_view(advice.hint(board)) for board in self._boards.inside(room) if board.online}
+        hint = _hint_view(advice.hint(board)) if board else None
         found = map(wording.diagnose, advice.findings)
         diagnoses = [DiagnosisView(each.trouble, each.name, each.cause, each.cure) for each in found]
-        return CoachView(advice.level, hints, diagnoses, advice.offers_way_out)
+        return CoachView(advice.level, hint, diagnoses, advice.offers_way_out)
 
     def _why_stuck(self) -> StuckRooms:
         return StuckRooms(
@@ -164,8 +193,21 @@ def _in_play(room: Room) -> bool:
     return not room.run.score.solved and isinstance(room.run.task, Challenge) and not room.closed("knob")
 
 
-def _cursors(room: Room) -> set[Param]:
-    return {board.param for board in room.members.values() if board.online}
+def _start_alike(one: Advice, other: Advice) -> bool:
+    """Rooms that were sent to a lesson together, and have not moved yet, need only one study."""
+    ours, theirs = one.room.run, other.room.run
+    untouched = ours.edits == theirs.edits == 0 and ours.task is theirs.task and other.studied_version is None
+    same_rules = untouched and one.level == other.level and premises(one.room)[1:] == premises(other.room)[1:]
+    return same_rules and np.array_equal(ours.network.vector(), theirs.network.vector())
+
+
+def _revision(seat: tuple[Room, Board | None]) -> object:
+    return seat[0].run.id, seat[0].revision
+
+
+def _interval(seat: tuple[Room, Board | None]) -> float:
+    """Each member has a view of their own."""
+    return max(0.1, len(seat[0].members) / 300)
 
 
 def _hint_view(hint: wording.Hint) -> HintView:

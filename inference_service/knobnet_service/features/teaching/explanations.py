@@ -15,9 +15,8 @@ from knobnet_service.rooms import Room, Rooms
 from knobnet_service.runtime import Feature, Jobs, handles
 from knobnet_service.tasks.challenges import with_cases
 from knobnet_shared.commands import teaching
-from knobnet_shared.commands.teaching import Backpropagation, ForwardPass, KnobCurve, Trace
+from knobnet_shared.commands.teaching import Backpropagation, ForwardPass, Trace
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.names import label
 from knobnet_shared.working import Worksheet
 
 
@@ -43,16 +42,6 @@ class Explanations(Feature):
         run = self._rooms.get(command.room).run
         steps = await self._jobs.run("thread", forward_steps, run.network.copy(), example_of(run, command.case))
         return ForwardPass(run.id, steps)
-
-    @handles
-    async def loss_curve(self, command: teaching.LossCurve) -> KnobCurve:
-        room, param = self._room_with_hints(command.room, "The loss curve"), command.param
-        run, surface = room.run, surface_of(room)
-        value, stops = run.network.get(param), surface.stops(param)
-        values = np.union1d(stops[np.abs(stops - value) > np.ptp(stops) * 1e-6], [value])
-        losses = await self._jobs.run("thread", surface.sweep, param, values)
-        sample = None if surface.dataset is with_cases(run.task).train else len(surface.dataset)
-        return KnobCurve(run.id, param, label(param), value, values.tolist(), losses.tolist(), sample)
 
     @handles
     async def explain_gradient(self, command: teaching.ExplainGradient) -> Backpropagation:

@@ -23,9 +23,9 @@ SLOW_STOPS = 61  # where they have to be tried one by one
 Grids = Mapping[tuple[int, Kind], tuple[float, float, float]]  # per tensor: low, high, step
 
 
-def sample(network: Network, dataset: Dataset) -> Dataset:
+def sample(network: Network, dataset: Dataset, work: int = MOST_WORK) -> Dataset:
     """The cases, or as many of them as can be gone through quickly, evenly spread."""
-    count = max(FEWEST_CASES, min(MOST_CASES, MOST_WORK // max(network.cost, 1), MOST_INPUTS // network.input_size))
+    count = max(FEWEST_CASES, min(MOST_CASES, work // max(network.cost, 1), MOST_INPUTS // network.input_size))
     if count >= len(dataset):
         return dataset
     chosen = np.linspace(0, len(dataset) - 1, count).astype(np.intp)
@@ -62,7 +62,7 @@ class LossSurface:
         grids = np.array([self.grids[layer, kind] for layer, kind, _ in tensors])
         return np.repeat(grids, [tensor.size for _, _, tensor in tensors], axis=0).T
 
-    def stops(self, param: Param) -> Array:
+    def stops(self, param: Param, most: int = MOST_STOPS) -> Array:
         """The values that the knob can be turned to, thinned out where there are very many.
 
         A value outside the range widens the range, as it does on a board.
@@ -70,7 +70,7 @@ class LossSurface:
         value = self.network.get(param)
         low, high, step = self.grids[param.layer, param.kind]
         first, last = ceil(min(low, value) / step - 1e-6), floor(max(high, value) / step + 1e-6)
-        count = min(last - first + 1, MOST_STOPS if self._fits_at_once(param) else SLOW_STOPS)
+        count = min(last - first + 1, most, MOST_STOPS if self._fits_at_once(param) else SLOW_STOPS)
         return np.round(np.linspace(first, last, count).round() * step, 12)
 
     def sweep(self, param: Param, values: Array) -> Array:

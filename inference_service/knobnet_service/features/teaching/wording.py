@@ -31,7 +31,7 @@ class Diagnosis:
     lcd_cure: tuple[str, ...]
 
 
-THINKING = Hint("wait", "Thinking…", "", ())
+THINKING = Hint("thinking", "Thinking…", "", ())
 TRY_IT = Hint("wait", "Turn a knob", "I will say whether you are getting warmer.", ())
 NO_BETTER = Hint("wait", "I see no better move", "This may be as good as this network gets.", ("no better",))
 STUCK = Hint("wait", "You are stuck", "Small turns no longer help.", ("stuck",))

@@ -11,12 +11,15 @@ from knobnet_shared.names import label
 from knobnet_shared.views import ContestClock, Frame, Member
 
 MOST_WEIGHTS = 1500  # more than this travel on the tensors feed instead
+MOST_MEMBERS = 40  # of a larger crowd, a frame lists those who matter just now
+_OTHERS_LISTED = 12
 
 
 def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> Frame:
     run, record = room.run, room.record
     shares = run.tally().shares
-    closed = room.closed("knob")
+    closed, owners = room.closed("knob"), _owners(room)
+    known = [board for board in boards if board.online or board.id in shares or not board.record.on_screen]
     return still_frame(
         room.id,
         run.id,
@@ -24,12 +27,9 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
         run.count,
         run.network,
         run.score,
-        members=[
-            _member(board, shares.get(board.id) or BoardTally())
-            for board in boards
-            if board.online or board.id in shares or not board.record.on_screen
-        ],
-        owners=_owners(room),
+        members=[_member(board, shares.get(board.id) or BoardTally()) for board in _listed(room, known, owners)],
+        online=sum(board.online for board in known),
+        owners=owners,
         frozen=list(record.frozen_params),
         frozen_layers=sorted(record.frozen_layers),
         hints=room.hints,
@@ -45,6 +45,17 @@ def still_frame(room: str, run: int, version: int, moves: int, network: Network,
     return Frame(room, run, version, weights, score.loss, score.accuracy, bool(score.solved), outputs, moves, **live)
 
 
+def _listed(room: Room, boards: list[Board], owners: list[list[str | None]] | None) -> list[Board]:
+    if len(boards) <= MOST_MEMBERS:
+        return boards
+    named = {owner for layer in owners or () for owner in layer}
+    steady = [board for board in boards if not board.record.on_screen or board.id in named]
+    steady += [board for board in boards if board.online][:_OTHERS_LISTED]
+    holders = {hold.board for hold in room.run.holds.values()}
+    turning = [board for board in boards if board.id in holders][:_OTHERS_LISTED]
+    return list(dict.fromkeys(steady + turning))
+
+
 def _member(board: Board, share: BoardTally) -> Member:
     room, param = board.room, board.param
     hold = room.run.holds.get(param)
@@ -58,7 +69,7 @@ def _member(board: Board, share: BoardTally) -> Member:
         holding=hold is not None and hold.board == board.id,
         owns=room.shares.describe(board.id),
         moves=share.moves,
-        gain=share.gain,
+        gain=float(f"{share.gain:.6g}"),
         knobs=[] if board.record.on_screen else [_knob_job(board, knob) for knob in range(len(board.knob_map.knobs))],
     )
 

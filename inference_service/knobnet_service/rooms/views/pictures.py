@@ -1,11 +1,14 @@
 """What every neuron makes of the input plane, or of the input line."""
 
 from base64 import b64encode
+from functools import lru_cache
 from math import isqrt
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from knobnet_service.network import Array, Dataset, Network, Tunable
+from knobnet_service.network.forward import trace
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 from knobnet_shared.views import PictureLayer, Pictures
@@ -14,9 +17,12 @@ SIDE = 48  # points along each side of the plane; the browser smooths between th
 LINE = 160  # points along the line, where there is one input
 MOST_UNITS = 256  # in all layers together; beyond that only the output has a picture
 MOST_WORK = 4_000_000  # parameters × points: a bigger network gets coarser pictures
-COARSEST = 8
+COARSEST = 6
+ALL_POINTS = MOST_UNITS * SIDE * SIDE
 
-Bounds = list[tuple[float, float]]
+Bounds = tuple[tuple[float, float], ...]
+
+_bounds: WeakKeyDictionary[Dataset, Bounds] = WeakKeyDictionary()
 
 
 def can_picture(network: Network) -> bool:
@@ -25,29 +31,43 @@ def can_picture(network: Network) -> bool:
 
 def bounds_of(dataset: Dataset) -> Bounds:
     """The data's range, with a margin that keeps a truth table's corners well inside the picture."""
-    low, high = dataset.inputs.min(axis=0), dataset.inputs.max(axis=0)
-    margin = np.where(high > low, (high - low) * (0.25 if len(dataset) <= 4 else 0.05), 1)
-    return list(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))
+    if dataset not in _bounds:
+        low, high = dataset.inputs.min(axis=0), dataset.inputs.max(axis=0)
+        margin = np.where(high > low, (high - low) * (0.25 if len(dataset) <= 4 else 0.05), 1)
+        _bounds[dataset] = tuple(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))
+    return _bounds[dataset]
 
 
-def draw(network: Network, task: Task, run: int, version: int) -> Pictures | None:
+def draw(
+    network: Network, task: Task, run: int, version: int, points: int = ALL_POINTS, neurons: bool = True
+) -> Pictures | None:
+    """With about this many `points` in all. Where they are scarce, the output gets the most.
+
+    Without `neurons`, only the output has a picture.
+    """
     if not isinstance(task, Challenge) or not can_picture(network):
         return None
     bounds = bounds_of(task.train)
-    affordable = MOST_WORK // network.size
-    side = max(COARSEST, min(LINE, affordable) if len(bounds) == 1 else min(SIDE, isqrt(affordable)))
-    axes = np.meshgrid(*(np.linspace(low, high, side) for low, high in bounds))
-    stages = network.trace(np.stack([axis.ravel() for axis in axes], axis=1))
-    tunable = [stage for stage in stages if isinstance(stage.layer, Tunable)]
+    hidden = sum(len(layer.weight) for layer in network.tunable[:-1])
+    crowded = hidden + network.output_size > MOST_UNITS
+    inner_units = 0 if crowded else hidden * (neurons + (len(bounds) == 1))
+
+    def side_for(affordable: int) -> int:
+        affordable = min(affordable, MOST_WORK // network.size)
+        return max(COARSEST, min(LINE, affordable) if len(bounds) == 1 else min(SIDE, isqrt(affordable)))
+
+    side = side_for(points * (2 if inner_units else 3) // 3 // network.output_size)
+    inner_side = side_for((points - side ** len(bounds) * network.output_size) // inner_units) if inner_units else side
+    inner_side = min(inner_side, side)
+    stages = inner = trace(network.layers, _points(bounds, side))
+    if inner_side != side:
+        inner = trace(network.layers, _points(bounds, inner_side))
     # What the next tunable layer receives includes any activation that is a layer of its own.
-    values = [*(stage.inputs for stage in tunable), stages[-1].activations]
-    crowded = sum(layer.shape[1] for layer in values) > MOST_UNITS
-    if crowded:
-        values[1:-1] = [layer[:, :0] for layer in values[1:-1]]
-    pieces = None
-    if len(bounds) == 1 and len(tunable) > 1 and not crowded:
-        pieces = pack(tunable[-1].inputs * network.tunable[-1].weight[0])
-    return Pictures(run, version, side, bounds, [pack(layer) for layer in values], pieces)
+    received = [stage.inputs for stage in inner if isinstance(stage.layer, Tunable)]
+    pieces = pack(received[-1] * network.tunable[-1].weight[0]) if len(bounds) == 1 and inner_units else None
+    shown = 0 if not neurons else 1 if crowded else len(received)
+    layers = [pack(values) if depth < shown else PictureLayer(0, [], "") for depth, values in enumerate(received)]
+    return Pictures(run, version, list(bounds), [*layers, pack(stages[-1].activations)], pieces)
 
 
 def pack(values: Array) -> PictureLayer:
@@ -55,4 +75,10 @@ def pack(values: Array) -> PictureLayer:
     units = np.ascontiguousarray(values.T)
     scale = np.abs(units).max(axis=1)
     data = np.rint(units * (127 / np.maximum(scale, 1e-30))[:, None]).astype(np.int8)
-    return PictureLayer(len(units), scale.tolist(), b64encode(data.tobytes()).decode())
+    return PictureLayer(len(units), [float(f"{most:.5g}") for most in scale], b64encode(data.tobytes()).decode())
+
+
+@lru_cache(maxsize=64)
+def _points(bounds: Bounds, side: int) -> Array:
+    axes = np.meshgrid(*(np.linspace(low, high, side) for low, high in bounds))
+    return np.stack([axis.ravel() for axis in axes], axis=1)

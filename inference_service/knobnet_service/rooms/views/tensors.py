@@ -7,6 +7,8 @@ import numpy as np
 from knobnet_service.network import Network
 from knobnet_shared.views import Tensors
 
+_PIECE = 512  # characters
+
 
 def quantized(network: Network, run: int, version: int) -> Tensors:
     tensors = [tensor for *_, tensor in network.tensors()]
@@ -14,4 +16,5 @@ def quantized(network: Network, run: int, version: int) -> Tensors:
     parts = (
         np.rint(tensor / scale * 127).astype(np.int8).tobytes() for tensor, scale in zip(tensors, scales, strict=True)
     )
-    return Tensors(run, version, scales, b64encode(b"".join(parts)).decode())
+    text = b64encode(b"".join(parts)).decode()
+    return Tensors(run, version, scales, [text[start : start + _PIECE] for start in range(0, len(text), _PIECE)])

@@ -35,9 +35,11 @@ export function cursorsOf(context) {
     });
   }
   const picked = positionOf(layout, context.selected);
-  if (context.selected && picked >= 0 && !context.canTune && !cursors.has(picked)) {
+  const unlisted = context.canTune && !present.some((member) => member.id === own); // one of a crowd
+  if (context.selected && picked >= 0 && (unlisted || (!context.canTune && !cursors.has(picked)))) {
     const colour = memberColour(context, undefined);
-    cursors.set(picked, { text: paramLabel(context.selected), colour, holding: false, own: true });
+    const label = paramLabel(context.selected);
+    cursors.set(picked, { text: unlisted ? ownName(label) : label, colour, holding: false, own: true });
   }
   return cursors;
 }

@@ -43,7 +43,7 @@ export function followWeights(scope, changed) {
 
 /** @param {RoomLayout} layout @param {Tensors} tensors @returns {Weights} */
 function expand(layout, { data, scales, version }) {
-  const values = Float32Array.from(signedBytes(data));
+  const values = Float32Array.from(signedBytes(data.join("")));
   layout.tensors.forEach(({ offset, shape }, at) => {
     for (let position = offset, end = offset + sizeOf(shape); position < end; position++)
       values[position] *= scales[at] / 127;

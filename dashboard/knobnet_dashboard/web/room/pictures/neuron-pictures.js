@@ -23,7 +23,7 @@ export function mountNeuronPictures(scope, element, faces) {
   const repaint = scope.paint([], () => {
     if (!pictures) return;
     const { palette } = shown(context);
-    const { layers, side, bounds, version } = pictures;
+    const { layers, bounds, version } = pictures;
     layers.slice(0, canvases.length).forEach((layer, column) => {
       if (painted[column] === layer.scale + layer.data) return;
       painted[column] = layer.scale + layer.data;
@@ -32,7 +32,7 @@ export function mountNeuronPictures(scope, element, faces) {
         if (!canvas) return;
         const span = (column === canvases.length - 1 && outputs[unit]) || { low: -full, high: full };
         if (bounds.length === 1) paintCurve(canvas, valuesOf(picture), full, palette);
-        else paintSquare(canvas, side, shade(picture, span, DEPTH, palette));
+        else paintSquare(canvas, shade(picture, span, DEPTH, palette));
       });
     });
     element.dataset.picturesVersion = String(version);

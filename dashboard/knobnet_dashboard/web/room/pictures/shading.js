@@ -25,10 +25,10 @@ export function valuesOf({ bytes, worth }) {
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {number} side
  * @param {Uint32Array} pixels row by row from the bottom
  */
-export function paintSquare(canvas, side, pixels) {
+export function paintSquare(canvas, pixels) {
+  const side = Math.sqrt(pixels.length);
   if (canvas.width !== side || canvas.height !== side) canvas.width = canvas.height = side;
   const image = new ImageData(side, side);
   const rows = new Uint32Array(image.data.buffer);

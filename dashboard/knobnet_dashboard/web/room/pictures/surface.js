@@ -34,14 +34,10 @@ export function mount(scope, card) {
   /** @type {Pictures | undefined} */ let pictures;
   /** @type {Plot | undefined} */ let plot;
 
-  // The data lie on a canvas of their own, since they stay put while the surface moves.
-  const paintPoints = () => {
-    if (!pictures) return;
-    const { palette } = shown(context);
-    const [across, up] = pictures.bounds.map(([low, high], at) => namedAxis(low, high, layout.input_names[at]));
-    plot = new Plot(points, palette, across, up, true);
-    // The surface's outermost points lie on the axes, so half a pixel of it is cut off all round.
-    const [spareX, spareY] = [plot.width, plot.height].map((length) => length / (2 * ((pictures?.side ?? 2) - 1)));
+  // The surface's outermost points lie on the axes, so half a pixel of it is cut off all round.
+  const fitSurface = () => {
+    if (!plot) return;
+    const [spareX, spareY] = [plot.width, plot.height].map((length) => length / (2 * (canvas.width - 1)));
     Object.assign(canvas.style, {
       left: `${plot.left - spareX}px`,
       top: `${plot.top - spareY}px`,
@@ -49,6 +45,14 @@ export function mount(scope, card) {
       height: `${plot.height + 2 * spareY}px`,
       clipPath: `inset(${spareY}px ${spareX}px)`,
     });
+  };
+  // The data lie on a canvas of their own, since they stay put while the surface moves.
+  const paintPoints = () => {
+    if (!pictures) return;
+    const { palette } = shown(context);
+    const [across, up] = pictures.bounds.map(([low, high], at) => namedAxis(low, high, layout.input_names[at]));
+    plot = new Plot(points, palette, across, up, true);
+    fitSurface();
     const few = layout.train.inputs.length <= FEW_CASES;
     const radius = few ? 0.55 : 0.2;
     const test = layout.test ?? { inputs: [], targets: [] };
@@ -64,7 +68,9 @@ export function mount(scope, card) {
     if (!pictures) repaintPoints();
     pictures = view;
     const outputs = unpack(view.layers[view.layers.length - 1]);
-    paintSquare(canvas, view.side, colours.surface(outputs, shown(context).palette));
+    const side = canvas.width;
+    paintSquare(canvas, colours.surface(outputs, shown(context).palette));
+    if (canvas.width !== side) fitSurface();
     canvas.dataset.version = String(view.version);
   });
   points.onclick = ({ offsetX, offsetY }) => {

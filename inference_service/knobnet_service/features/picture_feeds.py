@@ -1,0 +1,53 @@
+"""The neurons' pictures, in the detail that a page asks for. All but the fine ones are coarser while knobs turn."""
+
+from collections.abc import Awaitable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from knobnet_service.rooms import Room, Rooms
+from knobnet_service.rooms.views import pictures
+from knobnet_service.runtime import Clock, Feature, Jobs, Source
+from knobnet_shared import feeds
+from knobnet_shared.views import Pictures
+
+BYTES_PER_SECOND = 13_000
+_TURNING_POINTS = 1100  # a byte each, and a third more as text: eight pictures a second fit
+_RESTING_POINTS = 16_000  # within what the feed has saved up during the rest
+_REST_SECONDS = 2.5
+_DRAWN_AT_ONCE = 200  # parameters; up to here, drawing is quicker than handing the job to a thread
+
+
+class _Wanted(NamedTuple):
+    room: Room
+    detail: str  # fine: all at full size. coarse: all. output: only the output
+
+
+@dataclass
+class PictureFeeds(Feature):
+    rooms: Rooms
+    jobs: Jobs
+    clock: Clock
+
+    def sources(self) -> Iterator[Source[Any, Any]]:
+        yield Source(feeds.PICTURES, self._find, self._draw, self._state, 0.015, BYTES_PER_SECOND, thins_first=True)
+
+    def _find(self, room_id: str, detail: str) -> _Wanted | None:
+        room = self.rooms.by_id.get(room_id)
+        return _Wanted(room, detail) if room and detail in ("fine", "coarse", "output") else None
+
+    def _points(self, wanted: _Wanted) -> int:
+        if wanted.detail == "fine":
+            return pictures.ALL_POINTS
+        changed_at = wanted.room.changed_at
+        resting = changed_at is None or self.clock.now - changed_at >= _REST_SECONDS
+        return _RESTING_POINTS if resting else _TURNING_POINTS * (3 if wanted.detail == "coarse" else 2) // 2
+
+    def _state(self, wanted: _Wanted) -> object:
+        return wanted.room.run.id, wanted.room.run.version, self._points(wanted)
+
+    def _draw(self, wanted: _Wanted) -> Pictures | Awaitable[Pictures | None] | None:
+        run = wanted.room.run
+        how = run.task, run.id, run.version, self._points(wanted), wanted.detail != "output"
+        if run.network.size <= _DRAWN_AT_ONCE or not pictures.can_picture(run.network):
+            return pictures.draw(run.network, *how)
+        return self.jobs.run("thread", pictures.draw, run.network.copy(), *how)

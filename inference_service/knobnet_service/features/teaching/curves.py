@@ -1,0 +1,110 @@
+"""The loss over one knob's range, for the pages that show it and for the coach's simple hints."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from knobnet_service.features.teaching.sweeps import Sweep, SweepRequest, sweep_all
+from knobnet_service.network import Param
+from knobnet_service.rooms import Room, Rooms, Run
+from knobnet_service.runtime import Clock, Feature, Jobs, Source
+from knobnet_service.tasks.challenges import Challenge, with_cases
+from knobnet_shared import feeds
+from knobnet_shared.names import label
+from knobnet_shared.teaching_views import KnobCurve
+
+_LEAST_AGE_SECONDS = 0.15  # before a curve is worked out again
+_CURVES_PER_SECOND = 120  # that are worked out again, in all rooms together
+_MOST_KEPT = 400  # for one run
+_MOST_IN_JOB = 40
+_JOB_WORK = 100_000_000  # multiplications; a job takes no more curves after this
+_ALL_WORK = 1_200_000_000  # shared among the curves that are wanted, so in a crowd fewer cases stand in for all
+
+Knob = tuple[Room, Run, Param]
+
+
+@dataclass(frozen=True, eq=False)
+class _Known:
+    sweep: Sweep
+    others_edits: int
+    at: float
+
+
+class Curves(Feature):
+    """One job at a time, in a worker process. A knob that has no curve yet goes before one whose curve is old."""
+
+    def __init__(self, rooms: Rooms, jobs: Jobs, clock: Clock) -> None:
+        self._rooms, self._jobs, self._clock = rooms, jobs, clock
+        self._known: WeakKeyDictionary[Run, dict[Param, _Known]] = WeakKeyDictionary()
+        self._missing: dict[Knob, None] = {}
+        self._outdated: dict[Knob, float] = {}  # and when each was worked out
+        self._under_way: list[Knob] = []
+
+    def sources(self) -> Iterator[Source[Any, Any]]:
+        yield Source(feeds.CURVE, self._knob, self._view, lambda knob: self.of(*knob), 0.1, 2500, thins_first=True)
+
+    def of(self, room: Room, param: Param) -> Sweep | None:
+        """The newest, and a newer one is asked for if need be. Turning the knob itself leaves its curve as it is."""
+        run = room.run
+        known = self._known.get(run, {}).get(param)
+        if known is None:
+            self._missing[room, run, param] = None
+            return None
+        values = known.sweep.values
+        if known.others_edits != run.edits_beside(param) or not values[0] <= run.network.get(param) <= values[-1]:
+            self._outdated[room, run, param] = known.at
+        return known.sweep
+
+    def tick(self) -> None:
+        if self._under_way:
+            return
+        wanted = len(self._missing) + len(self._outdated)
+        before = self._clock.now - max(_LEAST_AGE_SECONDS, wanted / _CURVES_PER_SECOND)
+        old = sorted((knob for knob, at in self._outdated.items() if at <= before), key=self._outdated.__getitem__)
+        requests: list[SweepRequest] = []
+        for knob in [*self._missing, *old][:_MOST_IN_JOB]:
+            self._forget(knob)
+            room, run, param = knob
+            if room.run is run:
+                request = SweepRequest.of(with_cases(run.task), run, param, _ALL_WORK // wanted)
+                requests.append(request)
+                self._under_way.append(knob)
+                if sum(each.work for each in requests) > _JOB_WORK:
+                    break
+        if requests:
+            edits = [run.edits_beside(param) for _, run, param in self._under_way]
+            self._jobs.spawn(self._work_out(requests, edits))
+
+    async def _work_out(self, requests: list[SweepRequest], edits: list[int]) -> None:
+        try:
+            sweeps = await self._jobs.run("curves", sweep_all, requests)
+        finally:
+            knobs, self._under_way = self._under_way, []
+        for (room, run, param), sweep, others_edits in zip(knobs, sweeps, edits, strict=True):
+            known = self._known.setdefault(run, {})
+            known.pop(param, None)
+            known[param] = _Known(sweep, others_edits, self._clock.now)
+            if len(known) > _MOST_KEPT:
+                del known[next(iter(known))]
+            self._forget((room, run, param))
+            room.changed()
+        self.tick()
+
+    def _forget(self, knob: Knob) -> None:
+        self._missing.pop(knob, None)
+        self._outdated.pop(knob, None)
+
+    def _knob(self, room_id: str, place: str) -> tuple[Room, Param] | None:
+        room = self._rooms.by_id.get(room_id)
+        if room is None or room.hints not in ("direction", "full") or not isinstance(room.run.task, Challenge):
+            return None
+        places = room.run.places
+        return (room, places.param(int(place))) if place.isdigit() and int(place) < places.size else None
+
+    def _view(self, knob: tuple[Room, Param]) -> KnobCurve | None:
+        room, param = knob
+        if sweep := self.of(room, param):
+            value = room.run.network.get(param)
+            return KnobCurve(room.run.id, param, label(param), value, sweep.values, sweep.losses, sweep.sample)
+        return None

@@ -1,0 +1,72 @@
+"""Sweeping knobs over their ranges, as a worker process does it."""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+
+from knobnet_service.features.teaching.loss_surface import MOST_STOPS, MOST_WORK, SLOW_STOPS, LossSurface, sample
+from knobnet_service.network import Array, Network, Param
+from knobnet_service.rooms import Run
+from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.grid import Grid
+
+NOTICEABLE = 0.002  # of the loss; a knob that can gain no more than this is best left where it is
+_FEW_STOPS = 25
+_LEAST_WORK = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    values: list[float]
+    losses: list[float]
+    sample: int | None  # how many cases stood in for all
+
+    def best_from(self, value: float) -> float:
+        """Where the knob is best turned to. Of equally good places, the nearest."""
+        lowest = min(self.losses)
+        if lowest >= np.interp(value, self.values, self.losses) * (1 - NOTICEABLE):
+            return value
+        best = (stop for stop, loss in zip(self.values, self.losses, strict=True) if loss == lowest)
+        return min(best, key=lambda stop: abs(stop - value))
+
+
+@dataclass(frozen=True)
+class SweepRequest:
+    challenge: Challenge
+    architecture: str
+    weights: Array
+    param: Param
+    grid: Grid
+    work: int  # multiplications, at most
+
+    @classmethod
+    def of(cls, challenge: Challenge, run: Run, param: Param, allowed: int) -> Self:
+        needed = SLOW_STOPS * min(MOST_WORK, run.network.cost * len(challenge.train))
+        work = min(needed, max(_LEAST_WORK, allowed))
+        return cls(challenge, run.info.architecture, run.network.vector(), param, run.grid(param), work)
+
+
+def sweep_all(requests: list[SweepRequest]) -> list[Sweep]:
+    return [_sweep(request) for request in requests]
+
+
+def _sweep(request: SweepRequest) -> Sweep:
+    train, param = request.challenge.train, request.param
+    network = _blank(request.architecture).viewing(request.weights)
+    cases, most_stops = sample(network, train), MOST_STOPS
+    if SLOW_STOPS * network.cost * len(cases) > request.work:
+        cases, most_stops = sample(network, train, request.work // _FEW_STOPS), _FEW_STOPS
+    grids = {(param.layer, param.kind): request.grid}
+    surface = LossSurface(network, cases, request.challenge.loss, grids, np.empty(0, bool), None)
+    value, stops = network.get(param), surface.stops(param, most_stops)
+    values = np.union1d(stops[np.abs(stops - value) > np.ptp(stops) * 1e-6], [value])
+    losses = [float(f"{loss:.6g}") for loss in surface.sweep(param, values).tolist()]
+    return Sweep(values.tolist(), losses, None if cases is train else len(cases))
+
+
+@lru_cache(maxsize=8)
+def _blank(architecture: str) -> Network:
+    return Network.from_architecture(json.loads(architecture))
