@@ -21,8 +21,6 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import encode
 from knobnet_shared.views import Directory, StudentEntry
 
-_PERSONAL_CODE_LENGTH = 9
-
 
 class JoinRoutes:
     def __init__(self, uplink: Uplink, seating: Seating, guesses: Guesses, personal: PersonalRoutes) -> None:
@@ -40,7 +38,7 @@ class JoinRoutes:
     async def _start(self, request: Request) -> Response:
         directory = self._uplink.known()
         typed = request.path_params.get("code") or request.query_params.get("code", "")
-        if len(_plain(typed)) == _PERSONAL_CODE_LENGTH:
+        if len(_plain(typed)) == limits.PERSONAL_CODE_LENGTH:
             return await self._personal.come_back(request, typed)
         if (seat := Visitor.of(request, "player").actor(directory)) and seat.classroom == directory.classroom:
             if typed and directory.students[seat.board or ""].homework:

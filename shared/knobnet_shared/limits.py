@@ -9,3 +9,4 @@ DELTA = 1000  # clicks in one knob event
 KNOB_EVENTS_PER_SECOND = 50  # per knob, never throttled
 ID_LENGTH = 40
 NAME_LENGTH = 40
+PERSONAL_CODE_LENGTH = 9  # without its hyphens

@@ -72,7 +72,8 @@ def exported(rig, command):
 
 def test_links_seats_passwords_and_lessons(unchanged):
     directory, expected = json.loads(to_json(unchanged.core.directory())), EXPECTED["directory"]
-    assert_says(directory, without(expected, "seats"))
+    listed = {room: without(entry, "joinable") for room, entry in expected["rooms"].items()}  # a rule, not a record
+    assert_says(directory, without(expected, "seats") | {"rooms": listed})
     assert directory["seats"] == {token: board for token, board in expected["seats"].items() if board != "host"}
     assert_says(unchanged.give(classroom.GetLinks()), EXPECTED["links"])
     for board, password in EXPECTED["passwords"].items():
@@ -162,7 +163,7 @@ def test_contests_go_on(rig):
 
 def test_it_is_the_first_class_and_its_students_get_codes_that_last(rig):
     directory = rig.core.directory()
-    assert list(directory.classes.values()) == ["Earlier classes", directory.classes[directory.classroom]]
+    assert list(directory.classes.values()) == [directory.classes[directory.classroom], "Earlier classes"]
     boards = [board for board in EXPECTED["directory"]["boards"].values() if board["id"] != "host"]
     assert [each.name for each in rig.core.roster.learners(directory.classroom)] == [each["name"] for each in boards]
     codes = rig.give(classroom.ListCodes())["codes"]
@@ -175,7 +176,8 @@ def test_it_is_whole_after_a_visit_to_the_earlier_classes(rig):
     before, weights = rig.core.directory(), {room.id: rig.weights(room.id) for room in rig.core.rooms}
     rig.give(classroom.OpenClass("Earlier classes"))
     assert [each["name"] for each in rig.feed("rooms/main/snapshots")["snapshots"]] == ["Last year"]
-    assert rig.give(contests.ContestResults("old"))["standings"][0]["solved"]
+    (old,) = (each["view"] for each in EXPECTED["contests"].values() if each["view"]["name"] == "old")
+    assert_says(rig.give(contests.ContestResults("old")), old)
     rig.restart()
     rig.give(classroom.OpenClass("Class 1"))
     after = rig.core.directory()

@@ -29,12 +29,11 @@ class OwnRooms:
             self._rooms.rename(self._rooms.get(record.id), self._boards.name_of(board))
 
     def give_up(self, board: str) -> None:
-        """The board has gone. Its room goes too, or if it is still needed, becomes a team with nobody's name."""
+        """The board has gone. Its room goes too, or stays as a team. Either way, no contest's team keeps the name."""
         if room := self.find(board, self._classes.present):
-            if players(room) or room.locked("run"):
-                room.record.owner = None
-                self._rooms.rename(room, f"Room {self._boards.records[board].number}")
-            else:
+            room.record.owner = None
+            self._rooms.rename(room, f"Room {self._boards.records[board].number}")
+            if not players(room) and not room.locked("run"):
                 self.delete(room)
 
     def delete(self, room: Room) -> None:

@@ -1,13 +1,21 @@
 """A student's credential: 45 bits, as nine of Crockford's digits, in which no two look alike."""
 
 import secrets
+import textwrap
+
+from knobnet_shared.limits import PERSONAL_CODE_LENGTH
 
 _DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _MISREAD = str.maketrans("OIL", "011")
 
 
 def new_personal_code() -> str:
-    return "-".join("".join(secrets.choice(_DIGITS) for _ in range(3)) for _ in range(3))
+    return code_from(secrets.token_bytes(PERSONAL_CODE_LENGTH))
+
+
+def code_from(secret: bytes) -> str:
+    digits = "".join(_DIGITS[byte % len(_DIGITS)] for byte in secret[:PERSONAL_CODE_LENGTH])
+    return "-".join(textwrap.wrap(digits, 3))
 
 
 def is_typed(code: str, typed: str) -> bool:

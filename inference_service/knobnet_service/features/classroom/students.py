@@ -58,7 +58,7 @@ class Students(Feature):
     async def follow_link(self, command: commands.FollowLink) -> None:
         student, room = self._in_class(command.board), self.rooms.get(self._room_of_link(command.link))
         board = self.boards.by_id.get(student.board)
-        held = room.locked("newcomers") or (board and board.room.locked("run"))
+        held = room.record.left_over or room.locked("newcomers") or (board and board.room.locked("run"))
         if command.link != student.link and room.id != MAIN_ROOM and not held and not self.classes.present.locked:
             student.link = command.link
             self.roster.save(student)

@@ -1,12 +1,12 @@
 """Format 1's records, rewritten as plain JSON, so that later changes to the record classes change nothing here."""
 
+import hashlib
 import json
 import sqlite3
 from collections import defaultdict
 from typing import Any
 
-from knobnet_service.features.classroom.personal_codes import new_personal_code
-from knobnet_service.features.classroom.records import new_code
+from knobnet_service.features.classroom.personal_codes import code_from
 from knobnet_service.service.migration.old_tasks import OldTasks
 
 Records = defaultdict[str, dict[str, Any]]  # by kind, then by key
@@ -50,7 +50,7 @@ def _split_boards(records: Records, seats_taken: int) -> None:
             classroom = PRESENT if seat or len(records["student"]) < seats_taken else EARLIER
             student = {"key": learner, "classroom": classroom, "boards": [board["id"]], "link": link}
             records["student"][learner] = student | {
-                "codes": [new_personal_code()] if seat else [],
+                "codes": [code_from(_derived(seat))] if seat else [],
                 "removed": not seat,
             }
         elif not board["on_screen"]:
@@ -72,10 +72,16 @@ def _convert_rooms(records: Records) -> None:
             _find_owner(room, records)
         if room["classroom"] == EARLIER:
             wired = dict.fromkeys(records["class"][PRESENT]["wired"], "main")
-            earlier = {"key": EARLIER, "name": "Earlier classes", "number": 0, "code": new_code(), "wired": wired}
+            code = str(100_000 + int.from_bytes(_derived(records["site"][""]["host_token"])) % 900_000)
+            earlier = {"key": EARLIER, "name": "Earlier classes", "number": 2, "code": code, "wired": wired}
             records["class"][EARLIER] = earlier
             room["id"] = f"room-{room['key']}" if room["id"] in taken else room["id"]
             taken.add(room["id"])
+
+
+def _derived(secret: str) -> bytes:
+    """Codes are made from old secrets, so that printed ones still work if an old backup is restored again."""
+    return hashlib.sha256(secret.encode()).digest()
 
 
 def _find_owner(room: dict[str, Any], records: Records) -> None:
