@@ -73,7 +73,8 @@ class PersonalRoutes:
 
     async def _print(self, request: Request) -> Response:
         cards = await self._cards(request.query_params.get("board"), self._site.address())
-        return page(request, "cards.html", cards=sorted(cards, key=lambda card: card.name.casefold()))
+        cards.sort(key=lambda card: card.name.casefold())
+        return page(request, "cards.html", cards=cards, local_only=self._site.local_only)
 
     async def _cards(self, board: str | None, address: str) -> list[Card]:
         codes, directory = (await self._uplink.ask(ListCodes(board))).codes, self._uplink.known()

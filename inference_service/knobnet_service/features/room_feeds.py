@@ -68,7 +68,8 @@ class RoomFeeds(Feature):
         return self._jobs.run("thread", pictures.draw, run.network.copy(), run.task, run.id, run.version)
 
     def _overview(self) -> views.Overview:
-        shown = (room for room in self._rooms.of_class() if room.members or not room.record.owner)
+        rooms = self._rooms.of_class()
+        shown = (room for room in rooms if room.members or not (room.record.owner or room.record.left_over))
         return views.Overview([self._summary(room) for room in shown])
 
     def _summary(self, room: Room) -> views.RoomSummary:

@@ -18,14 +18,19 @@ const [WAITING, ALONE, NOT_HERE] = ["Waiting for a team", "On their own", "Not h
 export function mountRoster(element, live) {
   const cards = div("room-cards roster");
   const showGroups = keyedList(cards, (group) => groupCard(live, group));
-  const tools = row(pasteMenu(live), linkButton("Print personal codes", "cards"), newRoomMenu(live));
+  const pasted = el("span", { role: "status" });
+  const tools = row(pasteMenu(live, pasted), linkButton("Print personal codes", "cards"), newRoomMenu(live), pasted);
   element.append(div("stack", tools, cards));
+  let classroom = "";
   return live.watch("class", (view) => {
     if (!view) return;
+    if (view.classroom !== classroom) fill(pasted);
+    classroom = view.classroom;
     const all = people(view);
-    const teams = Object.values(view.rooms).filter(({ id, owner }) => !owner || all.some((one) => one.group === id));
-    const used = (/** @type {string} */ group) => (all.some((one) => one.group === group) ? [group] : []);
-    const groups = [...used(WAITING), ...teams.map(({ id }) => id), ...used(ALONE), ...used(NOT_HERE)];
+    const isUsed = (/** @type {string} */ group) => all.some((one) => one.group === group);
+    const rooms = Object.keys(view.rooms);
+    const empty = rooms.filter((room) => !isUsed(room) && !view.rooms[room].owner);
+    const groups = [...[WAITING, ...rooms, ALONE, NOT_HERE].filter(isUsed), ...empty];
     showGroups(groups.map((group) => [group, all.filter((one) => one.group === group)]));
   });
 }
@@ -42,20 +47,16 @@ function people(view) {
   return [...placed, ...others].sort(byName);
 }
 
-/** @param {Live} live */
-function pasteMenu(live) {
+/** @param {Live} live @param {HTMLElement} outcome */
+function pasteMenu(live, outcome) {
   const names = new Field("Names, one on each line", el("textarea", { rows: 8, required: true, dir: "auto" }));
   const about = "Paste a list, or a spreadsheet's columns. Then print the codes: each student gets in with their own.";
-  const outcome = el("span", { role: "status" });
   async function add() {
     const { added, repeated } = await live.call("AddStudents", { names: names.value });
-    const leftOut =
-      repeated.length > 0 &&
-      [" Listed already: ", repeated.flatMap((name, at) => [at ? ", " : "", el("bdi", null, name)])].flat();
+    const leftOut = repeated.flatMap((name, at) => [at ? ", " : " Listed already: ", el("bdi", null, name)]);
     fill(outcome, `Added ${counted(added.length, "student")}.`, leftOut);
   }
-  outcome.style.order = "1";
-  return [menu("Add names", [form("Add", [names, el("p", { class: "muted" }, about)], add)]), outcome];
+  return menu("Add names", [form("Add", [names, el("p", { class: "muted" }, about)], add)]);
 }
 
 /** @param {Live} live @param {string} group a room's id, or a title */
@@ -85,8 +86,9 @@ function personRow(live, board) {
   const trouble = el("small", { class: "problem" });
   const update = (/** @type {Person} */ { name, group, online, wired, problem }) => {
     const view = /** @type {ClassView} */ (live.newest("class"));
-    dot.className = online ? "dot online" : "dot";
-    dot.title = dot.ariaLabel = `${online ? "online" : "offline"}${wired ? ", wired" : ""}`;
+    const presence = group === WAITING ? "waiting" : online ? "online" : "offline";
+    dot.className = `dot ${presence}`;
+    dot.title = dot.ariaLabel = `${presence}${wired ? ", wired" : ""}`;
     title.show(name);
     const rooms = roomOptions(view).filter(([id]) => !view.rooms[id].owner || id === group);
     picker.offer(group in view.rooms ? rooms : [["", "Move…"], ...rooms], group in view.rooms ? group : "");
