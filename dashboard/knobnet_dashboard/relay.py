@@ -14,6 +14,7 @@ from knobnet_dashboard.readers import Readers, whole_view
 from knobnet_dashboard.seat import Seat
 from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import Visitor
+from knobnet_shared import limits
 from knobnet_shared.access import may_read
 from knobnet_shared.batches import SeatMessage, Update
 from knobnet_shared.commands import Actor
@@ -215,7 +216,7 @@ class Relay:
 
     def _seat_of(self, board: str) -> Seat:
         if board not in self._seats:
-            self._seats[board] = Seat(partial(self._uplink.publish, board))
+            self._seats[board] = Seat(partial(self._uplink.publish, board), limits.KNOB_EVENTS_PER_SECOND)
         return self._seats[board]
 
 

@@ -25,9 +25,10 @@ class Seat:
     The boot outlives the sockets, so a reload finds the cursor where it was.
     """
 
-    def __init__(self, publish: Callable[[str, bytes], None]) -> None:
+    def __init__(self, publish: Callable[[str, bytes], None], turns_per_second: float) -> None:
         self.lcd: bytes | None = None
         self._publish = publish
+        self._gap = 1 / turns_per_second
         self._boot = secrets.token_hex(4)
         self._seq = 0
         self._waiting: deque[tuple[str, dict[str, Any]]] = deque()
@@ -88,7 +89,7 @@ class Seat:
                 if (early := self._due.get(payload["knob"], 0) - now) > 0:
                     self._timer = asyncio.get_running_loop().call_later(early, self._flush)
                     return
-                self._due[payload["knob"]] = now + 1 / limits.KNOB_EVENTS_PER_SECOND
+                self._due[payload["knob"]] = now + self._gap
             self._waiting.popleft()
             if leaf in EVENTS:
                 self._seq += 1

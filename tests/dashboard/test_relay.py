@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import json
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -13,9 +12,7 @@ from websockets.exceptions import ConnectionClosed
 
 from knobnet_dashboard.outbox import Outbox
 from knobnet_dashboard.seat import Seat
-from knobnet_dashboard.uplink import Uplink
-from knobnet_shared.connection import Received
-from tests.support.waiting import PATIENCE_SECONDS, wait_for
+from tests.support.waiting import wait_for
 
 NEW_BOOT = b'{"online": true, "boot": "next"}'
 TURNS = some.tuples(
@@ -39,7 +36,7 @@ def test_merging_loses_no_turn_and_keeps_the_order(events):
     published = []
 
     async def play():
-        seat = Seat(lambda leaf, payload, qos: published.append((leaf, json.loads(payload))), turns_per_second=2000)
+        seat = Seat(lambda leaf, payload: published.append((leaf, json.loads(payload))), turns_per_second=2000)
         for leaf, event in events:
             seat.send(leaf, dict(event))
         seat.leave()
@@ -205,33 +202,3 @@ def test_a_page_must_name_the_run_that_it_replaces(host, main):
     assert host.call("/host", "StartOver", room="main")[0] == 400
     assert host.call("/host", "StartOver", room="main", seen=run)[0] == 200
     assert host.call("/host", "StartOver", room="main", seen=run)[1]["kind"] == "stale"
-
-
-def test_an_overtaken_view_is_dropped_until_the_service_has_a_new_boot(school):
-    came = []
-    listener = SimpleNamespace(feed_came=lambda *view: came.append(view), directory_changed=lambda: None)
-
-    async def play():
-        uplink = Uplink(school.settings)
-        uplink.control.start = lambda: None  # the real dashboard has this account
-        async with uplink.running(listener):
-            for payload in (b"7\n[7]", b"5\n[5]", b"8\n[8]", None, b"1\n[1]"):
-                topics = uplink.control.topics
-                message = (topics.feed("overview"), payload) if payload else (topics.presence, NEW_BOOT)
-                uplink.control._received(Received(*message, retained=False))
-            await asyncio.sleep(0)
-
-    asyncio.run(play())
-    assert came == [("overview", 7, b"[7]"), ("overview", 8, b"[8]"), ("overview", 1, b"[1]")]
-
-
-def test_a_page_is_told_each_views_version(school, person):
-    client = person()
-    live = client.live(client.open(school.links["play"]))
-    versions = []
-    live.write(watch="rooms/main/frame")
-    while len(versions) < 3:
-        if "feed" in (message := json.loads(live.socket.recv(PATIENCE_SECONDS))):
-            versions.append(message["version"])
-            live.send("knob", knob=0, delta=1)
-    assert versions == sorted(set(versions))

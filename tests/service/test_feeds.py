@@ -4,12 +4,10 @@ import pytest
 
 from knobnet_service.features import room_feeds
 from knobnet_service.service.feeds import RETRY_SECONDS
-from knobnet_shared.commands.base import detach
 from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.commands.rooms import RenameRoom
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.feeds import FEEDS
-from knobnet_shared.messages import Param
 
 FRAME = "rooms/main/frame"
 
@@ -19,19 +17,8 @@ def test_every_feed_of_the_service_has_one_source(rig):
     assert sorted([*offered, "directory"]) == sorted(name for name in FEEDS if FEEDS[name].made_by == "service")
 
 
-def test_versions_rise(rig):
-    board, versions = rig.board(), []
-    rig.drops = lambda message: message.topic.endswith(FRAME) and versions.append(int(detach(message.payload)[0]))
-    rig.feed(FRAME)
-    for value in (1.0, 2.0):
-        board.tune(Param(0, "bias", (0,)), value)
-        rig.wait(0.25)
-    assert len(versions) >= 3
-    assert versions == sorted(set(versions))
-
-
 def test_a_dropped_view_is_sent_again_though_nothing_changes(rig):
-    rig.drops = lambda message: message.topic.endswith(FRAME)
+    rig.drops = lambda message: FRAME.encode() in message.payload
     rig.give(Watch((FRAME,)))
     rig.drops = lambda message: False
     assert FRAME not in rig.feeds

@@ -1,10 +1,20 @@
 """Following the coach as the page shows it."""
 
+from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.messages import Param
 
 
 def hint(rig, board="pi"):
-    return rig.feed("rooms/main/coach")["hints"][board]
+    return rig.feed(f"rooms/main/coach/{board}")["hint"]
+
+
+def curve_of(rig, param, room="main"):
+    """None if the service sends none."""
+    feed = f"rooms/{room}/curve/{rig.room(room).run.places.place(param)}"
+    rig.feeds.pop(feed, None)
+    rig.give(Watch((feed,)))
+    rig.wait(0.5)
+    return rig.feeds.get(feed)
 
 
 def advised(said):

@@ -169,12 +169,12 @@ def first_visit(rig, board, seed, asks=True):
     for param in order * ROUNDS:
         if run.score.solved:
             break
-        coach = rig.feed("rooms/main/coach")
+        coach = rig.feed(f"rooms/main/coach/{board.id}")
         if asks and coach["way_out"]:
             rig.give(ShowWayOut("main"))
         elif coach["level"] == "warmer":
             _turn_while_warmer(board, param)
-        elif (said := coach["hints"][board.id])["param"]:
+        elif (said := coach["hint"])["param"]:
             board.dial(advised(said), said["target"])
         rig.wait(1.1, step=0.55)
     return Game(bool(run.score.solved), run.count)

@@ -5,11 +5,11 @@ from knobnet_service.network import Param
 from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import FreezeParams, SetHints, ShareRoom, SwitchChallenge
-from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet, ShowWayOut
+from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, MakeWorksheet, ShowWayOut
 from knobnet_shared.commands.workshop import BuildNetwork
 from knobnet_shared.errors import KnobnetError
 from tests.service.rig import XOR
-from tests.teaching.following import advised, hint, obey
+from tests.teaching.following import advised, curve_of, hint, obey
 
 WEIGHT, BIAS = Param(0, "weight", (0, 0)), Param(0, "bias", (0,))
 OUTPUT_BIAS = Param(1, "bias", (0,))
@@ -29,7 +29,7 @@ def coached(rig, level, weights=(), challenge=None):
 
 
 def troubles(rig):
-    return [diagnosis["name"] for diagnosis in rig.feed("rooms/main/coach")["diagnoses"]]
+    return [diagnosis["name"] for diagnosis in rig.feed("rooms/main/coach/pi")["diagnoses"]]
 
 
 def test_warmer_and_colder_follow_the_loss_and_give_nothing_else_away(rig):
@@ -141,14 +141,14 @@ def test_with_hints_off_only_the_host_is_told_why_a_room_is_stuck(rig):
     rig.give(Watch(("diagnoses",)))
     rig.wait(6)
     assert "Local minimum" in rig.feeds["diagnoses"]["rooms"]["main"]
-    assert rig.feed("rooms/main/coach") == {"level": "off", "hints": {}, "diagnoses": [], "way_out": False}
+    assert rig.feed("rooms/main/coach/pi") == {"level": "off", "hint": None, "diagnoses": [], "way_out": False}
     assert board.lcd["lines"][1].startswith("Loss 0.2500")
     board.solve()
     assert rig.feed("diagnoses") == {"rooms": {}}
 
 
 def hints_for(room):
-    return LossCurve(room, WEIGHT), ExplainGradient(room, WEIGHT), MakeWorksheet(room, key=True)
+    return ExplainGradient(room, WEIGHT), MakeWorksheet(room, key=True)
 
 
 @pytest.mark.parametrize("level", ["off", "warmer"])
@@ -157,6 +157,7 @@ def test_gradients_curves_and_keys_are_refused_below_direction(rig, level):
     for command in hints_for("main"):
         with pytest.raises(KnobnetError, match="is a hint"):
             rig.give(command)
+    assert curve_of(rig, WEIGHT) is None
     assert rig.give(ExplainCase("main"))["steps"]
 
 
@@ -169,7 +170,8 @@ def test_a_contest_has_no_hints_unless_it_asks_for_them(rig):
     for command in hints_for("red"):
         with pytest.raises(KnobnetError, match="is a hint"):
             rig.give(command)
-    assert rig.feed("rooms/red/coach") == {"level": "off", "hints": {}, "diagnoses": [], "way_out": False}
+    assert rig.feed("rooms/red/coach/pi") == {"level": "off", "hint": None, "diagnoses": [], "way_out": False}
+    assert curve_of(rig, WEIGHT, "red") is None
     assert " to " not in board.text
 
 
@@ -201,7 +203,7 @@ def test_diagnoses_keep_up_with_weights_that_never_rest(rig):
 @pytest.mark.parametrize("level", ["warmer", "direction"])
 def test_a_stuck_room_is_offered_the_way_out_which_lasts_for_that_run(rig, level):
     board = coached(rig, level, FLAT)
-    assert rig.feed("rooms/main/coach")["way_out"]
+    assert rig.feed("rooms/main/coach/pi")["way_out"]
     assert (hint(rig)["headline"] == "You are stuck") == (level == "warmer")
     for _ in range(2):
         rig.give(ShowWayOut("main"))
@@ -209,7 +211,7 @@ def test_a_stuck_room_is_offered_the_way_out_which_lasts_for_that_run(rig, level
     obey(rig, [board])
     rig.give(SwitchChallenge("main", "xor"))
     rig.wait(0.5)
-    assert (rig.feed("rooms/main/coach")["level"], rig.room().hints) == (level, level)
+    assert (rig.feed("rooms/main/coach/pi")["level"], rig.room().hints) == (level, level)
     with pytest.raises(KnobnetError, match="only to a room that is stuck"):
         rig.give(ShowWayOut("main"))
 
@@ -217,13 +219,13 @@ def test_a_stuck_room_is_offered_the_way_out_which_lasts_for_that_run(rig, level
 def test_a_dozen_moves_without_progress_are_stuck_until_there_is_some(rig):
     board = coached(rig, "warmer", challenge="neuron")
     for move in range(12):
-        assert not rig.feed("rooms/main/coach")["way_out"]
+        assert not rig.feed("rooms/main/coach/pi")["way_out"]
         board.dial(WEIGHT, -2 - move % 2)
         rig.wait(1.25)
     assert hint(rig)["headline"] == "You are stuck"
     board.dial(WEIGHT, 2)
     rig.wait(1.25)
-    assert (hint(rig)["headline"], rig.feed("rooms/main/coach")["way_out"]) == ("Warmer", False)
+    assert (hint(rig)["headline"], rig.feed("rooms/main/coach/pi")["way_out"]) == ("Warmer", False)
 
 
 def test_a_wired_board_asks_for_the_way_out_in_its_menu(rig):
@@ -245,6 +247,6 @@ def test_a_contest_has_no_way_out(rig, level):
     rig.wait(7)
     board.solve(FLAT)
     rig.wait(1.25)
-    assert not rig.feed("rooms/red/coach")["way_out"]
+    assert not rig.feed("rooms/red/coach/pi")["way_out"]
     with pytest.raises(KnobnetError, match="way out"):
         rig.give(ShowWayOut("red"))

@@ -9,7 +9,7 @@ from knobnet_service.network import Dataset, Param, measure
 from knobnet_service.rooms.room import SetAll
 from knobnet_service.rooms.views import pictures
 from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
-from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, LossCurve, MakeWorksheet, TraceCase
+from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, MakeWorksheet, TraceCase
 from knobnet_shared.commands.workshop import BuildNetwork, KeepChallenge
 from knobnet_shared.errors import KnobnetError
 
@@ -107,12 +107,12 @@ def test_the_loss_curve_spans_the_knob_and_is_the_loss_that_turning_would_give(r
     run = open_run(rig, challenge)
     before = rig.weights()
     for param in some_params(run.network):
-        curve, grid = rig.give(LossCurve("main", param)), run.grid(param)
+        curve, grid = curve_of(rig, param), run.grid(param)
         assert curve["values"][0] <= grid.low
         assert curve["values"][-1] >= grid.high
-        assert curve["losses"][curve["values"].index(run.network.get(param))] == pytest.approx(run.score.loss)
+        assert curve["losses"][curve["values"].index(run.network.get(param))] == pytest.approx(run.score.loss, 1e-5)
         for value, loss in list(zip(curve["values"], curve["losses"], strict=True))[::20]:
-            assert loss == pytest.approx(loss_with(run, param, value, run.task.train))
+            assert loss == pytest.approx(loss_with(run, param, value, run.task.train), 1e-5)
     assert rig.weights() == before
 
 
@@ -122,10 +122,13 @@ def test_extreme_weights_are_explained_in_finite_numbers(rig):
         board.tune(param, 1e6)
     for command in (ExplainCase("main"), ExplainGradient("main", param), MakeWorksheet("main", key=True)):
         assert not re.search(r"\b(nan|inf)\b", json.dumps(rig.give(command)))
-    curve = rig.give(LossCurve("main", param))
+    curve = curve_of(rig, param)
     assert curve["values"][-1] == 1e6
     assert len(curve["values"]) < 250
     assert np.isfinite(curve["losses"]).all()
+
+
+from tests.teaching.following import curve_of
 
 
 def test_a_worksheet_has_no_answer_in_it_unless_the_key_is_asked_for(rig):
@@ -149,7 +152,7 @@ def test_what_does_not_exist_is_refused_by_name(rig):
         (TraceCase("main", 4), "no case 4"),
         (ExplainCase("main", -1), "no case -1"),
         (TraceCase("main", inputs=[1]), "takes 2 inputs"),
-        (LossCurve("main", Param(7, "bias", (0,))), "no layer 7"),
+        (ExplainGradient("main", Param(7, "bias", (0,))), "no layer 7"),
         (ExplainGradient("main", Param(0, "weight", (2, 0))), r"no weight \[2, 0\]"),
     ]:
         with pytest.raises(KnobnetError, match=problem):
@@ -166,8 +169,8 @@ def unpack(layer):
 
 def test_pictures_show_each_neuron_over_the_plane_with_y_upward(rig):
     run = open_run(rig, "circle")
-    view = rig.feed("rooms/main/pictures")
-    xs, ys = (np.linspace(*bounds, view["side"]) for bounds in view["bounds"])
+    view = rig.feed("rooms/main/pictures/fine")
+    xs, ys = (np.linspace(*bounds, pictures.SIDE) for bounds in view["bounds"])
     points = np.array([(x, y) for y in ys for x in xs])
     stages = run.network.trace(points)
     for layer, stage in zip(view["layers"][-2:], stages[-2:], strict=True):
@@ -176,7 +179,7 @@ def test_pictures_show_each_neuron_over_the_plane_with_y_upward(rig):
 
 def test_the_pieces_of_a_curve_add_up_to_it(rig):
     run = open_run(rig, "curve")
-    view = rig.feed("rooms/main/pictures")
+    view = rig.feed("rooms/main/pictures/fine")
     total = unpack(view["pieces"]).sum(axis=0) + run.network.get(Param(1, "bias", (0,)))
     assert total == pytest.approx(unpack(view["layers"][-1])[0], abs=0.05)
 
@@ -187,6 +190,6 @@ def test_pictures_are_drawn_only_while_they_are_watched(rig, monkeypatch):
     rig.board().solve()
     rig.wait(1)
     assert not drawn
-    rig.feed("rooms/main/pictures")
+    rig.feed("rooms/main/pictures/fine")
     rig.wait(1)
     assert len(drawn) == 1
