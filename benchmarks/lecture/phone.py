@@ -15,7 +15,7 @@ MOVES_PER_SECOND, DRAG_SECONDS, REST_SECONDS = 20, 2, 2
 
 
 def feeds_for(status: dict[str, Any], layout: Any, frame: Any, place: int | None) -> set[str]:
-    """What a page watches that has the picture, the loss curve and the loss chart all in view. A real screen is smaller."""
+    """What a page watches with the picture, the loss curve and the loss chart all in view at once."""
     names = ["layout", "frame"]
     if layout and frame:
         names += ["training", "lesson", "history"]

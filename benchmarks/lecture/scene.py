@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import psutil
-from benchmarks.lecture.joining import join
 
 from benchmarks.hall.crowd import Outcome
+from benchmarks.lecture.joining import join
 from benchmarks.lecture.phone import DRAG_SECONDS, REST_SECONDS, Phone
 from knobnet_shared.commands import Command
 from knobnet_shared.commands.rooms import SetHints

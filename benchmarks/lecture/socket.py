@@ -1,4 +1,4 @@
-"""Just enough of a WebSocket for one process to play hundreds of phones. A library would cost as much as the dashboard."""
+"""Just enough of a WebSocket for one process to play hundreds of phones. A library costs as much as the server."""
 
 import asyncio
 from collections.abc import Callable

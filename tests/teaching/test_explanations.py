@@ -12,6 +12,7 @@ from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, MakeWorksheet, TraceCase
 from knobnet_shared.commands.workshop import BuildNetwork, KeepChallenge
 from knobnet_shared.errors import KnobnetError
+from tests.teaching.following import curve_of
 
 KINDS = ["xor", "forward-pass", "circle", "digits-0-1", "digits", "digits-cnn", "transformer", "adder"]
 
@@ -126,9 +127,6 @@ def test_extreme_weights_are_explained_in_finite_numbers(rig):
     assert curve["values"][-1] == 1e6
     assert len(curve["values"]) < 250
     assert np.isfinite(curve["losses"]).all()
-
-
-from tests.teaching.following import curve_of
 
 
 def test_a_worksheet_has_no_answer_in_it_unless_the_key_is_asked_for(rig):
