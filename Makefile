@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: run test lint lint-python lint-web types bench chaos board lock runtime development tools
+.PHONY: run test lint lint-python lint-web types bench chaos audit board lock runtime development tools
 
 # For instance: make run ARGS="--lan --challenge nand"
 run: runtime
@@ -15,6 +15,9 @@ test: tools node_modules/.package-lock.json
 
 chaos: tools
 	$(BIN)/python -m pytest -m chaos $(ARGS)
+
+audit: tools node_modules/.package-lock.json
+	$(BIN)/python -m pytest -m "audit or not audit" tests/screens/test_every_page.py $(ARGS)
 
 # For instance: make bench ARGS=latency
 bench: tools

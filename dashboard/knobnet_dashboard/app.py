@@ -17,7 +17,7 @@ from starlette.types import Scope
 
 from knobnet_dashboard.guard import HostGate, SameOrigin
 from knobnet_dashboard.handouts import Handouts
-from knobnet_dashboard.host.app import host_app
+from knobnet_dashboard.host.app import FRONTEND_SETTINGS, host_app
 from knobnet_dashboard.join import JoinRoutes
 from knobnet_dashboard.links import LinkRoutes, Seating
 from knobnet_dashboard.live import LiveRoutes
@@ -63,7 +63,7 @@ def build(site: Site) -> Starlette:
             yield
             refreshing.cancel()
 
-    for_host = Router([*links.for_host, *Handouts(uplink).for_host, Mount("", streamlit)])
+    for_host = Router([*links.for_host, *Handouts(uplink).for_host, FRONTEND_SETTINGS, Mount("", streamlit)])
     routes: list[BaseRoute] = [
         Route("/api/health", health),
         Mount("/web", GZipMiddleware(_WebFiles(directory=Path(__file__).with_name("web")), compresslevel=6)),

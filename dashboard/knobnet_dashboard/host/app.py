@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 from streamlit.web.bootstrap import load_config_options
 
 from knobnet_dashboard.host.contest_form import contest_form
@@ -47,6 +50,14 @@ def host_app(site: Site) -> st.App:
     return app
 
 
+async def _frontend_settings(_request: Request) -> Response:
+    """In place of Streamlit's own. Its dialog about a lost server blames the internet, and covers the page's banner."""
+    return JSONResponse({"allowedOrigins": [], "useExternalAuthToken": False, "blockErrorDialogs": True})
+
+
+FRONTEND_SETTINGS = Route("/_stcore/host-config", _frontend_settings)
+
+
 def _show(site: Site) -> None:
     st.set_page_config("Knobnet", _HERE.parent / "web" / "classroom" / "icon.svg", layout="wide")
     st.html(_HERE / "page.css")
@@ -65,7 +76,7 @@ def _page(site: Site, name: str) -> None:
         tools, room = st.columns([3, 13])  # on a small projector, the room is just wide enough to fit on one screen
         with room:
             _embed(site, "workshop-room")
-        with tools:
+        with tools, st.container(key="tools"):
             if shown := _embed(site, "workshop"):
                 file_forms(site, shown["room"], shown["run"])
     elif _embed(site, name):

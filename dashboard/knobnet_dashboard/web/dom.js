@@ -1,5 +1,7 @@
 /** Building pages out of elements. Strings only ever become text nodes, so nothing a user typed can become markup. */
 
+import { directed, directionOf, isolateRuns, needsDirection } from "./direction.js";
+
 /** @typedef {Node | string | number | null | undefined | false} Child */
 /** @typedef {Record<string, unknown> | null} Attributes */
 
@@ -39,13 +41,34 @@ export function stretchedChart(...children) {
 }
 
 /**
- * Replace an element's children, by the rules of `el`.
+ * Replace an element's children, by the rules of `el`. Each string keeps its own direction of writing, so a name is
+ * best given as a child of its own. An element that holds just one string takes that string's direction.
  * @param {Element} element
  * @param {...(Child | Child[])} children
  */
 export function fill(element, ...children) {
   const shown = children.flat().filter((child) => child !== null && child !== undefined && child !== false);
-  element.replaceChildren(...shown.map((child) => (child instanceof Node ? child : String(child))));
+  const [first] = shown;
+  if (shown.length === 1 && typeof first === "string" && needsDirection(first) && directionOf(first) === "rtl")
+    element.setAttribute("dir", "rtl");
+  else if (element.getAttribute("dir") === "rtl") element.removeAttribute("dir");
+  element.replaceChildren(...shown.flatMap((child) => (child instanceof Node ? child : written(element, `${child}`))));
+}
+
+/** @param {Element} parent @param {string} text @returns {(Node | string)[]} */
+function written(parent, text) {
+  if (!needsDirection(text)) return [text];
+  if (parent instanceof SVGElement || parent.matches("option")) return [directed(text)];
+  if (parent.matches("textarea")) return [text];
+  /** @param {string} dir @param {(Node | string)[]} pieces */
+  const bdi = (dir, ...pieces) => {
+    const element = Object.assign(document.createElement("bdi"), { dir });
+    element.append(...pieces);
+    return element;
+  };
+  const words = text.trim();
+  const [before, after] = text.split(words);
+  return [before, bdi(directionOf(words), ...isolateRuns(words, (run, dir) => bdi(dir, run))), after];
 }
 
 /**
@@ -54,7 +77,7 @@ export function fill(element, ...children) {
  * @param {string} text
  */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent !== text && element.textContent !== directed(text)) fill(element, text);
 }
 
 /**
@@ -133,12 +156,13 @@ export function loadStyle(url) {
  * @returns {E}
  */
 function furnish(element, attributes, children) {
+  fill(element, ...children);
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
     else if (name === "style") element.style.cssText = String(value);
+    else if (name === "title" && typeof value === "string") element.setAttribute(name, directed(value));
     else if (value === true) element.setAttribute(name, "");
     else if (value !== false && value !== null && value !== undefined) element.setAttribute(name, String(value));
   }
-  fill(element, ...children);
   return element;
 }

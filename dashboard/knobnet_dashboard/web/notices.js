@@ -31,11 +31,10 @@ function toast(text) {
   toastTimer = setTimeout(() => say(toastElement, ""), TOAST_MS);
 }
 
-/** @param {Live} live */
-export function showTroubles(live) {
-  live.onStatus(({ link, problem }) =>
-    say(banner, link === "no-service" || link === "lost" ? CUT_OFF[link] : (link === "ready" && problem) || ""),
-  );
+/** @param {Live} live @param {Record<string, string>} [more] the banner for other states of the link */
+export function showTroubles(live, more) {
+  /** @type {Record<string, string>} */ const banners = { ...CUT_OFF, ...more };
+  live.onStatus(({ link, problem }) => say(banner, banners[link] ?? ((link === "ready" && problem) || "")));
 }
 
 /**

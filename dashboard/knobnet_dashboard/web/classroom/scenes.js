@@ -1,6 +1,6 @@
 /** A contest before and after its rounds: the lobby, the countdown and the podium. */
 
-import { div, el, fill, keyedList, setText } from "../dom.js";
+import { div, el, fill, keyedList } from "../dom.js";
 import { counted, formatClock } from "../room/format.js";
 import { lossText } from "./figures.js";
 import { nameChips } from "./stage.js";
@@ -28,7 +28,7 @@ export function lobby(invite) {
     const update = (/** @type {[Standing, ContestView]} */ [{ team, members }, view]) => {
       const { colour, sign } = teamLook(view, room);
       element.style.setProperty("--team", colour);
-      setText(title, `${sign} ${team}`);
+      fill(title, `${sign} `, team);
       showNames(members.map(({ name }, at) => [`${at} ${name}`, name]));
     };
     return { element, update };
@@ -65,7 +65,7 @@ export function podium() {
         .filter((teams) => teams.length > 0)
         .map((teams) => podiumStep(teams, view));
       const line = (/** @type {Standing} */ team) =>
-        el("li", {}, el("b", {}, `${team.rank}. ${team.team}`), el("span", {}, resultText(team, view)));
+        el("li", {}, el("b", {}, `${team.rank}. `, team.team), el("span", {}, resultText(team, view)));
       const others = view.standings.filter(({ rank }) => !PODIUM_RANKS.includes(rank));
       fill(
         element,
@@ -82,7 +82,7 @@ function podiumStep(teams, view) {
   const tied = teams.length > 1;
   const names = teams.map(({ room, team }) => {
     const { colour, sign } = teamLook(view, room);
-    return el("b", { style: `color: ${colour}` }, `${sign} ${team}`);
+    return el("b", { style: `color: ${colour}` }, `${sign} `, team);
   });
   const style = `--team: ${tied ? "var(--muted)" : teamLook(view, first.room).colour}; --rank: ${first.rank}`;
   return el(

@@ -42,7 +42,7 @@ export async function embed(parent, view, shell) {
   themeObserver.observe(app, { attributeFilter: ["class", "style"] });
   matchTheme();
   const live = new Live(new URL("../../host", import.meta.url), { watching: !WITH_BOARD.includes(view) });
-  showTroubles(live);
+  showTroubles(live, { revoked: "This host link has been replaced. `knobnet status` prints the new one." });
   const unmount = mount(element, live, shell);
   mounted.set(parent, () => {
     mounted.delete(parent);

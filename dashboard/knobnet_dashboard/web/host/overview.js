@@ -32,7 +32,7 @@ function summaryCard(live, onclick) {
     fill(
       content,
       el("header", {}, el("b", {}, room.name), el("span", { class: "pill" }, activity(room))),
-      el("p", { class: "muted" }, `${room.title} · ${counted(room.moves, "move")}`),
+      el("p", { class: "muted" }, room.title, ` · ${counted(room.moves, "move")}`),
       el("p", {}, el("span", { class: "summary-loss" }, lossText(room.loss)), ` loss, best ${lossText(room.best)}`),
       stretchedChart(svg("path", { d: stepPath(room.curve, { seconds, highest, now: seconds || 1 }) })),
       el("p", { class: "muted" }, room.members.join(", ") || "Nobody here"),

@@ -55,7 +55,7 @@ function row(context, member) {
   return el(
     "li",
     { class: !member.online && "is-away", "data-board": member.id, style },
-    el("b", null, el("bdi", null, member.name), member.id === context.status?.board && " (you)"),
+    el("b", null, member.name, member.id === context.status?.board && " (you)"),
     el("span", { class: member.holding ? "is-holding" : "muted" }, member.online ? cursor : "away"),
     deeds.map((deed) => deed && el("small", { class: "muted" }, deed)),
   );

@@ -1,7 +1,11 @@
 /** A sharp canvas, and the axes that the page's charts share. */
 
+import { directed } from "../direction.js";
+
 /** @import {Palette} from "./palette.js" */
 /** @typedef {{low: number, high: number, ticks: number[], label(value: number): string, name?: string}} Axis */
+
+const LEAST_EM = 16; // pixels; labels are three quarters of it
 
 /**
  * Clear a canvas and match it to its size on the screen, so that drawing is in CSS pixels.
@@ -13,7 +17,7 @@ export function freshCanvas(canvas, palette) {
   const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const em = parseFloat(getComputedStyle(canvas).fontSize);
+  const em = Math.max(LEAST_EM, parseFloat(getComputedStyle(canvas).fontSize));
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
   pen.font = `${0.75 * em}px ${palette.font}`;
@@ -116,11 +120,11 @@ export class Plot {
     for (const tick of up.ticks) pen.fillText(up.label(tick), this.left - 0.4 * em, this.y(tick));
     pen.textAlign = "center";
     for (const tick of across.ticks) pen.fillText(across.label(tick), this.x(tick), bottom + 0.8 * em);
-    pen.fillText(across.name ?? "", this.left + this.width / 2, bottom + 1.7 * em, this.width);
+    pen.fillText(directed(across.name ?? ""), this.left + this.width / 2, bottom + 1.7 * em, this.width);
     pen.save();
     pen.translate(this.left - gutter + 0.5 * em, this.top + this.height / 2);
     pen.rotate(-Math.PI / 2);
-    pen.fillText(up.name ?? "", 0, 0, this.height);
+    pen.fillText(directed(up.name ?? ""), 0, 0, this.height);
     pen.restore();
   }
 }

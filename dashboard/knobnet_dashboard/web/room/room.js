@@ -20,6 +20,7 @@ import { followTheme } from "./theme.js";
 const STYLES = ["room.css", "cards.css", "board/board.css", "network/network.css", "../teaching/guide.css"];
 const PHONE_WIDTH = 700;
 const TABLET_WIDTH = 1000;
+const SIDEWAYS = { width: 560, height: 500 }; // a phone on its side is wider and lower than this
 const LOW_NETWORK = 8; // neurons in its tallest layer
 const BESIDE_TOOLS = ["network", "outputs", "picture", "loss", "predict", "forward", "race", "replay"];
 
@@ -49,12 +50,17 @@ function mountPage(scope, element, workshop) {
   const fit = () => {
     const width = root.clientWidth;
     if (width === 0) return;
-    root.dataset.size = width < PHONE_WIDTH ? "phone" : width < TABLET_WIDTH ? "tablet" : "screen";
+    const sideways = width >= SIDEWAYS.width && width < TABLET_WIDTH && innerHeight < SIDEWAYS.height;
+    const compact = sideways || width < PHONE_WIDTH;
+    root.dataset.size = compact ? "phone" : width < TABLET_WIDTH ? "tablet" : "screen";
+    root.classList.toggle("is-sideways", sideways);
     root.style.setProperty("--above", `${Math.max(0, root.getBoundingClientRect().top + scrollY)}px`);
-    context.set({ compact: width < PHONE_WIDTH });
+    context.set({ compact });
   };
   fit();
-  scope.paint([], fit, root.closest(".knobnet") ?? root); // that also grows when a bar above the room does
+  const refit = scope.paint([], fit, root.closest(".knobnet") ?? root); // that also grows when a bar above the room does
+  addEventListener("resize", refit);
+  scope.add(() => removeEventListener("resize", refit));
   scope.on(["status", "previewing", "frame"], () => {
     root.classList.toggle("is-offline", context.status?.link !== "ready");
     root.classList.toggle("is-previewing", context.previewing);
@@ -86,8 +92,19 @@ function mountParts(scope, root, themeSwitch, workshop) {
   const left = div("room-left", guide, cards.board, cards.members);
   const middle = div("room-middle", cards.network, tabs);
   const right = div("room-right", cards.loss, cards.picture, cards.outputs, cards.predict);
-  scope.show(root, header, div("room-columns", left, middle, right));
+  const columns = div("room-columns", left, middle, right);
+  scope.show(root, header, columns, cards.board);
   mountHeader(scope, header, themeSwitch);
+  const goal = /** @type {HTMLElement} */ (header.querySelector(".room-goal"));
+  // On a phone only the columns scroll. The board leaves them, and the goal, which may be long, joins them.
+  scope.on(["compact"], () => {
+    (context.compact ? columns : guide).after(cards.board);
+    if (context.compact) columns.prepend(goal);
+    else header.querySelector(".room-title")?.after(goal);
+  });
+  // A new lesson or challenge is read from its top.
+  const toTop = () => [columns, guide].map((scroller) => scroller.scrollTo(0, 0));
+  scope.rebuild(["layout"], () => `${context.layout?.run}`, toTop);
   mountCelebration(scope, root);
 
   /**

@@ -15,8 +15,8 @@ import { Knob } from "./knob.js";
 
 const BUTTONS = [
   { button: "layer_prev", sign: "«", word: "layer", label: "Previous layer", held: "menu" },
-  { button: "param_prev", sign: "‹", word: "back", label: "Previous parameter" },
-  { button: "action", sign: "●", word: "cases", label: "Page through the predictions", held: "undo" },
+  { button: "param_prev", sign: "‹", word: "back", label: "Back one parameter" },
+  { button: "action", sign: "●", word: "cases", label: "Page through the cases", held: "undo" },
   { button: "param_next", sign: "›", word: "next", label: "Next parameter" },
   { button: "layer_next", sign: "»", word: "layer", label: "Next layer", held: "fine" },
 ];
@@ -44,8 +44,7 @@ export function mountBoard(scope, card) {
   const dialRow = div("board-dials", ...dials.map((dial) => dial.element));
   const controls = el("fieldset", null, dialRow, div("board-buttons", buttons));
   scope.show(card, lcd, notice, controls);
-  const editable = () => context.shows("edit");
-  scope.rebuild(["controls"], editable, (inner) => mountEditor(inner, controls));
+  mountEditor(scope, controls);
 
   scope.paint(["lcd", "frame", "status", "previewing"], () => {
     setText(lcd, context.lcd?.lines.join("\n") ?? "Knobnet\nconnecting...");

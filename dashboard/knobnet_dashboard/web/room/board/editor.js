@@ -1,4 +1,4 @@
-/** What a screen can do that a wired board cannot: type a value, and redo. */
+/** What a screen can do that a wired board cannot: type a value, unless a lesson leaves that out, and redo. */
 
 import { el } from "../../dom.js";
 import { attempt, give } from "../../notices.js";
@@ -30,7 +30,8 @@ export function mountEditor(scope, parent) {
   const steps = [back("Undo", "↶ Undo", false), back("Redo", "↷", true)];
   scope.show(parent, el("form", { class: "room-row board-editor", onsubmit: submit }, field, set, steps));
 
-  scope.paint(["frame", "selected"], () => {
+  scope.paint(["frame", "selected", "controls"], () => {
+    field.hidden = set.hidden = !context.shows("edit");
     const clock = context.frame?.clock;
     field.disabled = set.disabled = Boolean(clock) && clock?.phase !== "final";
     field.placeholder = field.disabled

@@ -1,5 +1,6 @@
 /** Whose cursor is where. Several on one parameter share a flag. */
 
+import { directed } from "../../direction.js";
 import { memberColour } from "../palette.js";
 import { paramLabel, positionOf } from "../params.js";
 import { shown } from "../scope.js";
@@ -23,9 +24,7 @@ export function cursorsOf(context) {
     const position = positionOf(layout, member.cursor);
     if (position < 0 || cursors.has(position)) continue;
     const here = present.filter((other) => other.label === member.label);
-    const letters = [...member.name];
-    const short = letters.length > NAME_SHOWN ? `${letters.slice(0, NAME_SHOWN - 1).join("")}…` : member.name;
-    const name = member.id === own ? ownName(member.label) : short;
+    const name = member.id === own ? ownName(member.label) : directed(shortened(member.name));
     cursors.set(position, {
       text: `${member.holding ? "↻ " : ""}${name}${here.length > 1 ? ` +${here.length - 1}` : ""}`,
       colour: memberColour(context, member),
@@ -40,4 +39,11 @@ export function cursorsOf(context) {
     cursors.set(picked, { text: paramLabel(context.selected), colour, holding: false, own: true });
   }
   return cursors;
+}
+
+/** A letter keeps its marks, and an emoji its parts. @param {string} name */
+function shortened(name) {
+  if (name.length <= NAME_SHOWN) return name;
+  const letters = [...new Intl.Segmenter().segment(name)];
+  return letters.length > NAME_SHOWN ? `${name.slice(0, letters[NAME_SHOWN - 1].index)}…` : name;
 }

@@ -27,7 +27,7 @@ class Mark {
     this.grid = /** @type {TensorInfo} */ (tensorOf(layout, this.param)).grid;
     const about = `${paramLabel(this.param)}: ${describeParam(layout, this.param)}`;
     this.number = el("span", { class: "net-number" });
-    this.flag = el("bdi", { class: "net-flag" });
+    this.flag = el("span", { class: "net-flag" });
     this.tag = el("div", { class: `net-value is-${this.param.kind}`, title: about }, this.flag, this.number);
     Object.assign(this.tag.dataset, { position, param: paramLabel(this.param) });
     this.wire = this.param.kind === "weight" ? svg("path", { class: "net-wire" }) : null;

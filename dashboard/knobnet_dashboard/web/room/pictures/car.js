@@ -19,6 +19,7 @@ const SENSORS = [
 const SPEED = 4; // the fifth input, where there is one
 const REACH = 48;
 const PEDAL = { top: 22, height: 62, width: 30 };
+const LETTERS = 12; // units of the drawing, and the fewest pixels
 const FULL_LOCK = 100; // degrees
 
 /** @param {Scope} scope @param {HTMLElement} card */
@@ -82,6 +83,8 @@ export function mount(scope, card) {
   );
   const head = cardHead("The car", el("small", { class: "muted" }, "drag the traffic"));
   scope.show(card, head, div("room-canvas", drawing));
+  const fitLetters = () => (drawing.style.fontSize = `${LETTERS / Math.min(1, drawing.getScreenCTM()?.a || 1)}px`);
+  scope.paint([], fitLetters, card);
 
   scope.paint(["frame", "caseIndex", "trial"], () => {
     const outputs = context.trial?.outputs ?? shown(context).frame.outputs[context.caseIndex];

@@ -1,0 +1,42 @@
+/** What is wrong with the page as it now is. This is one expression, which the tests evaluate after axe-core. */
+
+async () => {
+  const LEAST_PIXELS = 12;
+  const RIGHT_TO_LEFT = /[\p{sc=Arab}\p{sc=Hebr}]/u;
+  const found = [];
+  const note = (rule, element, detail) => {
+    const ours = !document.querySelector(".stApp") || element.closest(".knobnet, [popover], .form-outcome");
+    found.push({ rule, streamlit: !ours, where: element.outerHTML.slice(0, 140), detail });
+  };
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  for (const animation of document.getAnimations()) animation.cancel();
+
+  // axe cannot judge text on a gradient, so each gives way to its first colour, which is its lightest.
+  const flattened = [...document.querySelectorAll(".stage, .board-lcd")];
+  for (const element of flattened)
+    element.style.background = getComputedStyle(element).backgroundImage.match(/rgb\(.*?\)/)[0];
+  const { violations } = await axe.run({ resultTypes: ["violations"], elementRef: true, preload: false });
+  for (const element of flattened) element.style.background = "";
+  for (const { id, nodes } of violations) for (const node of nodes) note(id, node.element, node.failureSummary);
+
+  for (const element of document.body.querySelectorAll("*")) {
+    if (!element.checkVisibility({ visibilityProperty: true }) || element.matches("title, style, script")) continue;
+    const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : "")).join("");
+    const scale = element instanceof SVGTextElement ? element.getScreenCTM().a : 1;
+    for (const part of [null, "::before", "::after"]) {
+      const style = getComputedStyle(element, part);
+      const written = part ? /^"\s*[^\s"]/.test(style.content) : own.trim() || element.matches("input, select");
+      const pixels = parseFloat(style.fontSize) * scale;
+      if (written && pixels > 0 && pixels < LEAST_PIXELS - 0.05) note("text-size", element, `${pixels} px`);
+    }
+    const { direction, unicodeBidi } = getComputedStyle(element);
+    const cared = direction === "rtl" || unicodeBidi === "plaintext" || own.includes("\u2067");
+    if (RIGHT_TO_LEFT.test(own) && !cared) note("direction", element, own);
+  }
+
+  for (const { canvas, text, font } of window.canvasLabels.splice(0)) {
+    if (parseFloat(font.match(/[\d.]+px/)) < LEAST_PIXELS) note("text-size", canvas, `${text} in ${font}`);
+    if (RIGHT_TO_LEFT.test(text) && !text.includes("\u2067")) note("direction", canvas, text);
+  }
+  return found;
+};
