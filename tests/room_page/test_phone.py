@@ -27,7 +27,7 @@ def expect_one_screen(page):
 
 
 def test_a_phone_on_an_insecure_origin_plays_on_one_light_screen(make_room):
-    page = make_room().play(on_classroom_network, **PHONE)
+    page = make_room().play(on_classroom_network, **PHONE | {"viewport": {"width": 390, "height": 720}})
     assert not page.evaluate("isSecureContext")
     expect_one_screen(page)
 
