@@ -104,7 +104,7 @@ def test_a_contest_from_the_lobby_to_the_result(make_room):
 def test_among_many_wires_a_press_picks_the_one_that_it_is_on(make_room, screen):
     page = make_room("car-wiring-2").play(**screen)
     press = page.touchscreen.tap if screen else page.mouse.click
-    for wire, share, name in [(1, 0.7, "w1.1.2"), (14, 0.3, "w1.3.5"), (5, 0.75, "w1.2.1"), (17, 0.75, "w1.4.3")]:
+    for wire, share, name in [(1, 0.15, "w1.1.2"), (14, 0.3, "w1.3.5"), (5, 0.75, "w1.2.1"), (17, 0.75, "w1.4.3")]:
         script = """(wire, share) => {
             const {x, y} = wire.getPointAtLength(share * wire.getTotalLength()).matrixTransform(wire.getScreenCTM());
             return [x, y];

@@ -28,8 +28,9 @@ def expect_playable(page):
         assert page.locator(".room-columns").evaluate("cards => cards.scrollTop") == 0
 
 
-def test_on_a_play_page_with_a_hint_and_in_a_long_lesson(school):
+def test_at_a_first_visit_with_a_hint_and_in_a_long_lesson(school):
     page = school.play(**phone())
+    expect(page.get_by_role("button", name="Start lesson 1")).to_be_in_viewport(ratio=0.99)
     expect_playable(page)
 
     school.call(SetHints("full", "main"))
@@ -47,6 +48,16 @@ def test_on_a_play_page_with_a_hint_and_in_a_long_lesson(school):
 
     school.teach(page, "01-neuron")
     expect(page.locator(".net-value")).to_have_count(2)
+    expect_playable(page)
+
+
+def test_for_a_student_in_class_and_at_homework(school):
+    page = school.student(f"{NAMES[0]} {NAMES[1]}", **phone())
+    expect(page.get_by_role("link", name="My code")).to_be_in_viewport(ratio=0.99)
+    expect_playable(page)
+
+    page.get_by_role("button", name="Work on my own").click()
+    expect(page.get_by_role("button", name="Back to the class")).to_be_in_viewport(ratio=0.99)
     expect_playable(page)
 
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from knobnet_shared.commands.classroom import RenameBoard, SetClass
+from knobnet_shared.commands.classroom import NewClass, RenameBoard, SetClass
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import MakeRoom, SetHints, SwitchChallenge
 from knobnet_shared.commands.workshop import AddChallenge
@@ -42,6 +42,15 @@ def doors(school):
     yield "name", page
     click(page, "Join")
     yield "joined", settled(page, ".net-number")
+    page.get_by_role("link", name="My code").click()
+    yield "my-code", settled(page, ".door-qr")
+    page.goto(f"{school.system.url}/me/AAA-AAA-AAA")
+    yield "wrong-personal-code", settled(page, ".problem")
+    host.goto(f"{school.system.url}/host/cards")
+    yield "cards", settled(host, ".code-card")
+    school.call(NewClass())
+    page.goto(f"{school.system.url}/play")
+    yield "class-is-off", settled(page, ".student-bar button")
 
 
 def panels(school):
@@ -77,6 +86,14 @@ def lessons(school):
         for device, page in pages.items():
             school.teach(page, lesson)
             yield f"{device}-{lesson}", page
+    for device, page in pages.items():
+        school.teach(page, "98-quiz")
+        yield f"{device}-markdown", settled(page, ".guide-text table")
+        click(page, "واحد!")
+        yield f"{device}-wrong-answer", settled(page, ".is-wrong")
+    host = school.host()
+    go(host, "Lessons")
+    yield "answers", settled(host, ".class-table td", "text=واحد!")
 
 
 def host_pages(school):

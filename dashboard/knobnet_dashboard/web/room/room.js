@@ -132,7 +132,9 @@ function mountParts(scope, root, themeSwitch, workshop) {
     root.dataset.display = layout.display;
     root.dataset.open = context.panel ?? "";
     // The chart makes way for a picture by lying under the network, unless the network or a panel needs the height.
-    const low = fitsDiagram(layout) && layout.tensors.every(({ shape }) => Math.max(...shape) <= LOW_NETWORK);
+    const tallest = Math.max(...layout.tensors.flatMap(({ shape }) => shape));
+    const low = fitsDiagram(layout) && tallest <= LOW_NETWORK;
+    root.classList.toggle("is-one-row", tallest === 1);
     const under = picture() && low && context.panel === null;
     if (under && cards.loss.parentElement !== middle) tabs.before(cards.loss);
     if (!under && cards.loss.parentElement !== right) right.prepend(cards.loss);
