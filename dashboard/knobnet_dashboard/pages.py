@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from knobnet_shared.formatting import format_loss, format_number, format_short
+from knobnet_shared.formatting import format_loss, format_number
 
 COOKIE_DAYS = 30
 templates = Environment(
@@ -17,7 +17,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(loss=format_loss, number=format_number, short=format_short)
+templates.filters.update(loss=format_loss, number=format_number)
 
 
 def base_of(request: Request) -> str:

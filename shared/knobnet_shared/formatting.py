@@ -4,6 +4,8 @@ import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
+LARGE_LOSS = 1e7  # from here on it has an exponent, as the squared error of a price does
+
 _WHOLE_FROM = 1000
 _EXPONENT_FROM = 1e12
 _MOST_DECIMALS = 6
@@ -59,8 +61,8 @@ def format_value(value: float, step: float | None = None) -> str:
 
 def format_loss(loss: float) -> str:
     """A loss that is not 0 never looks like 0."""
-    if _NOISE < loss < 1e-4 or loss >= 1e7:
-        return format_exponent(loss)
+    if _NOISE < loss < 1e-4 or loss >= LARGE_LOSS:
+        return format_exponent(loss, 2 if loss < 1 else 3)
     return format_number(loss, 1 if loss >= 100 else 3 if loss >= 10 else 4)
 
 

@@ -7,6 +7,7 @@ from knobnet_shared.commands.classroom import MakeLink
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
 from tests.dashboard.host_page import click, go
 from tests.room_page.pages import middle
+from tests.support.browser import PHONE, on_classroom_network
 
 # The second click comes when the page has changed, so this keeps the half second from passing on a busy computer.
 WITH_TIME_STOPPED = """() => {
@@ -86,3 +87,35 @@ def test_forms_menus_and_lists_take_a_double_click_as_one(page, school, asked, c
     expect(named(page, "Start")).to_be_visible()
     expect(page.locator(".form-outcome")).to_have_count(0)
     assert [contest["phase"] for contest in class_view()["contests"].values() if not contest["archived"]] == ["lobby"]
+
+
+def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, class_view):
+    go(page, "Contests")
+    button, service = named(page, "Open the lobby"), school.part("service")
+    expect(button).to_be_visible()
+    service.suspend()
+    try:
+        button.press("Enter")
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "running")
+        button.press("Enter")
+    finally:
+        service.resume()
+    expect(named(page, "Start")).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    assert page.locator(".form-outcome").count() == 0
+    assert [contest["phase"] for contest in class_view()["contests"].values() if not contest["archived"]] == ["lobby"]
+
+
+def test_a_double_tap_joins_once_and_does_not_undo_its_own_first_tap(school, open_page, invitation, class_view):
+    phone = open_page(on_classroom_network(f"{school.url}/j/{invitation()['code']}"), **PHONE)
+    phone.get_by_label("Your name").fill("Amira")
+    named(phone, "Join").dblclick()
+    named(phone, "Work on my own").scroll_into_view_if_needed()
+    phone.evaluate(WITH_TIME_STOPPED)
+    phone.evaluate("window.presses = []; addEventListener('click', ({target}) => presses.push(target.textContent))")
+    spot = middle(named(phone, "Work on my own"))
+    phone.touchscreen.tap(*spot)
+    expect(named(phone, "Back to the class")).to_be_visible()
+    phone.touchscreen.tap(*spot)
+    assert phone.evaluate("presses") == ["Work on my own"]
+    assert [student["name"] for student in class_view()["students"].values()] == ["Amira"]

@@ -1,7 +1,7 @@
 /** A round as it happens: the teams slide past each other, beside their loss curves. */
 
 import { div, el, fill, keyedList, setText, stretchedChart, svg } from "../dom.js";
-import { counted, formatClock, formatLoss, formatShort } from "../room/format.js";
+import { counted, formatClock, formatLoss, formatLossTick } from "../room/format.js";
 import { stepPath } from "./figures.js";
 import { teamLook } from "./teams.js";
 
@@ -95,7 +95,7 @@ function curves() {
       return el("span", { style: `left: ${100 * x}%; bottom: ${100 * y}%; color: ${colour}` }, sign);
     });
     fill(heads, signs);
-    setText(top, `Loss ${formatShort(frame.highest)}`);
+    setText(top, `Loss ${formatLossTick(frame.highest)}`);
     setText(end, formatClock(seconds));
     setText(note, round.rival ? "Dashed: gradient descent, not ranked" : "");
   }

@@ -1,13 +1,13 @@
 /** Numbers as people read them. knobnet_shared/formatting.py does the same; tests/fixtures/numbers.json holds both to it. */
 
+const LARGE_LOSS = 1e7; // from here on it has an exponent, as the squared error of a price does
 const WHOLE_FROM = 1000;
 const EXPONENT_FROM = 1e12;
 const MOST_DECIMALS = 6;
 const NOISE = 1e-12; // what is left of 0 after arithmetic
 
-/** @type {Intl.NumberFormat[]} By their decimals. Making one is slow. */
-const fixed = [];
-/** @type {Intl.NumberFormat | undefined} */ let scientific;
+/** @type {Intl.NumberFormat[]} By their decimals. Making one is slow. */ const fixed = [];
+/** @type {Intl.NumberFormat[]} By their digits. */ const scientific = [];
 
 /**
  * With a true minus sign, commas between the thousands, and never "−0.00". A half rounds away from zero.
@@ -22,14 +22,11 @@ function formatFixed(value, decimals) {
 }
 
 /** @param {number} value Such as 3.3e15. */
-function formatExponent(value) {
+function formatExponent(value, digits = 2) {
   if (!Number.isFinite(value)) return "–";
-  scientific ??= new Intl.NumberFormat("en", {
-    notation: "scientific",
-    minimumFractionDigits: 1,
-    maximumFractionDigits: 1,
-  });
-  return scientific.format(value).replace("E", "e").replaceAll("-", "−");
+  const decimals = { minimumFractionDigits: digits - 1, maximumFractionDigits: digits - 1 };
+  scientific[digits] ??= new Intl.NumberFormat("en", { ...decimals, notation: "scientific" });
+  return scientific[digits].format(value).replace("E", "e").replaceAll("-", "−");
 }
 
 /** @param {number} value An output, or anything else that was worked out. Large numbers drop their decimals. */
@@ -61,8 +58,13 @@ export function formatValue(value, step) {
 
 /** @param {number} loss A loss that is not 0 never looks like 0. */
 export function formatLoss(loss) {
-  if ((loss > NOISE && loss < 1e-4) || loss >= 1e7) return formatExponent(loss);
+  if ((loss > NOISE && loss < 1e-4) || loss >= LARGE_LOSS) return formatExponent(loss, loss < 1 ? 2 : 3);
   return formatNumber(loss, loss >= 100 ? 1 : loss >= 10 ? 3 : 4);
+}
+
+/** @param {number} loss On a chart's axis, so without trailing zeros. */
+export function formatLossTick(loss) {
+  return (loss >= LARGE_LOSS ? formatLoss(loss) : formatShort(loss)).replace(/\.?0+e/, "e");
 }
 
 /** @param {number} step The decimals that tell a grid's values apart; at least two. */

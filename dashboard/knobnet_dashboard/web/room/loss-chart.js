@@ -2,7 +2,7 @@
 
 import { div, el } from "../dom.js";
 import { cardHead, legendKey } from "./card.js";
-import { formatClock, formatLoss, formatShort } from "./format.js";
+import { formatClock, formatLoss, formatLossTick } from "./format.js";
 import { Plot, roundTicks } from "./plot.js";
 import { shown } from "./scope.js";
 
@@ -35,7 +35,12 @@ export function mount(scope, card) {
       canvas,
       palette,
       { low: 0, high: end, ticks: timeTicks(end), label: formatClock },
-      { low, high, ticks: roundTicks(low, high, Math.min(3, high - low)), label: (power) => formatShort(10 ** power) },
+      {
+        low,
+        high,
+        ticks: roundTicks(low, high, Math.min(3, high - low)),
+        label: (power) => formatLossTick(10 ** power),
+      },
     );
     plot.rule();
     plot.line(rival, palette.good, 0.14, true);

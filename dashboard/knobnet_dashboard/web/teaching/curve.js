@@ -1,7 +1,7 @@
 /** The loss over the selected knob's whole range, with the present position on it. */
 
 import { el, setText } from "../dom.js";
-import { clamp, formatLoss, formatNumber, formatShort } from "../room/format.js";
+import { clamp, formatLoss, formatLossTick, formatNumber, formatShort } from "../room/format.js";
 import { positionOf, sameParam } from "../room/params.js";
 import { Plot, roundTicks } from "../room/plot.js";
 import { chosenParam, shown } from "../room/scope.js";
@@ -40,7 +40,7 @@ export function showCurve(scope, card) {
       canvas,
       palette,
       { low, high, ticks: roundTicks(low, high, 6), label: formatShort },
-      { low: floor, high: top, ticks: roundTicks(floor, top, 3), label: formatShort },
+      { low: floor, high: top, ticks: roundTicks(floor, top, 3), label: formatLossTick },
     );
     const reach = (high - low) / 9;
     plot.rule();

@@ -4,7 +4,7 @@ import numpy as np
 
 from knobnet_service.network import Array, Scorer
 from knobnet_service.tasks.challenges.spec import Solved
-from knobnet_shared.formatting import format_exact
+from knobnet_shared.formatting import LARGE_LOSS, format_exact, format_loss
 
 SLACK = 1e-9  # 0.85 is within 0.15 of 1, whatever binary fractions say
 TRUTH_TABLE = 64  # cases
@@ -46,5 +46,6 @@ def in_words(rule: Solved) -> str:
             else f"{format_exact(rule.accuracy * 100)}% of answers are right"
         )
     if rule.loss is not None:
-        parts.append(f"the loss is {format_exact(rule.loss)} or less")
+        limit = format_exact(rule.loss) if rule.loss < LARGE_LOSS else format_loss(rule.loss)
+        parts.append(f"the loss is {limit} or less")
     return f"Solved when {' and '.join(parts)}."

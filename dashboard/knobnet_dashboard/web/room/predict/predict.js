@@ -50,7 +50,7 @@ function form(scope) {
   let written = "";
   scope.on(["trial", "caseIndex"], () => {
     const inputs = (context.trial?.inputs ?? train.inputs[context.caseIndex] ?? []).map((value) =>
-      Number(value.toPrecision(context.trial ? 12 : 3)),
+      Number(value.toPrecision(context.trial || Math.abs(value) >= 100 ? 12 : 3)),
     );
     if (String(inputs) === written) return;
     written = String(inputs);
