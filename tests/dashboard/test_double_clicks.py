@@ -89,21 +89,26 @@ def test_forms_menus_and_lists_take_a_double_click_as_one(page, school, asked, c
     assert [contest["phase"] for contest in class_view()["contests"].values() if not contest["archived"]] == ["lobby"]
 
 
-def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, class_view):
-    go(page, "Contests")
-    button, service = named(page, "Open the lobby"), school.part("service")
-    expect(button).to_be_visible()
+def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, host):
+    model = {"name": "xor.onnx", "mimeType": "model/onnx", "buffer": host.get("/host/networks/main.onnx").content}
+    go(page, "Workshop")
+    page.get_by_text("Upload a model").click()
+    form = page.get_by_test_id("stForm").filter(has_text="Load it")
+    form.locator("input[type=file]").set_input_files(model)
+    expect(form.get_by_text("xor.onnx")).to_be_visible()
+    app, service = page.get_by_test_id("stApp"), school.part("service")
+    expect(named(page, "Load it")).to_be_enabled()
+    expect(app).to_have_attribute("data-test-script-state", "notRunning")
     service.suspend()
     try:
-        button.press("Enter")
-        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "running")
-        button.press("Enter")
+        for _ in range(2):
+            named(page, "Load it").press("Enter")
+            expect(app).not_to_have_attribute("data-test-script-state", "notRunning")
     finally:
         service.resume()
-    expect(named(page, "Start")).to_be_visible()
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    assert page.locator(".form-outcome").count() == 0
-    assert [contest["phase"] for contest in class_view()["contests"].values() if not contest["archived"]] == ["lobby"]
+    expect(named(page, "Keep as a challenge")).to_be_visible()
+    expect(app).to_have_attribute("data-test-script-state", "notRunning")
+    assert page.locator(".form-outcome").inner_text().startswith("Loaded xor.onnx.")
 
 
 def test_a_double_tap_joins_once_and_does_not_undo_its_own_first_tap(school, open_page, invitation, class_view):
