@@ -18,6 +18,9 @@ def format_fixed(value: float, decimals: int) -> str:
     """With a true minus sign, commas between the thousands, and never "−0.00". A half rounds away from zero."""
     if not math.isfinite(value):
         return "–"
+    scaled = abs(value) * 10**decimals
+    if scaled < 1e9 and abs(scaled % 1 - 0.5) > 1e-5:  # no half, so the float rounds as its decimals do, and sooner
+        return f"{'−' if value < 0 and scaled > 0.5 else ''}{abs(value):,.{decimals}f}"
     rounded = _decimal(abs(value)).quantize(Decimal(1).scaleb(-decimals), context=_AS_AT_SCHOOL)
     return f"{'−' if value < 0 and rounded else ''}{rounded:,f}"
 

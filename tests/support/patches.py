@@ -7,7 +7,7 @@ def patched(old, patch):
     if isinstance(patch, list):
         return patch[0]
     if isinstance(old, dict):
-        return old | {key: patched(old[key], inner) for key, inner in patch.items()}
+        return old | {key: patched(old.get(key), inner) for key, inner in patch.items()}
     new = list(old)
     for index, inner in ((int(key), inner) for key, inner in patch.items()):
         new[index : index + 1] = [patched(old[index] if index < len(old) else None, inner)]

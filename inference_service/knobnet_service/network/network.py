@@ -120,6 +120,13 @@ class Network:
         return self.tunable[layer].weight if kind == "weight" else self.tunable[layer].bias
 
     def get(self, param: Param) -> float:
+        """Each knob event asks many times, so the checks are left to numpy until it complains."""
+        try:
+            tensor = getattr(self.tunable[param.layer], param.kind)
+            if len(param.index) == tensor.ndim and param.kind in architecture.TENSORS:
+                return float(tensor.item(*param.index))
+        except (IndexError, AttributeError, TypeError, OverflowError):
+            pass
         return float(self._tensor_of(param)[tuple(param.index)])
 
     def set(self, param: Param, value: float) -> None:

@@ -61,7 +61,7 @@ class Feature:
         return ()
 
     def tick(self) -> None:
-        """Called twenty times a second."""
+        """Called twenty times a second, and less often beyond a hundred rooms."""
 
     def handlers(self) -> dict[type[Command[Any]], Handler]:
         return dict(self._bind(method) for method in vars(type(self)).values() if _is_handler(method))

@@ -8,8 +8,11 @@ from typing import Any
 
 def patch_between(old: Any, new: Any) -> Any:
     """For two plain JSON values that differ."""
-    if type(old) is type(new) is dict and old.keys() == new.keys():
-        return {key: patch_between(old[key], value) for key, value in new.items() if value != old[key]}
+    if not isinstance(old, (dict, list)):
+        return [new]
+    if type(old) is type(new) is dict and list(old) == list(new)[: len(old)]:
+        differing = (key for key, value in new.items() if key not in old or value != old[key])
+        return {key: patch_between(old.get(key), new[key]) for key in differing}
     if type(old) is type(new) is list and 0 < len(old) <= len(new):
         changed = [index for index, value in enumerate(old) if value != new[index]]
         if type(new[0]) is dict or 2 * (len(changed) + len(new) - len(old)) <= len(new):

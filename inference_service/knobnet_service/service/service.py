@@ -22,6 +22,7 @@ from knobnet_shared.topics import ALL_SEATS, BOARD_INPUTS, Topics
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.05
+_TICK_SECONDS_PER_ROOM = 0.0005  # a tick visits each room, so a hall has fewer
 _PULSE_SECONDS = 0.3  # the dashboard hears something this often, and tells the pages when it does not
 _SMALL_DIRECTORY = 60  # boards; a larger directory collects changes for a while
 _DIRECTORY_SECONDS_PER_BOARD = 0.00025
@@ -76,17 +77,17 @@ class Service:
         self._jobs.run_ready()
         self.core.context.scores.settle()
         if now >= self._next_tick:
-            self._next_tick = now + TICK_SECONDS
+            self._next_tick = now + max(TICK_SECONDS, len(self.core.rooms.by_id) * _TICK_SECONDS_PER_ROOM)
             self.core.tick()
         if not self._recovery.commit():
             self.connected()
         core = self.core
         lcds = due_lcds(core.boards, core.captions, core.context)
         yield [*self._lcds(lcds), *self._replies(), *self._answers()]
-        self.next_batch, updates = self._next_tick, []
+        self.next_batch, updates = min(self._next_tick, now + TICK_SECONDS), []
         if self._directory_sent == core.context.listing.number:  # it decides who may see the feeds, so it goes first
             updates = list(batched(update.line() for update in core.feeds.collect(knobs=len(lcds))))
-            self.next_batch = min(self._next_tick, now + core.feeds.wait)
+            self.next_batch = min(self.next_batch, now + core.feeds.wait)
         if updates or now >= self._next_pulse:
             self._next_pulse = now + _PULSE_SECONDS
             yield [Outgoing(self._topics.feed("updates"), batch, "newest", "dashboard") for batch in updates or [b""]]

@@ -34,6 +34,8 @@ class Advice:
         self._progress_at = room.run.score.loss, room.run.count
         self._cursors: tuple[int, set[Param]] = -1, set()
         self._plan: Plan | None = None
+        self._left: dict[Param, float] = {}  # of the plan's moves
+        self._remaining_at: object = None
         self._goal: Array = np.empty(0)  # all the weights, once the plan is carried out
 
     @property
@@ -113,15 +115,21 @@ class Advice:
 
     def _open_to(self, board: Board, remaining: dict[Param, float]) -> Iterator[Param]:
         """In the plan's order, but a knob that the board is turning comes first, and those of teammates last."""
+        if board.turned in remaining and not self.room.barred(board.id, board.turned):
+            yield board.turned
         if self._cursors[0] != (batch := self.room.context.clock.batch):  # once for a whole crowd
             self._cursors = batch, {other.param for other in self.room.members.values() if other.online}
         taken = self._cursors[1] - {board.param}
-        order = sorted(remaining, key=lambda param: (param != board.turned, param in taken))
-        return (param for param in order if not self.room.barred(board.id, param))
+        order = sorted(remaining, key=taken.__contains__) if taken else remaining
+        yield from (param for param in order if not self.room.barred(board.id, param))
 
     def _remaining(self) -> dict[Param, float]:
-        network, moves = self.room.run.network, self._plan.moves if self._plan else {}
-        return {param: value for param, value in moves.items() if abs(network.get(param) - value) > 1e-9}
+        run, plan = self.room.run, self._plan
+        if self._remaining_at != (run.edits, plan):
+            moves = plan.moves.items() if plan else ()
+            self._left = {param: value for param, value in moves if abs(run.network.get(param) - value) > 1e-9}
+            self._remaining_at = run.edits, plan
+        return self._left
 
 
 def premises(room: Room) -> tuple[object, ...]:

@@ -38,7 +38,7 @@ class LessonPages(Feature):
         def state(room: Room) -> object:
             return self.marking.news.number, self.folder.revision, self.listing.number, room.hints
 
-        yield self.rooms.source(feeds.LESSON, self._view, state, 0.1)
+        yield self.rooms.source(feeds.LESSON, self._view, state, _interval, 4000)
 
     @handles
     async def picture(self, command: LessonPicture) -> bytes:
@@ -96,3 +96,8 @@ class LessonPages(Feature):
             afterwards=marked_up(lesson.afterwards) if attempt.reached and (through or not lesson.questions) else [],
             next=self.folder.after(attempt.lesson),
         )
+
+
+def _interval(room: Room) -> float:
+    """It lists each member."""
+    return max(0.1, len(room.members) / 300)

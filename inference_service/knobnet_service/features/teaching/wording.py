@@ -1,6 +1,7 @@
 """What the coach says. On a 16-column LCD, nine characters fit beside the loss."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from knobnet_service.features.teaching.diagnoses import Finding, Trouble
 from knobnet_service.features.teaching.steps import neuron
@@ -55,6 +56,7 @@ def which_way(param: Param, value: float, target: float, escaping: bool) -> Hint
     return Hint(way, f"Turn {label(param)} {way}", detail, (f"turn {way}",))
 
 
+@lru_cache(maxsize=4096)
 def go_to(param: Param, target: float, step: float, detail: str) -> Hint:
     name = label(param)
     headline = f"Next: {name} to {format_value(target, step)}"
@@ -62,7 +64,11 @@ def go_to(param: Param, target: float, step: float, detail: str) -> Hint:
 
 
 def turn_to(param: Param, value: float, target: float, step: float, detail: str) -> Hint:
-    way: Sign = "up" if target > value else "down"
+    return _turn_to(param, "up" if target > value else "down", target, step, detail)
+
+
+@lru_cache(maxsize=4096)
+def _turn_to(param: Param, way: Sign, target: float, step: float, detail: str) -> Hint:
     text = value_text(target, step)
     headline = f"Turn {label(param)} {way} to {format_value(target, step)}"
     return Hint(way, headline, detail, (f"turn {way} to {text}", f"to {text}"), param, target)

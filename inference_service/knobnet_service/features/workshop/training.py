@@ -53,7 +53,7 @@ class Trainers(Feature):
         self._trainers: WeakKeyDictionary[Run, _Trainer] = WeakKeyDictionary()
 
     def sources(self) -> Iterator[Source[Any, Any]]:
-        yield self._rooms.source(feeds.TRAINING, self._view, lambda room: room.revision, 0.1)
+        yield self._rooms.source(feeds.TRAINING, self._view, self._view, 0.1)
 
     def tick(self) -> None:
         for room in self._rooms if self._trainers else ():
@@ -106,7 +106,7 @@ class Trainers(Feature):
 
     def _view(self, room: Room) -> Training:
         trainer, run = self._of(room), room.run
-        steps, recipe = trainer.state.steps if trainer.state else 0, asdict(trainer.recipe)
+        steps, recipe = trainer.state.steps if trainer.state else 0, vars(trainer.recipe)
         return Training(run.id, trainer.playing, steps, recipe, bool(trainer.undoable), bool(run.rival), trainer.notice)
 
     def _interrupt(self, room: Room, playing: bool) -> None:

@@ -1,10 +1,13 @@
 """How numbers are made to fit an LCD."""
 
+from functools import lru_cache
+
 from knobnet_shared.formatting import format_exponent, format_fixed, format_value, plain
 
 _TWO_DECIMALS_FROM = 1000
 
 
+@lru_cache(maxsize=4096)
 def value_text(value: float, step: float) -> str:
     """With its sign, and at least two decimals."""
     text = plain(format_value(value, step) if abs(value) < _TWO_DECIMALS_FROM else format_fixed(value, 2))
