@@ -64,16 +64,17 @@ window.timeWord = (count) =>
     return nextFrame();
   });
 
-window.framesPerSecond = async (busy) => {
-  const [frames, map, start] = [180, byTestId("heat-maps").querySelector("canvas"), performance.now()];
+/** Animation frames, and how often the heat map shows new weights. */
+window.perSecond = async () => {
+  const [frames, maps, start, versions] = [300, byTestId("heat-maps"), performance.now(), new Set()];
+  const map = maps.querySelector("canvas");
   const { x, y, width, height } = map.getBoundingClientRect();
   for (let frame = 0; frame < frames; frame++) {
     const inward = frame % 24 < 12;
-    if (busy) {
-      map.dispatchEvent(new WheelEvent("wheel", { deltaY: inward ? -1 : 1, clientX: x + width / 2, clientY: y + height / 2 }));
-      press(inward ? "ArrowUp" : "ArrowDown");
-    }
+    map.dispatchEvent(new WheelEvent("wheel", { deltaY: inward ? -1 : 1, clientX: x + width / 2, clientY: y + height / 2 }));
+    press(inward ? "ArrowUp" : "ArrowDown");
     await nextFrame();
+    versions.add(maps.dataset.version);
   }
-  return (1000 * frames) / (performance.now() - start);
+  return [frames, versions.size - 1].map((count) => (1000 * count) / (performance.now() - start));
 };

@@ -8,7 +8,7 @@ pictures are the new ones (the page cannot see the compositor's last step, to th
 Presses fall at random points of the screen's refresh; the figure is the median of 100.
 The yardstick is the same clock around a key press that only changes a word on the page.
 
-For a network of MNIST's size, the figure is the frames a second while its heat map is zoomed and its weights change.
+For a network of MNIST's size, the figure is how often its heat map shows new weights, while it is zoomed and tuned.
 """
 
 import statistics
@@ -61,8 +61,12 @@ def _large_network(system: System, page: Page) -> Row:
     network.randomize(np.random.default_rng(0))
     system.call(ImportModel("main", "large.safetensors"), encode(network, ".safetensors"))
     page.wait_for_selector("[data-testid=heat-maps][data-version]")
-    busy, idle = (page.evaluate("busy => framesPerSecond(busy)", busy) for busy in (True, False))
-    return Row(f"Zooming and tuning {network.size:,} parameters", f"{busy:.0f} frames/s", f"idle: {idle:.0f} frames/s")
+    frames, changes = page.evaluate("perSecond()")
+    return Row(
+        f"Zooming and tuning {network.size:,} parameters",
+        f"the heat map has new weights {changes:.1f} times a second",
+        f"the zoom has {frames:.0f} frames a second",
+    )
 
 
 if __name__ == "__main__":

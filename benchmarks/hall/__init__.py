@@ -7,7 +7,7 @@ leaderboard, half a team's room. The yardstick is a paho client that sends each 
 
 from collections.abc import Iterator
 
-from benchmarks.hall import load, phones, trouble
+from benchmarks.hall import load, trouble
 from benchmarks.report import Row
 
 
@@ -15,4 +15,3 @@ def run() -> Iterator[Row]:
     yield from load.rows()
     yield load.echo_limit()
     yield from trouble.rows()
-    yield from phones.rows()

@@ -1,7 +1,6 @@
-"""Browsers' sockets without the browsers: leaderboards that are watched, and phones that turn."""
+"""Browsers' sockets without the browsers: leaderboards and rooms that are watched."""
 
 import asyncio
-import contextlib
 import json
 import time
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.hall.crowd import Outcome, Turner
 from knobnet_shared.settings import Login
+from tests.support.patches import take_in
 
 PROBE_TEAM = "probe"
 _PROBE_GAP_SECONDS = 0.37  # four parameters in turn, so each has rested before it is turned again
@@ -39,9 +39,10 @@ async def _watch(pages: list[Page], probe: Login, seconds: float) -> Outcome:
     outcome, made, turner = Outcome(), [], Turner(probe, 0)
 
     async def read_leaderboard() -> None:
-        before = None
+        before, seen = None, {}
         async for text in sockets[0]:
-            if view := json.loads(text).get("view"):
+            take_in(seen, text)
+            if view := seen.get(pages[0].feeds[0]):
                 moves = next(standing["moves"] for standing in view["standings"] if standing["team"] == PROBE_TEAM)
                 before = moves if before is None else before
                 outcome.waits += [(at, time.monotonic() - at) for at in made[len(outcome.waits) : moves - before]]
@@ -64,40 +65,4 @@ async def _watch(pages: list[Page], probe: Login, seconds: float) -> Outcome:
         reader.cancel()
     for socket in sockets:
         socket.transport.abort()
-    return outcome
-
-
-def turn_phones(phones: list[Page], projector: Page, seconds: float, per_second: float) -> Outcome:
-    """Each phone turns without a pause. The waits are from its event to the LCD message that has handled it."""
-    return asyncio.run(_turn_phones(phones, projector, seconds, per_second))
-
-
-async def _turn_phones(phones: list[Page], projector: Page, seconds: float, per_second: float) -> Outcome:
-    outcome, end = Outcome(), time.monotonic() + 2 + seconds
-
-    async def play(page: Page, number: int) -> None:
-        socket, answered = await page.open(), asyncio.Event()
-        seq = 0
-
-        async def read() -> None:
-            nonlocal seq
-            async for text in socket:
-                if text[:6] == '{"lcd"' and (handled := json.loads(text)["lcd"]["seq"] or 0) > seq:
-                    seq = handled
-                    answered.set()
-
-        reader = asyncio.create_task(read())
-        await asyncio.sleep(end - seconds - time.monotonic() + number / len(phones) / per_second)
-        while page is not projector and (sent := time.monotonic()) < end:
-            answered.clear()
-            await socket.send(json.dumps({"send": "knob", "payload": {"knob": 0, "delta": 1 if seq % 20 < 10 else -1}}))
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(answered.wait(), 5)
-            outcome.waits.append((sent, time.monotonic() - sent))
-            await asyncio.sleep(sent + 1 / per_second - time.monotonic())
-        await asyncio.sleep(end - time.monotonic())
-        reader.cancel()
-        socket.transport.abort()
-
-    await asyncio.gather(*(play(page, number) for number, page in enumerate([*phones, projector])))
     return outcome

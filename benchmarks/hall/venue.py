@@ -65,13 +65,12 @@ class Venue:
 
 
 @contextmanager
-def venue(boards: int, broker: str = "mosquitto") -> Iterator[Venue]:
+def venue(boards: int) -> Iterator[Venue]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        System(folder, broker) as system,
+        System(folder) as system,
         ProcessPoolExecutor(3, multiprocessing.get_context("spawn")) as helpers,
     ):
-        if broker == "mosquitto":
-            with (run_folder(system.data) / "acl").open("a") as acl:  # read again with the new accounts
-                acl.write("pattern readwrite echo/#\n")
+        with (run_folder(system.data) / "acl").open("a") as acl:  # read again with the new accounts
+            acl.write("pattern readwrite echo/#\n")
         yield Venue(system, helpers, boards)

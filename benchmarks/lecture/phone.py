@@ -12,6 +12,8 @@ from benchmarks.lecture.socket import Socket
 from tests.support.patches import patched
 
 MOVES_PER_SECOND, DRAG_SECONDS, REST_SECONDS = 20, 2, 2
+TURN = b'{"send":"knob","payload":{"knob":0,"delta":%d,"held":true}}'
+LET_GO = b'{"send":"knob","payload":{"knob":0,"delta":0,"held":false}}'
 
 
 def feeds_for(status: dict[str, Any], layout: Any, frame: Any, place: int | None) -> set[str]:
@@ -52,12 +54,12 @@ class Phone:
             value = self.unanswered[-1][1] if self.unanswered else value
             way, self._dragging = 1 if value < (low + high) / 2 else -1, True
             for number in range(1, MOVES_PER_SECOND * DRAG_SECONDS + 1):
-                self.socket.send(b'{"send":"knob","payload":{"knob":0,"delta":%d,"held":true}}' % way)
+                self.socket.send(TURN % way)
                 move = time.monotonic(), value + way * (number - 0.5) * step, way
                 self.unanswered.append(move)
                 self._not_in_frame.append(move)
                 await asyncio.sleep(start + number / MOVES_PER_SECOND - time.monotonic())
-            self.socket.send(b'{"send":"knob","payload":{"knob":0,"delta":0,"held":false}}')
+            self.socket.send(LET_GO)
             self._dragging, self.dragged_seconds = False, self.dragged_seconds + DRAG_SECONDS
             start += DRAG_SECONDS + REST_SECONDS
 

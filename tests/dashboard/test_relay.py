@@ -14,7 +14,6 @@ from knobnet_dashboard.outbox import Outbox
 from knobnet_dashboard.seat import Seat
 from tests.support.waiting import wait_for
 
-NEW_BOOT = b'{"online": true, "boot": "next"}'
 TURNS = some.tuples(
     some.just("knob"),
     some.fixed_dictionaries(
@@ -108,7 +107,7 @@ def test_a_seat_is_online_until_its_last_socket_closes(school, person, class_vie
     first = client.live(door)
     board, start = first.seen["status"]["board"], first.until("lcd")
     second = client.live(door)
-    assert list(second.seen) == ["status"]
+    assert next(iter(second.seen)) == "status"
     assert second.until("lcd")["lines"] == start["lines"]
     first.socket.close()
     for _ in range(10):

@@ -69,7 +69,7 @@ def test_rooms_are_scored_late_and_in_one_batch(rig, world):
 
 def test_boards_feeds_and_the_coach_do_without_cases(rig, world):
     rig.give(SetHints("full"))
-    rig.give(Watch(tuple(feed.of("a", part) for part in ("a", 0, "fine") for feed in FEEDS.values())))
+    rig.give(Watch(tuple(feed.of("a", part) for part in ("a", 0, "all") for feed in FEEDS.values())))
     board = rig.boards["a"]
     board.dial(W, 2.0)
     board.press("action")

@@ -167,7 +167,7 @@ def unpack(layer):
 
 def test_pictures_show_each_neuron_over_the_plane_with_y_upward(rig):
     run = open_run(rig, "circle")
-    view = rig.feed("rooms/main/pictures/fine")
+    view = rig.feed("rooms/main/pictures")
     xs, ys = (np.linspace(*bounds, pictures.SIDE) for bounds in view["bounds"])
     points = np.array([(x, y) for y in ys for x in xs])
     stages = run.network.trace(points)
@@ -177,7 +177,7 @@ def test_pictures_show_each_neuron_over_the_plane_with_y_upward(rig):
 
 def test_the_pieces_of_a_curve_add_up_to_it(rig):
     run = open_run(rig, "curve")
-    view = rig.feed("rooms/main/pictures/fine")
+    view = rig.feed("rooms/main/pictures")
     total = unpack(view["pieces"]).sum(axis=0) + run.network.get(Param(1, "bias", (0,)))
     assert total == pytest.approx(unpack(view["layers"][-1])[0], abs=0.05)
 
@@ -188,6 +188,6 @@ def test_pictures_are_drawn_only_while_they_are_watched(rig, monkeypatch):
     rig.board().solve()
     rig.wait(1)
     assert not drawn
-    rig.feed("rooms/main/pictures/fine")
+    rig.feed("rooms/main/pictures")
     rig.wait(1)
     assert len(drawn) == 1

@@ -233,6 +233,7 @@ export interface Feeds {
   [name: `rooms/${string}/history`]: History;
   [name: `rooms/${string}/metrics`]: RoomMetrics;
   [name: `rooms/${string}/tensors`]: Tensors;
+  [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/snapshots`]: Snapshots;

@@ -1,4 +1,4 @@
-"""The neurons' pictures, in the detail that a page asks for. All but the fine ones are coarser while knobs turn."""
+"""The neurons' pictures, at full size or light enough for a hall's Wi-Fi. Light ones are coarser while knobs turn."""
 
 from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
@@ -19,7 +19,8 @@ _DRAWN_AT_ONCE = 200  # parameters; up to here, drawing is quicker than handing 
 
 class _Wanted(NamedTuple):
     room: Room
-    detail: str  # fine: all at full size. coarse: all. output: only the output
+    light: bool
+    neurons: bool  # or only the output
 
 
 @dataclass
@@ -29,25 +30,26 @@ class PictureFeeds(Feature):
     clock: Clock
 
     def sources(self) -> Iterator[Source[Any, Any]]:
-        yield Source(feeds.PICTURES, self._find, self._draw, self._state, 0.015, BYTES_PER_SECOND, thins_first=True)
+        for feed, rate in ((feeds.PICTURES, None), (feeds.LIGHT_PICTURES, BYTES_PER_SECOND)):
+            yield Source(feed, self._find, self._draw, self._state, 0.015, rate, thins_first=True)
 
-    def _find(self, room_id: str, detail: str) -> _Wanted | None:
+    def _find(self, room_id: str, part: str = "") -> _Wanted | None:
         room = self.rooms.by_id.get(room_id)
-        return _Wanted(room, detail) if room and detail in ("fine", "coarse", "output") else None
+        return _Wanted(room, part != "", part != "output") if room and part in ("", "all", "output") else None
 
     def _points(self, wanted: _Wanted) -> int:
-        if wanted.detail == "fine":
+        if not wanted.light:
             return pictures.ALL_POINTS
         changed_at = wanted.room.changed_at
         resting = changed_at is None or self.clock.now - changed_at >= _REST_SECONDS
-        return _RESTING_POINTS if resting else _TURNING_POINTS * (3 if wanted.detail == "coarse" else 2) // 2
+        return _RESTING_POINTS if resting else _TURNING_POINTS * (3 if wanted.neurons else 2) // 2
 
     def _state(self, wanted: _Wanted) -> object:
         return wanted.room.run.id, wanted.room.run.version, self._points(wanted)
 
     def _draw(self, wanted: _Wanted) -> Pictures | Awaitable[Pictures | None] | None:
         run = wanted.room.run
-        how = run.task, run.id, run.version, self._points(wanted), wanted.detail != "output"
+        how = run.task, run.id, run.version, self._points(wanted), wanted.neurons
         if run.network.size <= _DRAWN_AT_ONCE or not pictures.can_picture(run.network):
             return pictures.draw(run.network, *how)
         return self.jobs.run("thread", pictures.draw, run.network.copy(), *how)

@@ -61,7 +61,7 @@ export class Scope {
       newest = view;
       tell();
     };
-    const name = `rooms/${context.room}/${feed}${feed === "pictures" ? `/${detailFor(context)}` : ""}`;
+    const name = `rooms/${context.room}/${feed}${feed === "pictures" ? picturesFor(context) : ""}`;
     this.add(context.live.watch(/** @type {"rooms/main/frame"} */ (name), arrived));
     this.on(["replayed", "layout"], tell);
   }
@@ -191,9 +191,10 @@ export class Scope {
   }
 }
 
-/** @param {RoomContext} context A phone shows no pictures in its neurons, and only the host's need not spare the Wi-Fi. */
-function detailFor({ compact, status }) {
-  return compact ? "output" : status?.role === "host" ? "fine" : "coarse";
+/** @param {RoomContext} context A phone shows no pictures in its neurons, and a guest's page spares the Wi-Fi. */
+function picturesFor({ compact, status }) {
+  if (compact) return "/output";
+  return status?.role === "host" || ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) ? "" : "/all";
 }
 
 /**

@@ -1,0 +1,66 @@
+"""The phones of `make bench ARGS=lecture` do on the socket what a real page does."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.lecture.phone import LET_GO, TURN, feeds_for
+from knobnet_service.service.patches import patch_between
+from knobnet_shared.commands.rooms import SetHints
+from knobnet_shared.commands.teaching import StartLesson
+from tests.dashboard.web_client import WebClient
+from tests.room_page.pages import drag, expect_lcd
+from tests.support.browser import PHONE, on_classroom_network
+from tests.support.waiting import wait_for
+
+
+@pytest.mark.parametrize("challenge", ["06-xor", "circle", "digits-cnn"])
+def test_a_real_phone_watches_and_sends_what_the_benchmarks_do(make_room, challenge):
+    room = make_room("xor" if challenge == "06-xor" else challenge)
+    if challenge == "06-xor":
+        room.system.call(StartLesson(room.id, challenge))
+    room.system.call(SetHints("full", room.id))
+    page = room.play(on_classroom_network, **PHONE)
+    sent, statuses, posts = [], [], []
+
+    def follow(socket):
+        socket.on("framesent", lambda text: sent.append(json.loads(text)))
+        socket.on(
+            "framereceived", lambda text: statuses.extend(json.loads(line).get("status") for line in text.split("\n"))
+        )
+
+    page.on("websocket", follow)
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.post_data))
+    page.reload()
+    expect_lcd(page, "w1.")
+    drag(page, page.get_by_test_id("knob-weight"), up=40)
+    viewer = WebClient(room.system)
+    live = viewer.live(viewer.open(room.link("viewer")))
+    layout, frame = (live.watch(f"rooms/{room.id}/{name}") for name in ("layout", "frame"))
+    viewer.close()
+    wanted = feeds_for(next(filter(None, reversed(statuses))), layout, frame, place=0)
+
+    def watched_all():
+        for card in page.locator(".card:visible").all():
+            card.scroll_into_view_if_needed()
+            page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        return wanted <= {message.get("watch") for message in sent}
+
+    wait_for(watched_all, what=lambda: f"{wanted} among {sent}")
+    expect(page.get_by_role("img", name="the loss is").first).to_be_attached()
+    assert {message["watch"] for message in sent if "watch" in message} == wanted
+    turns = [message for message in sent if message.get("payload", {}).get("delta")]
+    assert {json.dumps(turn | {"payload": turn["payload"] | {"delta": 1}}) for turn in turns} == {
+        json.dumps(json.loads(TURN % 1))
+    }
+    assert json.loads(LET_GO) in sent
+    assert posts == []
+
+
+def test_the_page_applies_patches_as_the_service_means_them(make_room):
+    page = make_room().view()
+    views = [{"a": [1, 2, 3, 4], "b": {"c": None}}, {"a": [1, 2, 5, 4, 6], "b": {"c": {"d": []}, "e": [0]}}, {"a": []}]
+    for old, new in zip(views, views[1:] + views[:1], strict=True):
+        script = """async ([old, patch]) => [(await import("/web/patches.js")).patched(old, JSON.parse(patch)), old]"""
+        assert page.evaluate(script, [old, json.dumps(patch_between(old, new))]) == [new, old]
