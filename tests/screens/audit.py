@@ -23,6 +23,7 @@ def findings(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE.read_text("utf-8"))
         page.evaluate(RECORD_CANVAS_LABELS)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
     found = []
     for theme in ("dark", "light"):
         page.emulate_media(color_scheme=theme)

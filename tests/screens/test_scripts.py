@@ -33,12 +33,19 @@ LEFT_EDGES = """async ([children, pieces, marked]) => {
         return range.getBoundingClientRect().left;
     });
 }"""
+FIRST_AND_LAST = """({firstChild: text}) => [0, text.length - 1].map((at) => {
+    const range = new Range();
+    range.setStart(text, at);
+    range.setEnd(text, at + 1);
+    return range.getBoundingClientRect().left;
+})"""
 
 
 def test_names_numbers_and_sentences_keep_their_order_as_elements_and_as_marks(school):
     page = school.open(f"{school.system.url}/join")
+    names = page.evaluate("async names => (await import('/web/direction.js')).listOf(names)", [f"{HEBREW}!", PERSIAN])
     for marked in (False, True):
-        for children, pieces in ORDERS:
+        for children, pieces in [*ORDERS, ([names], ["!", "כהן", "נועה", ",", "رضا", "علی"])]:
             edges = page.evaluate(LEFT_EDGES, [children, pieces, marked])
             assert [piece for _, piece in sorted(zip(edges, pieces, strict=True))] == pieces
 
@@ -62,3 +69,7 @@ def test_a_right_to_left_lesson_starts_at_the_right(school):
     expect(paragraph).to_have_text(PARAGRAPH)
     expect(paragraph).to_have_css("direction", "rtl")
     expect(paragraph).to_have_css("text-align", "start")
+
+    school.teach(page, "98-quiz")
+    minus, five = page.locator(".guide-lesson strong", has_text="−0.5").evaluate(FIRST_AND_LAST)
+    assert minus < five

@@ -34,7 +34,7 @@ def doors(school):
     school.call(SetClass(joining="pick"))
     host = school.host()
     go(host, "Class")
-    code = host.get_by_test_id("join-code").inner_text()
+    code = settled(host, "[data-testid=join-code]").get_by_test_id("join-code").inner_text()
     yield "wrong-code", school.open(f"{school.system.url}/j/wrong", **phone())
     yield "not-the-host", school.open(f"{school.system.url}/host/", **phone())
     page = school.open(f"{school.system.url}/j/{code}", **phone())
@@ -115,6 +115,14 @@ def host_pages(school):
             opener.click()
             yield f"{title}-menu-{number}", host
             host.keyboard.press("Escape")
+    go(host, "Contests")
+    host.get_by_text("More", exact=True).click()
+    yield "contest-form", host
+    go(host, "Workshop")
+    click(host, "Files")
+    for form in ("Upload data", "Upload a model"):
+        host.get_by_text(form).click()
+    yield "file-forms", settled(host, "text=Load it")
     host.goto(f"{school.system.url}/host/labels/bench?knob=w1.1.1&knob=")
     yield "labels", host
 

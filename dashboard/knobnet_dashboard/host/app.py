@@ -37,7 +37,7 @@ _SETTINGS = {
     "theme.light.primaryColor": "#5b3fd1",
     "theme.dark.backgroundColor": "#0e1117",
     "theme.dark.secondaryBackgroundColor": "#232a39",
-    "theme.dark.primaryColor": "#8068f0",
+    "theme.dark.primaryColor": "#7457e8",
 }
 _HERE = Path(__file__).parent
 _BRIDGE = (_HERE / "bridge.js").read_text(encoding="utf-8")

@@ -48,3 +48,8 @@ export function directed(text) {
   const isolate = (run, direction) => ISOLATES[direction] + run + ISOLATES.end;
   return needsDirection(text) ? isolate(isolateRuns(text, isolate).join(""), directionOf(text)) : text;
 }
+
+/** Names in a row, the first at the left whatever their script. @param {string[]} names */
+export function listOf(names, between = ", ") {
+  return names.map(directed).join(between);
+}

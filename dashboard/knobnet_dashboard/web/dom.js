@@ -49,8 +49,8 @@ export function stretchedChart(...children) {
 export function fill(element, ...children) {
   const shown = children.flat().filter((child) => child !== null && child !== undefined && child !== false);
   const [first] = shown;
-  if (shown.length === 1 && typeof first === "string" && needsDirection(first) && directionOf(first) === "rtl")
-    element.setAttribute("dir", "rtl");
+  const rightToLeft = typeof first === "string" && needsDirection(first) && directionOf(first) === "rtl";
+  if (rightToLeft && shown.length === 1 && !element.matches("option")) element.setAttribute("dir", "rtl");
   else if (element.getAttribute("dir") === "rtl") element.removeAttribute("dir");
   element.replaceChildren(...shown.flatMap((child) => (child instanceof Node ? child : written(element, `${child}`))));
 }

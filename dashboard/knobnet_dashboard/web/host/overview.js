@@ -1,6 +1,7 @@
 /** All rooms at a glance: loss, activity, and who is stuck and why. */
 
 import { stepPath } from "../classroom/figures.js";
+import { listOf } from "../direction.js";
 import { div, el, fill, keyedList, stretchedChart, svg, together } from "../dom.js";
 import { counted, formatClock, formatLoss } from "../room/format.js";
 
@@ -35,7 +36,7 @@ function summaryCard(live, onclick) {
       el("p", { class: "muted" }, room.title, ` · ${counted(room.moves, "move")}`),
       el("p", {}, el("span", { class: "summary-loss" }, formatLoss(room.loss)), ` loss, best ${formatLoss(room.best)}`),
       stretchedChart(svg("path", { d: stepPath(room.curve, { seconds, highest, now: seconds || 1 }) })),
-      el("p", { class: "muted" }, room.members.join(", ") || "Nobody here"),
+      el("p", { class: "muted" }, listOf(room.members) || "Nobody here"),
       why && el("p", { class: "summary-why" }, why),
     );
   }

@@ -1,5 +1,6 @@
 /** How a case's inputs and answer are written or drawn. */
 
+import { listOf } from "../direction.js";
 import { el } from "../dom.js";
 import { formatShort, largest } from "./format.js";
 
@@ -37,7 +38,7 @@ export function caseName(layout, index) {
 
 /** @param {RoomLayout} layout What stands above the cases' names. */
 export function caseHeading({ tokens, input_names: names }) {
-  return tokens || names.length > INPUTS_WRITTEN ? "inputs" : names.join(", ");
+  return tokens || names.length > INPUTS_WRITTEN ? "inputs" : listOf(names);
 }
 
 /**

@@ -1,5 +1,6 @@
 /** Outputs against targets, case by case. A click picks the case that the rest of the page explains. */
 
+import { listOf } from "../direction.js";
 import { div, el, setText } from "../dom.js";
 import { cardHead } from "./card.js";
 import { caseHeading, caseName, pickedClass, thumbnail, trueClass } from "./cases.js";
@@ -60,7 +61,7 @@ function mountCases(scope, body) {
   const kind = layout.image_shape ? "images" : several ? "several" : "single";
   const answers = layout.classes ? ["answer, and target ○"] : names.length === 1 ? [`${names[0]} ●  target ○`] : names;
   const head = div("room-cases-head", ...[inputNames, ...answers].map((name) => el("span", { title: name }, name)));
-  const key = el("p", { class: "room-cases-key" }, `${inputNames} → ${names.join(", ")}`);
+  const key = el("p", { class: "room-cases-key" }, `${inputNames} → ${listOf(names)}`);
   const style = `--answers: ${names.length}; --target: ${longest}ch`;
   const table = el("div", { class: "room-cases", "data-kind": kind, style }, head, ...rows.map((row) => row.button));
   scope.show(body, context.compact && kind === "several" && key, table);
