@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from knobnet_shared.commands.classroom import MakeLink
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
-from tests.dashboard.host_page import click, go
+from tests.dashboard.host_page import click, go, upload
 from tests.room_page.pages import middle
 from tests.support.browser import PHONE, on_classroom_network
 
@@ -90,12 +90,9 @@ def test_forms_menus_and_lists_take_a_double_click_as_one(page, school, asked, c
 
 
 def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, host):
-    model = {"name": "xor.onnx", "mimeType": "model/onnx", "buffer": host.get("/host/networks/main.onnx").content}
     go(page, "Workshop")
-    page.get_by_text("Upload a model").click()
-    form = page.get_by_test_id("stForm").filter(has_text="Load it")
-    form.locator("input[type=file]").set_input_files(model)
-    expect(form.get_by_text("xor.onnx")).to_be_visible()
+    page.get_by_text("Files", exact=True).click()
+    upload(page, "Upload a model", "xor.onnx", host.get("/host/networks/main.onnx").content)
     app, service = page.get_by_test_id("stApp"), school.part("service")
     expect(named(page, "Load it")).to_be_enabled()
     expect(app).to_have_attribute("data-test-script-state", "notRunning")

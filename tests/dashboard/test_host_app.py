@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
-from tests.dashboard.host_page import choose, chosen, click, go, live_loss
+from tests.dashboard.host_page import choose, chosen, click, go, live_loss, upload
 from tests.dashboard.web_client import AWKWARD_NAMES
 from tests.room_page.pages import overlapping_values, tag
 from tests.support.waiting import wait_for
@@ -180,15 +180,12 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
     page.get_by_text("Files", exact=True).click()
     expect(page.get_by_role("link", name="Download")).to_have_attribute("href", "/host/networks/main.safetensors")
 
-    def upload(title, name, content):
-        section = page.get_by_test_id("stExpander").filter(has_text=title)
-        section.get_by_text(title).click()
-        with page.expect_response(lambda response: "upload_file" in response.url):
-            section.locator("input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
-        expect(section.get_by_text(name, exact=True)).to_be_visible()
-        expect(section.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
-
-    upload("Upload data", "My table.csv", b"a;b;c;**sum**\n" + b"".join(b"%d;1;2;%d\n" % (i, i + 3) for i in range(30)))
+    upload(
+        page,
+        "Upload data",
+        "My table.csv",
+        b"a;b;c;**sum**\n" + b"".join(b"%d;1;2;%d\n" % (i, i + 3) for i in range(30)),
+    )
     page.get_by_label("Columns to predict", exact=True).fill("**total**")
     click(page, "Make it the challenge")
     expect(page.locator(".form-outcome[role=alert]")).to_contain_text("**total**")
@@ -199,7 +196,7 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
 
     school.call(SwitchChallenge("main", "nand"))  # the form follows the run that the page shows
     expect(page.get_by_role("heading", name="NAND", exact=True)).to_be_visible()
-    upload("Upload a model", "xor.onnx", xor.content)
+    upload(page, "Upload a model", "xor.onnx", xor.content)
     click(page, "Load it")
     expect(page.get_by_text("Loaded xor.onnx.")).to_be_visible()
     expect(page.get_by_role("button", name="Keep as a challenge")).to_be_visible()
