@@ -2,18 +2,13 @@
 
 import asyncio
 import contextlib
-import mimetypes
 from collections.abc import AsyncIterator
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, Router, request_response
-from starlette.staticfiles import StaticFiles
-from starlette.types import Scope
 
 from knobnet_dashboard.guard import HostGate, SameOrigin
 from knobnet_dashboard.guessing import Guesses
@@ -31,16 +26,7 @@ from knobnet_dashboard.site_feeds import view_makers
 from knobnet_shared.errors import KnobnetError
 
 
-class _WebFiles(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["cache-control"] = "no-cache"  # kept, but checked, so an upgrade never mixes versions
-        return response
-
-
 def build(site: Site) -> Starlette:
-    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which no browser runs
-    mimetypes.add_type("text/css", ".css")
     uplink = site.uplink
     relay = Relay(uplink, view_makers(site))
     seating, live = Seating(uplink), LiveRoutes(site, relay)
@@ -69,8 +55,8 @@ def build(site: Site) -> Starlette:
 
     for_host = Router([*links.for_host, *personal.for_host, *Handouts(uplink).for_host, Mount("", streamlit)])
     routes: list[BaseRoute] = [
+        site.files.route,
         Route("/api/health", health),
-        Mount("/web", GZipMiddleware(_WebFiles(directory=Path(__file__).with_name("web")), compresslevel=6)),
         *links.public,
         *personal.public,
         *JoinRoutes(uplink, seating, guesses, personal).public,
@@ -88,7 +74,7 @@ def build(site: Site) -> Starlette:
         exception_handlers={KnobnetError: _explain},
         lifespan=lifespan,
     )
-    app.state.base = site.base
+    app.state.base, app.state.files = site.base, site.files
     return app
 
 

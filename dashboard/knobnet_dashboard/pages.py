@@ -11,6 +11,7 @@ COOKIE_DAYS = 30
 templates = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
+    auto_reload=False,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -23,7 +24,9 @@ def base_of(request: Request) -> str:
 
 
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
-    return HTMLResponse(templates.get_template(template).render(base=base_of(request), **values), status)
+    base, files = base_of(request), request.app.state.files
+    html = templates.get_template(template).render(base=base, web=base + files.path, icon=files.icon, **values)
+    return HTMLResponse(html, status)
 
 
 def notice(request: Request, status: int, title: str, text: str) -> Response:

@@ -1,10 +1,11 @@
-"""One running dashboard: its line to the service, and the addresses at which people reach it."""
+"""One running dashboard: its line to the service, its files, and the addresses at which people reach it."""
 
 from urllib.parse import urlsplit
 
 from knobnet_dashboard.addresses import lan_addresses
 from knobnet_dashboard.pairing import Pairing
 from knobnet_dashboard.uplink import Uplink
+from knobnet_dashboard.web_files import WebFiles
 from knobnet_shared.settings import BrokerSettings
 
 
@@ -12,6 +13,7 @@ class Site:
     def __init__(self, settings: BrokerSettings, host: str, port: int, public_url: str | None) -> None:
         self.uplink = Uplink(settings)
         self.pairing = Pairing(self.uplink)
+        self.files = WebFiles()
         self.public_url = public_url.rstrip("/") if public_url else None
         self.base = urlsplit(self.public_url or "").path
         self._picked: str | None = None

@@ -11,6 +11,7 @@ from knobnet_dashboard.host.contest_form import contest_form
 from knobnet_dashboard.host.file_forms import file_forms
 from knobnet_dashboard.host.forms import show_text
 from knobnet_dashboard.site import Site
+from knobnet_dashboard.web_files import WEB
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
 
@@ -48,7 +49,7 @@ def host_app(site: Site) -> st.App:
 
 
 def _show(site: Site) -> None:
-    st.set_page_config("Knobnet", _HERE.parent / "web" / "classroom" / "icon.svg", layout="wide")
+    st.set_page_config("Knobnet", WEB / "classroom" / "icon.svg", layout="wide")
     st.html(_HERE / "page.css")
     pages = [st.Page(partial(_page, site, title.lower()), title=title, url_path=title.lower()) for title in _TITLES]
     page = st.navigation(pages, position="top")
@@ -75,7 +76,7 @@ def _page(site: Site, name: str) -> None:
 def _embed(site: Site, view: str) -> dict[str, Any] | None:
     """Show a view of web/host/embed.js. While it asks for the page's forms, gives what it has told them."""
     bridge = st.components.v2.component("knobnet_view", js=_BRIDGE, isolate_styles=False)
-    data = {"base": site.base, "view": view}
+    data = {"web": site.base + site.files.path, "view": view}
     state = bridge(key=f"view-{view}", data=data, on_opened_change=lambda: None, on_forms_change=lambda: None)
     if state.opened:
         st.session_state["open room"] = True

@@ -19,7 +19,7 @@ from knobnet_shared.names import new_id
 from knobnet_shared.views import MAIN_ROOM, Hints
 
 V = TypeVar("V")
-MOST_ROOMS = 500
+MOST_ROOMS = 1000
 
 
 class ClassSettings(Protocol):

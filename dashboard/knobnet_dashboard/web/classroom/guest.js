@@ -4,6 +4,7 @@ import { el, fill, slot } from "../dom.js";
 import { Live } from "../live.js";
 import { showTroubles } from "../notices.js";
 import { mountRoom } from "../room/room.js";
+import { reloadAfterUpgrade } from "../upgrade.js";
 import { siteUrl, studentBar } from "./student-bar.js";
 
 /** @import {PageStatus, Phase} from "../types.js" */
@@ -70,6 +71,7 @@ function draw() {
 }
 
 showTroubles(live);
+reloadAfterUpgrade(live);
 live.onStatus((newest) => {
   status = newest;
   followContest(status.room ? status.contest : null);

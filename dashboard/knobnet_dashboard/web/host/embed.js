@@ -4,6 +4,7 @@ import { el, loadStyle } from "../dom.js";
 import { formStyle } from "../forms.js";
 import { Live } from "../live.js";
 import { showTroubles } from "../notices.js";
+import { reloadAfterUpgrade } from "../upgrade.js";
 
 /** @import {Shell, View} from "./common.js" */
 
@@ -43,6 +44,7 @@ export async function embed(parent, view, shell) {
   matchTheme();
   const live = new Live(new URL("../../host", import.meta.url), { watching: !WITH_BOARD.includes(view) });
   showTroubles(live);
+  reloadAfterUpgrade(live);
   const unmount = mount(element, live, shell);
   mounted.set(parent, () => {
     mounted.delete(parent);

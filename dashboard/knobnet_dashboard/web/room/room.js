@@ -17,7 +17,6 @@ import { followTheme } from "./theme.js";
 
 /** @import {Live} from "../live.js" */
 
-const STYLES = ["room.css", "cards.css", "board/board.css", "network/network.css", "../teaching/guide.css"];
 const PHONE_WIDTH = 700;
 const TABLET_WIDTH = 1000;
 const LOW_NETWORK = 8; // neurons in its tallest layer
@@ -34,7 +33,7 @@ export function mountRoom(element, live, { room, workshop = false }) {
   if (workshop) context.showOnly(BESIDE_TOOLS);
   const scope = new Scope(context);
   scope.add(() => context.close());
-  Promise.all(STYLES.map((name) => loadStyle(new URL(name, import.meta.url)))).then(() => {
+  loadStyle(new URL("all.css", import.meta.url)).then(() => {
     if (!scope.closed) mountPage(scope, element, workshop);
   });
   return () => scope.close();
