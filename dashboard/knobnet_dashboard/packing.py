@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping
 
 PACK = "pack.js"
-_IMPORT = re.compile(r'^import \{([^}]*)\} from "(\.[^"]+)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import \{([^}]*)\} from "(\.[^"]+)";', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:async function|function|class|const) ([\w$]+))", re.MULTILINE)
 _LAZY_IMPORT = re.compile(r'\bimport\("(\.[^"]+)"\)')
 _OTHER_FORM = re.compile(r'^(?:import|export)\b.*|.*\bimport\((?!").*|.*\bimport\.meta\b(?!\.url).*', re.MULTILINE)
