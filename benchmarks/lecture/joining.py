@@ -3,7 +3,6 @@
 import asyncio
 import gzip
 import re
-import socket
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -99,7 +98,7 @@ class Browser:
                 return answer
 
     async def _connect(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        return await asyncio.open_connection(self._address.hostname, self._address.port, family=socket.AF_INET)
+        return await asyncio.open_connection(self._address.hostname, self._address.port)
 
     async def _read(self, reader: asyncio.StreamReader) -> Answer:
         status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")

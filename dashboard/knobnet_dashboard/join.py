@@ -48,16 +48,19 @@ class JoinRoutes:
         if not typed:
             return self._ask_code(request)
         if has_key(request, directory.code, directory):
+            self._guesses.forgive_typos(request)
             return self._ask_name(request)
         try:
             self._guesses.take(request)
         except KnobnetError as error:
             return self._ask_code(request, 429, str(error))
         if not same_secret(_plain(typed), _plain(directory.code)):
+            self._guesses.note_typo(request)
             return self._ask_code(
                 request, 404, "That is not the code of the class that is on. Look at the host's screen."
             )
         self._guesses.give_back(request)
+        self._guesses.forgive_typos(request)
         return self._ask_name(request)
 
     async def _take_seat(self, request: Request) -> Response:

@@ -4,6 +4,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from knobnet_dashboard.guessing import mark_browser
 from knobnet_dashboard.pages import notice, page, redirect, remember
 from knobnet_dashboard.seating import Seating, keep_seats
 from knobnet_dashboard.uplink import Uplink
@@ -58,7 +59,7 @@ class LinkRoutes:
     async def _view(self, request: Request) -> Response:
         if not Visitor.of(request, "viewer").actor(self._uplink.known()):
             return _unknown(request)
-        return page(request, "live.html", door=f"v/{request.path_params['token']}")
+        return mark_browser(request, page(request, "live.html", door=f"v/{request.path_params['token']}"))
 
 
 def _unknown(request: Request) -> Response:

@@ -14,6 +14,7 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knobnet_dashboard.guard import address_of, body_bytes
+from knobnet_dashboard.guessing import browser_of
 from knobnet_dashboard.relay import Client, Relay
 from knobnet_dashboard.site import Site
 from knobnet_dashboard.site_commands import SITE_COMMANDS, carry_out
@@ -34,9 +35,10 @@ MOST_SOCKETS = 1000  # the host's are never turned away
 MOST_SOCKETS_PER_SEAT = 8
 MESSAGES_PER_SECOND = 250  # past this a socket is read more slowly; each 2 kB counts as one more message
 COMMANDS_PER_SECOND = 40
+VIEWERS_COMMANDS_PER_SECOND = 400  # of all the viewers of one room at one address
 GUEST_FILE_BYTES = 24 * 1024 * 1024  # a photo
 _GUEST_BYTES_AT_ONCE = 256 * 1024 * 1024
-_LEAST_BYTES = 1024 * 1024  # what any command counts for, so that their number is bounded too
+_LEAST_BYTES = 128 * 1024  # what any command counts for, so that their number is bounded too
 _POLICY_VIOLATION, _TRY_LATER = 1008, 1013
 
 
@@ -47,6 +49,7 @@ class LiveRoutes:
         self._relay = relay
         self._messages = RateLimit(MESSAGES_PER_SECOND, 2 * MESSAGES_PER_SECOND)
         self._commands = RateLimit(COMMANDS_PER_SECOND, 4 * COMMANDS_PER_SECOND)
+        self._viewers_commands = RateLimit(VIEWERS_COMMANDS_PER_SECOND, 4 * VIEWERS_COMMANDS_PER_SECOND)
         self._arrivals = RateLimit(2, 4 * MOST_SOCKETS_PER_SEAT)  # each one announces the seat anew
         self._guest_bytes = 0
 
@@ -114,7 +117,7 @@ class LiveRoutes:
             if size > most + limits.MESSAGE_BYTES:
                 raise _RefusalError(413, f"A file can have at most {most >> 20} MB, and its length must be given.")
             share = 0 if role == "host" else max(int(size), _LEAST_BYTES)
-            if self._guest_bytes + share > _GUEST_BYTES_AT_ONCE or not self._commands.allow(_caller(request, actor)):
+            if self._guest_bytes + share > _GUEST_BYTES_AT_ONCE or not self._within_rate(request, actor):
                 raise _RefusalError(429, "Too many requests at once. Try again in a moment.", "busy")
             self._guest_bytes += share
             try:
@@ -125,6 +128,13 @@ class LiveRoutes:
             status = error.status if isinstance(error, _RefusalError) else 400
             return _answer({"error": str(error), "kind": error.kind}, b"", status)
         return _answer({"result": answer.result}, answer.file, 200)
+
+    def _within_rate(self, request: Request, actor: Actor) -> bool:
+        """Viewers have no seats, and a hall of them may share an address, so they are told apart by their browsers."""
+        if actor.board:
+            return self._commands.allow(actor.board)
+        caller = _caller(request, actor)
+        return self._commands.allow((caller, browser_of(request))) and self._viewers_commands.allow(caller)
 
     async def _carry_out(self, request: Request, visitor: Visitor) -> Answer:
         page_id, op, args, file = await _read_command(request)

@@ -1,5 +1,6 @@
 """A student's personal code: using it, seeing it on one's own phone, and the host's cards for printing."""
 
+import asyncio
 from dataclasses import dataclass
 
 import segno
@@ -9,13 +10,14 @@ from starlette.routing import Route
 
 from knobnet_dashboard.guessing import Guesses, has_key, key_for, mark_browser
 from knobnet_dashboard.pages import base_of, page, redirect
-from knobnet_dashboard.seating import hand_over, sign_out
+from knobnet_dashboard.seating import directory_with, hand_over, sign_out
 from knobnet_dashboard.site import Site
 from knobnet_dashboard.visitors import Visitor
-from knobnet_shared.commands.classroom import ComeBack, ListCodes
+from knobnet_shared.commands.classroom import ComeBack, ListCodes, Seated
 from knobnet_shared.errors import KnobnetError
 
 _STATUS = {"forbidden": 404, "busy": 429}
+_CHECKS_AT_ONCE = 8  # each counts as a guess while it lasts, so a hall's right codes must take turns
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Card:
 class PersonalRoutes:
     def __init__(self, site: Site, guesses: Guesses) -> None:
         self._site, self._uplink, self._guesses = site, site.uplink, guesses
+        self._checks = asyncio.Semaphore(_CHECKS_AT_ONCE)
         self.public = [
             Route("/me", self._me),
             Route("/me/{code}", self._me),
@@ -43,20 +46,28 @@ class PersonalRoutes:
 
     async def come_back(self, request: Request, typed: str) -> Response:
         """The browser is this student's from now on, and nobody else's."""
-        directory = self._uplink.known()
         try:
-            if counts := not has_key(request, typed, directory):
-                self._guesses.take(request)
-            seated = await self._uplink.give(ComeBack(typed[:40]))
+            async with self._checks:
+                seated = await self._check(request, typed)
         except KnobnetError as error:
             if error.kind in _STATUS:
                 return self._ask(request, _STATUS[error.kind], str(error), typed)
-            if counts:
+            raise
+        directory = await directory_with(seated, self._uplink)
+        return hand_over(request, sign_out(request, redirect(request, "/play"), directory), directory, seated)
+
+    async def _check(self, request: Request, typed: str) -> Seated:
+        if counts := not has_key(request, typed, self._uplink.known()):
+            self._guesses.take(request)
+        try:
+            seated = await self._uplink.ask(ComeBack(typed[:40]))
+        except KnobnetError as error:
+            if counts and error.kind not in _STATUS:
                 self._guesses.give_back(request)
             raise
         if counts:
             self._guesses.give_back(request)
-        return hand_over(request, sign_out(request, redirect(request, "/play"), directory), directory, seated)
+        return seated
 
     async def _me(self, request: Request) -> Response:
         if typed := request.path_params.get("code") or request.query_params.get("code"):

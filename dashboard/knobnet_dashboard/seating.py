@@ -1,5 +1,8 @@
 """Taking a seat, and the cookies that hold seats."""
 
+import asyncio
+import contextlib
+
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -12,8 +15,9 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.rates import RateLimit
 from knobnet_shared.views import Directory
 
-SEATS_AT_ONCE = 200  # from one address; then one a second
+SEATS_AT_ONCE = 600  # from one address, which a whole hall may share; then one a second
 SEAT_COOKIE_DAYS = 365  # from the last visit
+_LISTING_SECONDS = 5
 
 
 class Seating:
@@ -25,8 +29,21 @@ class Seating:
         """Take a seat, and have `response` hand it to the browser. The same `key` gets the same seat."""
         if not self._limit.allow(address_of(request)):
             raise KnobnetError("Too many people have joined from this address. Try again in a moment.", "busy")
-        seated = await self._uplink.give(command, key=key)
-        return hand_over(request, response, self._uplink.known(), seated)
+        try:
+            seated = await self._uplink.ask(command, key=key)
+        except KnobnetError:
+            self._limit.spend(address_of(request), -1)
+            raise
+        return hand_over(request, response, await directory_with(seated, self._uplink), seated)
+
+
+async def directory_with(seated: Seated, uplink: Uplink) -> Directory:
+    """Waits until the seat is listed. In a crowd, the next directory to arrive may be older than the seat."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_LISTING_SECONDS):
+            while seated.token not in uplink.known().seats:
+                await uplink.changed()
+    return uplink.known()
 
 
 def hand_over(request: Request, response: Response, directory: Directory, seated: Seated) -> Response:

@@ -3,9 +3,10 @@
 from playwright.sync_api import expect
 
 from knobnet_dashboard.site import Site
+from tests.support.browser import web_folder
 
-_SHOW_JOIN_SCREEN = """async () => {
-    const [{Live}, {mountWelcome}] = await Promise.all([import("/web/live.js"), import("/web/host/welcome.js")]);
+_SHOW_JOIN_SCREEN = """async (web) => {
+    const [{Live}, {mountWelcome}] = await Promise.all([import(`${web}live.js`), import(`${web}host/welcome.js`)]);
     const live = new Live("/host", {watching: true});
     const newest = live.newest.bind(live);
     live.newest = (feed) => newest(feed) && {...newest(feed), local_only: false};  // as with --lan
@@ -29,7 +30,7 @@ def test_advice_comes_after_a_minute_with_no_phone_and_goes_with_the_first(schoo
     page = open_page(f"{school.url}/join")
     page.request.get(school.links["host"])
     page.clock.install()
-    page.evaluate(_SHOW_JOIN_SCREEN)
+    page.evaluate(_SHOW_JOIN_SCREEN, web_folder(page))
     advice = page.get_by_text("client isolation")
     expect(page.get_by_text("Waiting for players")).to_be_visible()
     expect(advice).to_be_hidden()

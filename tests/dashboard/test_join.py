@@ -54,6 +54,19 @@ def test_one_guesser_does_not_lock_out_the_class(person, invitation):
         assert student.join(code, f"Student {number}").url.endswith("/play")
 
 
+def test_a_halls_typos_do_not_add_up_and_buy_no_guesses(person, invitation):
+    code, student = invitation()["code"], at_address(person(), "192.0.2.4")
+    for _ in range(2 * ADDRESS_GUESSES):
+        student.http.cookies.clear()
+        assert [student.get(f"/j/{typed}").status_code for typed in ("typo", code)] == [404, 200]
+    statuses = []
+    while 429 not in statuses and len(statuses) < 4 * ADDRESS_GUESSES:
+        student.http.cookies.clear()
+        student.get("/join")
+        statuses += [student.get(path).status_code for path in ("/me/000-000-000", f"/j/{code}")]
+    assert 429 in statuses
+
+
 def test_a_guesser_without_cookies_is_stopped_and_the_qr_code_still_works(person, invitation):
     code, guesser = invitation()["code"], at_address(person(), "192.0.2.2")
     key = re.search(r'name="key" value="(\w+)"', guesser.get(f"/j/{code}").text)[1]

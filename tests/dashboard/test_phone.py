@@ -7,7 +7,7 @@ from tests.dashboard.host_page import click, live_loss
 from tests.support.browser import PHONE, on_classroom_network
 from tests.support.waiting import wait_for
 
-PAGE_BYTES = 300_000
+PAGE_BYTES = 150_000
 _FETCHED = "performance.getEntries().filter((entry) => entry.transferSize).map((entry) => entry.transferSize)"
 
 
@@ -17,10 +17,10 @@ def test_the_play_page_is_light(school, open_page):
     phone.wait_for_load_state("networkidle")
     sizes = phone.evaluate(_FETCHED)
     print(f"{len(sizes)} files, {sum(sizes)} bytes")
-    assert len(sizes) > 5
+    assert 5 < len(sizes) < 20
     assert sum(sizes) < PAGE_BYTES
     names = phone.evaluate("performance.getEntries().map((entry) => entry.name)")
-    assert [name for name in names if "/web/host/" in name or "/web/workshop/" in name] == []
+    assert [name for name in names if "/host/" in name or "/workshop/" in name] == []
 
 
 def test_a_student_joins_and_keeps_the_seat_through_a_reload_and_a_restart(

@@ -14,6 +14,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from knobnet_dashboard.web_files import WebFiles
 from tests.support.system import System
 
 ROOT = Path(__file__).parents[2]
@@ -74,8 +75,9 @@ def test_an_installed_knobnet_runs(repository, tmp_path, source, broker):
         tmp_path / "data", broker, program=[python, home / "bin/knobnet"], cwd=tmp_path, env=environment
     ) as system:
         assert system.board("pi").predict([[0, 1]])["ok"]
-        for url in (system.links["view"], f"{system.url}/web/room/room.js"):
-            assert urllib.request.urlopen(url).status == 200
+        page = urllib.request.urlopen(system.links["view"]).read().decode()
+        assert f"{WebFiles().path}/pack.js" in page
+        assert urllib.request.urlopen(f"{system.url}{WebFiles().path}/pack.js").status == 200
 
 
 def test_the_lock_pins_every_dependency_and_names_no_registry():

@@ -200,7 +200,7 @@ def test_viewers_commands_are_rationed_and_never_keep_the_host_waiting(rig):
     rig.jobs.held = []
 
     def keep_waiting(actor):
-        rig.turn(*(rig.request(ExportRoom("main"), actor)[1] for _ in range(MOST_WAITING)))
+        rig.turn(*(rig.request(ExportRoom("main"), actor)[1] for _ in range(MOST_WAITING_EACH + 1)))
         with pytest.raises(KnobnetError, match="busy"):
             rig.give(PredictRoom("main", [[0, 1]]), actor)
 

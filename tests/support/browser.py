@@ -36,6 +36,11 @@ def on_classroom_network(url):
     return url.replace("127.0.0.1", CLASSROOM, 1)
 
 
+def web_folder(page):
+    """The address of the modules, with its last slash. For any page but the host's."""
+    return page.locator("link[href$='/pack.js']").get_attribute("href").removesuffix("pack.js")
+
+
 @contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright

@@ -20,7 +20,7 @@ from knobnet_shared.views import Directory
 
 log = logging.getLogger(__name__)
 
-MOST_WAITING = 400  # of players and viewers
+MOST_WAITING = 1000  # of players and viewers
 MOST_WAITING_EACH = 100  # of one player, or of the viewers of one room
 GUEST_COMMAND_BYTES = 32 * 1024
 GUEST_BYTES_PER_SECOND = 1_500_000
