@@ -222,7 +222,8 @@ class Frame:
     loss: float
     accuracy: float | None
     solved: bool
-    outputs: list[list[float]]  # for the first cases of the layout's `train`
+    outputs: list[list[float]]  # the first few, for the first cases of the layout's `train`
+    choices: list[int] | None  # in their place, where there are many classes: the one that it picks
     moves: int
     members: list[Member] = field(default_factory=list)  # of a crowd, only some
     online: int = 0  # boards, listed or not

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.web_client import WebClient
+from tests.support.browser import web_folder
 from tests.support.system import System
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
@@ -61,7 +62,9 @@ def test_a_command_that_was_given_up_is_not_carried_out_later_and_can_be_tried_a
 def test_a_page_that_lost_the_answer_says_so_and_its_next_try_is_the_same_command(hanging, host, open_page):
     page = open_page(hanging.links["host"])
     expect(page.get_by_test_id("live-loss")).to_be_visible(timeout=1000 * PATIENCE_SECONDS)
-    page.evaluate("async () => void (window.line = new (await import('/web/live.js')).Live('/host'))")
+    page.evaluate(
+        "async (web) => void (window.line = new (await import(`${web}/live.js`)).Live('/host'))", web_folder(page)
+    )
     make = "line.call('MakeRoom', {name: 'Bats'}).then(() => 'done', (error) => error.kind)"
     page.route("**/call", lambda route: route.fetch() and route.abort())
     assert page.evaluate(make) == "unanswered"

@@ -11,7 +11,8 @@ from knobnet_shared.commands.rooms import SetHints
 from knobnet_shared.commands.teaching import StartLesson
 from tests.dashboard.web_client import WebClient
 from tests.room_page.pages import drag, expect_lcd
-from tests.support.browser import PHONE, on_classroom_network
+from tests.support.browser import PHONE, on_classroom_network, web_folder
+from tests.support.patches import take_in
 from tests.support.waiting import wait_for
 
 
@@ -22,13 +23,11 @@ def test_a_real_phone_watches_and_sends_what_the_benchmarks_do(make_room, challe
         room.system.call(StartLesson(room.id, challenge))
     room.system.call(SetHints("full", room.id))
     page = room.play(on_classroom_network, **PHONE)
-    sent, statuses, posts = [], [], []
+    sent, received, posts = [], [], []
 
     def follow(socket):
         socket.on("framesent", lambda text: sent.append(json.loads(text)))
-        socket.on(
-            "framereceived", lambda text: statuses.extend(json.loads(line).get("status") for line in text.split("\n"))
-        )
+        socket.on("framereceived", lambda text: received.append(text))
 
     page.on("websocket", follow)
     page.on("request", lambda request: request.method == "POST" and posts.append(request.post_data))
@@ -39,7 +38,9 @@ def test_a_real_phone_watches_and_sends_what_the_benchmarks_do(make_room, challe
     live = viewer.live(viewer.open(room.link("viewer")))
     layout, frame = (live.watch(f"rooms/{room.id}/{name}") for name in ("layout", "frame"))
     viewer.close()
-    wanted = feeds_for(next(filter(None, reversed(statuses))), layout, frame, place=0)
+    seen = {}
+    take_in(seen, "\n".join(received))
+    wanted = feeds_for(seen["status"], layout, frame, place=0)
 
     def watched_all():
         for card in page.locator(".card:visible").all():
@@ -62,5 +63,8 @@ def test_the_page_applies_patches_as_the_service_means_them(make_room):
     page = make_room().view()
     views = [{"a": [1, 2, 3, 4], "b": {"c": None}}, {"a": [1, 2, 5, 4, 6], "b": {"c": {"d": []}, "e": [0]}}, {"a": []}]
     for old, new in zip(views, views[1:] + views[:1], strict=True):
-        script = """async ([old, patch]) => [(await import("/web/patches.js")).patched(old, JSON.parse(patch)), old]"""
-        assert page.evaluate(script, [old, json.dumps(patch_between(old, new))]) == [new, old]
+        script = "async ([web, old, patch]) => [(await import(`${web}/patches.js`)).patched(old, patch), old]"
+        assert page.evaluate(script, [web_folder(page), old, json.loads(json.dumps(patch_between(old, new)))]) == [
+            new,
+            old,
+        ]

@@ -38,6 +38,12 @@ class HandClock:
     def __init__(self):
         self.seconds = 1000.0
         self.offset = 1.8e9
+        self._worked = self.each_look = 0.0
+
+    def stopwatch(self):
+        """Work takes no time, unless a test sets what `each_look` at the stopwatch takes."""
+        self._worked += self.each_look
+        return self._worked
 
     def date(self):
         return self.seconds + self.offset
@@ -99,7 +105,10 @@ class Rig:
     def _open(self):
         self.store, self.jobs = Store(self.data.database), InlineExecutor()
         self._jobs = JobsBesidePlaywright(lambda: setattr(self, "_woken", True), lambda lane: self.jobs)
-        settings, clock = BrokerSettings("127.0.0.1", 0, {}, "embedded"), Clock(self.clock.seconds, self.clock.date)
+        settings, clock = (
+            BrokerSettings("127.0.0.1", 0, {}, "embedded"),
+            Clock(self.clock.seconds, self.clock.date, self.clock.stopwatch),
+        )
         self.service = Service(self.data, settings, self.store, self._jobs, clock)
         self.service.connected()
         self.turn()

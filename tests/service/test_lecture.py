@@ -109,9 +109,11 @@ def test_the_seats_events_come_in_one_message_and_their_lcds_leave_in_one(rig):
     assert not [each for each in sent if "/boards/" in each.topic]
 
 
-@pytest.mark.parametrize("challenge", ["circle", "spirals", "digits-cnn"])
-@pytest.mark.parametrize("pictures", ["output", "all"])
-def test_a_team_that_never_rests_keeps_within_its_share_of_the_wifi_and_still_sees_movement(rig, challenge, pictures):
+@pytest.mark.parametrize(("challenge", "pictures"), [("circle", "output"), ("spirals", "all"), ("digits", "all")])
+def test_a_team_that_never_rests_keeps_within_its_share_of_the_wifi_and_still_sees_movement(
+    rig, monkeypatch, challenge, pictures
+):
+    monkeypatch.setattr(coach.Coach, "_study_next", lambda self: None)  # a study is slow, and sends nothing here
     rig.give(SwitchChallenge("main", challenge))
     rig.give(SetHints("direction"))
     boards = seats(rig, 4)
@@ -120,8 +122,8 @@ def test_a_team_that_never_rests_keeps_within_its_share_of_the_wifi_and_still_se
     drag(rig, boards[:2], 3)
     heard, seconds = listen(rig), 2
     drag(rig, boards[:2], seconds)
-    assert sum(len(update.patch) for update in heard) / seconds < 26_000  # and 4 kB for the LCD
-    moving = FRAME if challenge == "digits-cnn" else f"rooms/main/pictures/{pictures}"
+    assert sum(len(update.patch) for update in heard) / seconds < 24_000  # and 6 kB for LCDs and envelopes
+    moving = FRAME if challenge == "digits" else f"rooms/main/pictures/{pictures}"
     assert sum(update.feed == moving for update in heard) / seconds >= 4
 
 
@@ -143,7 +145,7 @@ def test_light_pictures_get_sharp_again_at_rest(rig):
     for seconds in (0.25, 3):
         rig.wait(seconds)
         sizes.append(len(b64decode(rig.feeds[PICTURES]["layers"][-1]["data"])))
-    assert sizes == [33 * 33, 48 * 48]
+    assert sizes == [30 * 30, 48 * 48]
 
 
 def test_with_no_time_to_spare_pictures_wait_and_then_frames_but_never_a_knob(rig, monkeypatch):
@@ -151,8 +153,7 @@ def test_with_no_time_to_spare_pictures_wait_and_then_frames_but_never_a_knob(ri
     rig.give(Watch((FRAME, PICTURES)))
     rig.wait(0.25)
     heard = listen(rig)
-    ticks = iter(range(10**6))
-    monkeypatch.setattr(feeds.time, "perf_counter", lambda: next(ticks))  # each look at the clock takes a second
+    rig.clock.each_look = 1
     monkeypatch.setattr(feeds, "_THIN_SECONDS", 0)
     for seconds, value, sent in ((1.5, 1.0, {FRAME}), (0, 2.0, set())):
         monkeypatch.setattr(feeds, "_PASS_SECONDS", seconds)

@@ -258,6 +258,7 @@ export interface Frame {
   accuracy: number | null;
   solved: boolean;
   outputs: Array<Array<number>>;
+  choices: Array<number> | null;
   moves: number;
   members: Array<Member>;
   online: number;

@@ -10,9 +10,9 @@ from knobnet_service.runtime import Clock, Feature, Jobs, Source
 from knobnet_shared import feeds
 from knobnet_shared.views import Pictures
 
-BYTES_PER_SECOND = 13_000
-_TURNING_POINTS = 1100  # a byte each, and a third more as text: eight pictures a second fit
-_RESTING_POINTS = 16_000  # within what the feed has saved up during the rest
+BYTES_PER_SECOND = 11_500
+_TURNING_POINTS = 900  # a byte each, and a third more as text: eight pictures a second fit
+_RESTING_POINTS = 15_000  # within what the feed has saved up during the rest
 _REST_SECONDS = 2.5
 _DRAWN_AT_ONCE = 200  # parameters; up to here, drawing is quicker than handing the job to a thread
 

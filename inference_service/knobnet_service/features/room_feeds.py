@@ -26,10 +26,10 @@ class RoomFeeds(Feature):
     def sources(self) -> Iterator[Source[Any, Any]]:
         source = self._rooms.source
         yield source(feeds.LAYOUT, _layout, lambda room: room.record.name, 0.5)
-        yield source(feeds.FRAME, self._frame, lambda room: room.revision, _frame_interval, 9000)
+        yield source(feeds.FRAME, self._frame, lambda room: room.revision, _frame_interval, 6000)
         chart = partial(source, thins_first=True)
-        yield chart(feeds.HISTORY, self._history, self._history_state, 0.25, 1000)
-        yield chart(feeds.METRICS, self._metrics, _version, lambda room: 1 if room.run.scoring.is_slow else 0.2, 1000)
+        yield chart(feeds.HISTORY, self._history, self._history_state, 0.25, 600)
+        yield chart(feeds.METRICS, self._metrics, _version, lambda room: 1 if room.run.scoring.is_slow else 0.2, 600)
         yield chart(feeds.TENSORS, self._tensors, _version, lambda room: 0.25 + room.run.network.size / 400_000, 12_000)
         yield single_source(feeds.OVERVIEW, self._overview, lambda: int(2 * self._clock.now), 0.4)
 

@@ -8,4 +8,5 @@ from dataclasses import dataclass
 class Clock:
     now: float  # monotonic seconds: all durations and deadlines come from here
     date: Callable[[], float]  # Unix time, which may jump. It only labels things
+    stopwatch: Callable[[], float]  # measures work, so that feeds get only their share of the time
     batch: int = 0  # counts the batches of messages

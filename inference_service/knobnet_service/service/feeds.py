@@ -7,7 +7,6 @@ The more rooms are busy, the more seldom each gets its turn.
 import inspect
 import logging
 import math
-import time
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -87,14 +86,14 @@ class Feeds(Feature):
         """The updates to publish now. While several `knobs` are turning, a pass that built nothing rests too."""
         self.wait = self._next_pass - self._clock.now
         if self.wait <= 0:
-            began = time.perf_counter()
+            began = self._clock.stopwatch()
             self._look_at_rooms()
             self.wait = min(map(self._refresh, self._of_all), default=math.inf)
-            deadline = time.perf_counter() + _PASS_SECONDS
+            deadline = self._clock.stopwatch() + _PASS_SECONDS
             self._work_through(self._first, deadline)
-            self._work_through(self._thinning, max(deadline, time.perf_counter() + _THIN_SECONDS))
+            self._work_through(self._thinning, max(deadline, self._clock.stopwatch() + _THIN_SECONDS))
             if self._built or knobs > 1:
-                rest = min((time.perf_counter() - began) * (1 + _REST_FACTOR), _MOST_CROWD_SECONDS / 2)
+                rest = min((self._clock.stopwatch() - began) * (1 + _REST_FACTOR), _MOST_CROWD_SECONDS / 2)
                 self.wait = max(_LEAST_GAP_SECONDS, self._crowd_seconds / 5, rest)
                 self._next_pass = self._clock.now + self.wait
         built, self._built = self._built, []
@@ -115,7 +114,7 @@ class Feeds(Feature):
     def _work_through(self, queue: Queue, deadline: float) -> None:
         """Those that have waited longest go first."""
         for publication in list(queue):
-            if time.perf_counter() > deadline:
+            if self._clock.stopwatch() > deadline:
                 self.wait = 0
                 return
             if (wait := self._refresh(publication)) == math.inf:

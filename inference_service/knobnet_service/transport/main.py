@@ -43,7 +43,7 @@ def serve(data: DataFolder) -> None:
     store = Store(data.database, partial(_take, lock, data))
     loop = Loop(settings)
     jobs = Jobs(loop.wake)
-    service = Service(data, settings, store, jobs, Clock(time.monotonic(), time.time))
+    service = Service(data, settings, store, jobs, Clock(time.monotonic(), time.time, time.perf_counter))
     gc.freeze()  # or each full collection walks all the imported modules, and stalls the loop
     try:
         while not stop.is_set():

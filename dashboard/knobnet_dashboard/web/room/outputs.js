@@ -8,9 +8,9 @@ import { clamp, formatNumber, formatShort } from "./format.js";
 import { shown } from "./scope.js";
 import { switcher } from "./switcher.js";
 
-/** @import {RoomLayout} from "../types.js" */
+/** @import {Frame, RoomLayout} from "../types.js" */
 /** @import {Scope} from "./scope.js" */
-/** @typedef {{element: HTMLElement, show(outputs: number[]): void}} Answer */
+/** @typedef {{element: HTMLElement, show(frame: Frame, index: number): void}} Answer */
 
 const CASES_LISTED = 32;
 const OUTPUTS_LISTED = 4;
@@ -34,7 +34,7 @@ export function mountOutputs(scope, card) {
 function mountCases(scope, body) {
   const { context } = scope;
   const { layout, frame } = shown(context);
-  const count = Math.min(frame.outputs.length, layout.train.inputs.length);
+  const count = Math.min((frame.choices ?? frame.outputs).length, layout.train.inputs.length);
   const listed = Math.min(count, CASES_LISTED);
   const targets = layout.train.targets.flatMap((row) => row.slice(0, OUTPUTS_LISTED));
   const range = /** @type {[number, number]} */ ([Math.min(...targets), Math.max(...targets)]);
@@ -66,10 +66,10 @@ function mountCases(scope, body) {
   const table = el("div", { class: "room-cases", "data-kind": kind, style }, head, ...rows.map((row) => row.button));
   scope.show(body, context.compact && kind === "several" && key, table);
   scope.paint(["frame", "caseIndex"], () => {
-    const { outputs } = shown(context).frame;
+    const newest = shown(context).frame;
     for (const { index, button, answers } of rows) {
       button.setAttribute("aria-pressed", String(index === context.caseIndex));
-      if (outputs[index]) for (const answer of answers) answer.show(outputs[index]);
+      for (const answer of answers) answer.show(newest, index);
     }
   });
 }
@@ -89,8 +89,8 @@ function numberAnswer(target, output, [low, high]) {
   const element = el("span", { class: "room-answer" }, value, track, targetLabel(formatShort(target)));
   return {
     element,
-    show(outputs) {
-      const got = outputs[output];
+    show({ outputs }, index) {
+      const got = outputs[index][output];
       if (value.textContent === formatNumber(got)) return;
       setText(value, formatNumber(got));
       element.style.setProperty("--miss", String(clamp(Math.abs(got - target) / (high - low || 1), 0, 1)));
@@ -107,8 +107,8 @@ function classAnswer(layout, classes, targets) {
   const element = el("span", { class: "room-answer room-class" }, value, targetLabel(classes[wanted]));
   return {
     element,
-    show(outputs) {
-      const picked = pickedClass(layout, outputs);
+    show({ outputs, choices }, index) {
+      const picked = choices?.[index] ?? pickedClass(layout, outputs[index]);
       setText(value, `${picked === wanted ? "✓" : "✗"} ${classes[picked]}`);
       element.classList.toggle("is-wrong", picked !== wanted);
     },

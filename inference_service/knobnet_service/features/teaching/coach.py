@@ -54,7 +54,7 @@ class Coach(Feature):
         def state() -> object:
             return self._studies, [room.id for room in self._rooms if _in_play(room)], self._context.listing.number
 
-        yield Source(feeds.COACH, self._find, self._view, _revision, _interval, 1500, thins_first=True)
+        yield Source(feeds.COACH, self._find, self._view, _revision, _interval, 1000, thins_first=True)
         yield single_source(feeds.DIAGNOSES, self._why_stuck, state, 1.0)
 
     def tick(self) -> None:

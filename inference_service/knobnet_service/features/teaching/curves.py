@@ -42,7 +42,7 @@ class Curves(Feature):
         self._under_way: list[Knob] = []
 
     def sources(self) -> Iterator[Source[Any, Any]]:
-        yield Source(feeds.CURVE, self._knob, self._view, lambda knob: self.of(*knob), 0.1, 2500, thins_first=True)
+        yield Source(feeds.CURVE, self._knob, self._view, lambda knob: self.of(*knob), 0.1, 2000, thins_first=True)
 
     def of(self, room: Room, param: Param) -> Sweep | None:
         """The newest, and a newer one is asked for if need be. Turning the knob itself leaves its curve as it is."""

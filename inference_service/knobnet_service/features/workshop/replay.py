@@ -33,7 +33,7 @@ class Replay(Feature):
         task = await self._jobs.run("thread", self._tasks.open, info.task)
         lane: Lane = "slow" if isinstance(task, Challenge) and is_heavy(network, len(task.train)) else "thread"
         score = await self._jobs.run(lane, _score, task, network, loss)
-        frame = still_frame(room.id, info.id, -1 - command.number, command.number, network, score)
+        frame = still_frame(room.id, info.id, -1 - command.number, command.number, task, network, score)
         tensors = quantized(network, info.id, frame.version) if frame.weights is None else None
         drawn = pictures.draw(network, task, info.id, frame.version)
         return Moment(room_layout(room.record, info.id, task, network), frame, tensors, drawn)

@@ -6,13 +6,16 @@ from knobnet_service.network import Network
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.moves import BoardTally
 from knobnet_service.rooms.room import Room
+from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.scoring import Score
+from knobnet_service.tasks.task import Task
 from knobnet_shared.names import label
 from knobnet_shared.views import ContestClock, Frame, Member
 
 MOST_WEIGHTS = 1500  # more than this travel on the tensors feed instead
 MOST_MEMBERS = 40  # of a larger crowd, a frame lists those who matter just now
 _OTHERS_LISTED = 12
+_OUTPUTS_SHOWN = 4  # of each case
 
 
 def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> Frame:
@@ -25,6 +28,7 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
         run.id,
         run.version,
         run.count,
+        run.task,
         run.network,
         run.score,
         members=[_member(board, shares.get(board.id) or BoardTally()) for board in _listed(room, known, owners)],
@@ -38,11 +42,17 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
     )
 
 
-def still_frame(room: str, run: int, version: int, moves: int, network: Network, score: Score, **live: Any) -> Frame:
+def still_frame(
+    room: str, run: int, version: int, moves: int, task: Task, network: Network, score: Score, **live: Any
+) -> Frame:
     """The network alone, as a replay shows it, unless the `live` fields are given."""
     weights = network.vector().round(6).tolist() if network.size <= MOST_WEIGHTS else None
-    outputs = score.outputs.astype(float).round(6).tolist()
-    return Frame(room, run, version, weights, score.loss, score.accuracy, bool(score.solved), outputs, moves, **live)
+    outputs, choices = score.outputs[:, :_OUTPUTS_SHOWN].astype(float).round(6).tolist(), None
+    if isinstance(task, Challenge) and task.classes and network.output_size > _OUTPUTS_SHOWN:
+        outputs, choices = [], score.outputs.argmax(axis=1).tolist()
+    return Frame(
+        room, run, version, weights, score.loss, score.accuracy, bool(score.solved), outputs, choices, moves, **live
+    )
 
 
 def _listed(room: Room, boards: list[Board], owners: list[list[str | None]] | None) -> list[Board]:
