@@ -36,6 +36,7 @@ class HandClock:
     def __init__(self):
         self.seconds = 1000.0
         self.offset = 1.8e9
+        self.work = 0.0  # processor seconds
 
     def date(self):
         return self.seconds + self.offset
@@ -97,7 +98,8 @@ class Rig:
     def _open(self):
         self.store, self.jobs = Store(self.data.database), InlineExecutor()
         self._jobs = JobsBesidePlaywright(lambda: setattr(self, "_woken", True), lambda lane: self.jobs)
-        settings, clock = BrokerSettings("127.0.0.1", 0, {}, "embedded"), Clock(self.clock.seconds, self.clock.date)
+        settings = BrokerSettings("127.0.0.1", 0, {}, "embedded")
+        clock = Clock(self.clock.seconds, self.clock.date, work=lambda: self.clock.work)
         self.service = Service(self.data, settings, self.store, self._jobs, clock)
         self.service.connected()
         self.turn()

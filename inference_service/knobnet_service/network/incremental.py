@@ -5,11 +5,12 @@ Nothing here is needed to understand a network. It gives the same scores as forw
 1. The layers before the changed one keep their results.
 2. A dense weight feeds one unit, whose sums move by (the change) × (that weight's input).
 3. The next dense layer then sees one input move, so its sums move by (that movement) × (one column of weights).
+4. A convolution's weight feeds one filter, so only that filter's map is made and pooled again.
 
 Steps 2 and 3 are *patches*. They gather rounding errors, so only big jobs use them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from weakref import WeakValueDictionary
 
@@ -19,16 +20,28 @@ from knobnet_service.network.architecture import describe
 from knobnet_service.network.arrays import CEILING, Array, chunks
 from knobnet_service.network.dataset import Dataset
 from knobnet_service.network.dense import Dense
+from knobnet_service.network.filters import filter_sums, keeps_filters_apart, pools_after
 from knobnet_service.network.forward import forward
+from knobnet_service.network.images import Conv2D, Pool2D
 from knobnet_service.network.layer import Layer
 from knobnet_service.network.objective import Objective
 from knobnet_shared.messages import Param
 
 KEPT_VALUES = 32_000_000  # past this many, the first layers' results are not kept
+KEPT_WINDOWS = 8_000_000  # past this many numbers, what the first convolution's window sees is not kept
 MOST_PATCHES = 16  # for more changes than this, a whole layer is quicker
 WEAR_LIMIT = 256  # a unit's sums are worked out afresh once they may be off by this many roundings
 
 _prepared: WeakValueDictionary[tuple[Dataset, str], Array] = WeakValueDictionary()
+
+
+def shared(dataset: Dataset, what: object, make: Callable[[], Array]) -> Array:
+    """For what does not depend on the weights, so that a whole class of players needs one copy."""
+    key = dataset, repr(what)
+    prepared = _prepared.get(key)
+    if prepared is None:
+        prepared = _prepared[key] = make()
+    return prepared
 
 
 def by_unit(layers: Sequence[Layer], x: Array, width: int, dtype: type) -> Array:
@@ -90,11 +103,12 @@ class IncrementalPass:
         self._network, self._layers, self._dtype = objective.network, objective.layers, dtype
         self._depths = self._network.depths
         self._first = min(self._depths, default=len(self._layers))
-        self._inputs = self._prepare(objective.inputs, dataset)
         self._first_kept = self._first
         while self._values_from(self._first_kept) * len(dataset) > KEPT_VALUES:
             self._first_kept += 1
-        self._flow: dict[int, Array] = {}  # what goes into each layer, and last of all the scores
+        self._inputs, self._windows = self._prepare(objective.inputs, dataset)
+        self.kept_bytes = self._kept_values() * len(dataset) * np.dtype(dtype).itemsize  # without what is shared
+        self._flow: dict[int, Array] = {}  # what goes into each layer but a pool, and last of all the scores
         self._dense: dict[int, DenseSums] = {}
         self._before: dict[Param, float] = {}  # what has changed since the last update, and its value back then
         self._stale: int | None = 0  # the first layer that no patch will bring up to date
@@ -123,7 +137,10 @@ class IncrementalPass:
         self._stale = depth if self._stale is None else min(depth, self._stale)
 
     def _patchable(self, depth: int) -> bool:
-        return depth in self._dense and (self._stale is None or depth < self._stale)
+        up_to_date = self._stale is None or depth < self._stale
+        return up_to_date and (
+            depth in self._dense or (depth in self._flow and keeps_filters_apart(self._layers, depth))
+        )
 
     def _patch(self) -> None:
         """Patch the earliest layer that changed, and leave the later ones to `_recompute`."""
@@ -133,12 +150,17 @@ class IncrementalPass:
             self._spoil(other)
         if not self._patchable(depth):
             return
-        dense = self._dense[depth]
         changed = [param for param in before if self._depths[param.layer] == depth]
         units = sorted({param.index[0] for param in changed})
-        if mostly_zero(dense.layer.weight[units]):
+        layer = self._layers[depth]
+        assert isinstance(layer, Dense | Conv2D)
+        if mostly_zero(layer.weight[units]):
             self._spoil(depth)
             return
+        if isinstance(layer, Conv2D):
+            self._redo_filters(layer, depth, units)
+            return
+        dense = self._dense[depth]
         one: Array = np.ones(1, self._dtype)  # a bias's input
         for unit in units:
             own = [param for param in changed if param.index[0] == unit]
@@ -146,6 +168,16 @@ class IncrementalPass:
             inputs = [dense.x[param.index[1]] if param.kind == "weight" else one for param in own]
             dense.add(slice(unit, unit + 1), changes, inputs)
             self._pass_on(depth, unit)
+
+    def _redo_filters(self, layer: Conv2D, depth: int, filters: list[int]) -> None:
+        pools = pools_after(self._layers, depth)
+        after = depth + 1 + len(pools)
+        self._flow[after][:, filters] = forward(pools, layer.activate(self._filter_sums(layer, depth, filters)))
+        self._spoil(after)
+
+    def _filter_sums(self, layer: Conv2D, depth: int, filters: slice | list[int]) -> Array:
+        windows = self._windows if depth == self._first else None
+        return filter_sums(layer, layer.window.patches(self._flow[depth]) if windows is None else windows, filters)
 
     def _pass_on(self, depth: int, unit: int) -> None:
         """Bring one unit's activations up to date, and patch the next layer with them if it is dense too."""
@@ -156,7 +188,8 @@ class IncrementalPass:
         kept, activations = self._flow[depth + 1][:, unit], layer.activate(sums[unit])
         movement = activations - kept
         kept[:] = activations
-        if self._patchable(depth + 1) and not mostly_zero((following := self._dense[depth + 1]).layer.weight):
+        following = self._dense.get(depth + 1)
+        if following and self._patchable(depth + 1) and not mostly_zero(following.layer.weight):
             following.add(slice(None), following.layer.weight[:, [unit]], [movement])
             self._activate(depth + 1)
         else:
@@ -179,18 +212,37 @@ class IncrementalPass:
             if self._dtype is np.float32 and isinstance(layer, Dense) and x.ndim == 2:
                 self._dense[depth] = DenseSums(layer, x)
                 sums = self._dense[depth].sums.T
+            elif isinstance(layer, Conv2D):
+                sums = self._filter_sums(layer, depth, slice(None))
             else:
                 sums = layer.sums(x)
             self._flow[depth + 1] = layer.activate(sums)
+            if not self._keeps_input(depth):
+                del self._flow[depth]
 
-    def _prepare(self, inputs: Array, dataset: Dataset) -> Array:
-        """What reaches the first tunable layer never changes, so a whole class of players shares one copy."""
-        fixed = self._layers[: self._first]
-        key = dataset, repr((self._dtype, inputs.shape, list(map(describe, fixed))))
-        prepared = _prepared.get(key)
-        if prepared is None:
-            prepared = _prepared[key] = by_unit(fixed, inputs, self._network.width, self._dtype)
-        return prepared
+    def _keeps_input(self, depth: int) -> bool:
+        """A pool has no parameters, so no pass begins there, and the maps that go into it are large."""
+        pooled = depth < len(self._layers) and isinstance(self._layers[depth], Pool2D)
+        return depth == self._first_kept or not pooled
+
+    def _prepare(self, inputs: Array, dataset: Dataset) -> tuple[Array, Array | None]:
+        """What reaches the first tunable layer and, if that is a convolution, what its window sees."""
+        fixed, first = self._layers[: self._first], next(iter(self._layers[self._first :]), None)
+        source = self._dtype, inputs.shape, list(map(describe, fixed))
+        x = shared(dataset, source, lambda: by_unit(fixed, inputs, self._network.width, self._dtype))
+        if not isinstance(first, Conv2D) or first.window.workspace(x.shape[1:]) * len(x) > KEPT_WINDOWS:
+            return x, None
+        return x, shared(dataset, (source, first.window), lambda: first.window.patches(x))
+
+    def _kept_values(self) -> int:
+        """How many numbers `_flow` and `_dense` hold for one case."""
+        sizes = [prod(shape) for shape in self._network.shapes]
+        first_own = max(self._first_kept, self._first + 1)
+        flowing = sum(sizes[depth] for depth in range(first_own, len(sizes)) if self._keeps_input(depth))
+        dense = (
+            depth for depth in range(self._first_kept, len(self._layers)) if isinstance(self._layers[depth], Dense)
+        )
+        return flowing + (sum(sizes[depth + 1] for depth in dense) if self._dtype is np.float32 else 0)
 
     def _values_from(self, start: int) -> int:
         """How many numbers one case needs, to keep the sums and activations from that layer on."""

@@ -28,7 +28,7 @@ def descend(task: Task, network: Network) -> Curve:
     """The whole race, worked out ahead in a worker process. The points thin out as it goes on."""
     challenge = with_cases(task)
     recipe = replace(challenge.recipe, method="adam") if challenge.recipe.method == "swap" else challenge.recipe
-    trainer = Trainer(network, challenge.train, challenge.loss, replace(recipe, target=None))
+    trainer = Trainer(network.copy(), challenge.train, challenge.loss, replace(recipe, target=None))
     curve, deadline = [(0.0, trainer.loss)], time.monotonic() + _MOST_WORK_SECONDS
     while curve[-1][0] < _LONGEST_RACE_SECONDS and time.monotonic() < deadline:
         trainer.step(1 + trainer.steps // 40)

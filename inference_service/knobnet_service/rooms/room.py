@@ -135,7 +135,7 @@ class Room:
         self.save()
 
     def replace_run(self, run: Run) -> None:
-        self.context.scores.finish(self.run)
+        self.context.scores.retire(self.run)
         self._adopt(run)
         for member in self.members.values():
             member.go_to_start()

@@ -101,7 +101,8 @@ class Rooms:
         return self.by_id[record.id]
 
     def close(self, room: Room) -> None:
-        self._context.scores.finish(room.run)
+        self._context.scores.retire(room.run)
+        self._context.scores.finish_retired(room.record.key)
         self._just_closed()[room.record.key] = self.by_id.pop(room.id).run
         self._context.listing.bump()
 

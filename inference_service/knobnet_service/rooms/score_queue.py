@@ -1,15 +1,18 @@
-"""Scores the runs that have changed: quick ones in place, slow ones on a thread, several rooms at a time."""
+"""Scores the runs that have changed: quick ones in place, slow ones on a thread, in turn."""
 
 import asyncio
 import logging
-from collections import defaultdict
+import math
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from knobnet_service.rooms.run import Run
-from knobnet_service.runtime import Jobs
-from knobnet_service.tasks.scoring import Score
+from knobnet_service.rooms.scoring_share import LONG_SECONDS, SHARE, TURN_SECONDS, Line
+from knobnet_service.runtime import Clock, Jobs
+from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_service.tasks.task import Task
 
 log = logging.getLogger(__name__)
@@ -18,41 +21,70 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class _Job:
     runs: list[Run]
-    scores: Future[list[Score]]
+    line: Line
+    began: float
+    lone: bool  # no other run has needed scoring since this one's last job
+    outcome: Future[tuple[list[Score], float]]  # and the processor seconds that they took
 
 
 class ScoreQueue:
-    """However many changes a run has had, they cost one pass. A run is in one job at a time."""
+    """However many changes a run has had, they cost one pass. Slow runs keep to a share, unless there is only one."""
 
-    def __init__(self, jobs: Jobs) -> None:
-        self._jobs = jobs
-        self._waiting: dict[Run, None] = {}
+    def __init__(self, jobs: Jobs, clock: Clock) -> None:
+        self._jobs, self._clock = jobs, clock
+        self._changed: dict[Run, None] = {}  # and in no line yet
+        self._lines = Line(), Line()  # for short passes, and for long ones
         self._under_way: dict[Run, _Job] = {}
+        self._retired: set[Run] = set()  # their last score is still to come
+        self._seconds: WeakKeyDictionary[Task, float] = WeakKeyDictionary()  # that one run took lately
+        self._last_scored: list[int] = []  # the ids of the newest job's runs
         self._arrival = asyncio.Event()
 
+    @property
+    def next_turn(self) -> float:
+        """When `settle` is due, even if nothing else happens."""
+        return min((line.rests_until for line in self._lines if line.waiting and not line.busy), default=math.inf)
+
     def add(self, run: Run) -> None:
-        self._waiting[run] = None
+        if not any(run in line.waiting for line in self._lines):
+            self._changed[run] = None
 
     def settle(self) -> None:
         """Once in each batch, before the commit."""
-        slow: defaultdict[Task, list[Run]] = defaultdict(list)
-        for run in [run for run in self._waiting if run not in self._under_way]:
+        for run in [run for run in self._changed if run not in self._under_way]:
             if run.scoring.is_slow:
-                slow[run.task].append(run)
+                del self._changed[run]
+                self._lines[self._seconds.get(run.task, 0) > LONG_SECONDS].waiting[run] = None
             else:
                 self.finish(run)
-        for task, runs in slow.items():
-            for first in range(0, len(runs), task.rooms_per_batch):
-                self._start(task, runs[first : first + task.rooms_per_batch])
+        for line in self._lines:
+            if line.waiting and not line.busy:
+                lone = self._is_lone(next(iter(line.waiting)))
+                if lone or line.rests_until <= self._clock.now:
+                    self._start(line, lone)
 
     def finish(self, run: Run) -> None:
         """Bring a run's score up to date now, even if that holds the service up."""
         if run in self._under_way:
             self._collect(self._under_way[run])
-        if run in self._waiting:
-            del self._waiting[run]
-            run.accept(run.scoring.score(run.take_changes()))
-            self._announce()
+        for waiting in (self._changed, *(line.waiting for line in self._lines)):
+            if run in waiting:
+                del waiting[run]
+                self._accept(run, run.scoring.score(run.take_changes()))
+                self._announce()
+
+    def retire(self, run: Run) -> None:
+        """Its room has left it, so its memory is freed. A slow run first gets its last score, in its turn."""
+        if run.scoring.is_slow and run.edits_scored < run.edits:
+            self._retired.add(run)
+        else:
+            self.finish(run)
+            run.scoring.release()
+
+    def finish_retired(self, room_key: str) -> None:
+        """After this, none of the runs that the room has left is written to any more."""
+        for run in [run for run in self._retired if run.info.room == room_key]:
+            self.finish(run)
 
     async def scored(self, run: Run) -> Score:
         """The score that includes all changes so far."""
@@ -63,32 +95,62 @@ class ScoreQueue:
             await self._arrival.wait()
         return run.score
 
-    def _start(self, task: Task, runs: list[Run]) -> None:
+    def _is_lone(self, run: Run) -> bool:
+        waiting = sum(len(line.waiting) for line in self._lines)
+        return waiting == 1 and not self._under_way and self._last_scored == [run.id]
+
+    def _start(self, line: Line, lone: bool) -> None:
+        task = next(iter(line.waiting)).task
+        fitting = int(TURN_SECONDS / max(self._seconds.get(task, TURN_SECONDS), 1e-4))
+        runs = [run for run in line.waiting if run.task is task][: max(task.rooms_per_batch, fitting)]
         batch = [(run.scoring, run.take_changes()) for run in runs]
-        job = _Job(runs, self._jobs.submit("urgent", task.score_together, batch))
+        job = _Job(
+            runs, line, self._clock.now, lone, self._jobs.submit("urgent", _timed, self._clock.work, task, batch)
+        )
+        line.busy, self._last_scored = True, [run.id for run in runs]
         for run in runs:
-            del self._waiting[run]
+            del line.waiting[run]
             self._under_way[run] = job
         self._jobs.spawn(self._collect_later(job))
 
     async def _collect_later(self, job: _Job) -> None:
         with suppress(Exception):  # _collect deals with it
-            await self._jobs.result(job.scores)
+            await self._jobs.result(job.outcome)
         if self._under_way.get(job.runs[0]) is job:
             self._collect(job)
 
     def _collect(self, job: _Job) -> None:
-        if error := job.scores.exception():
-            log.warning("Scoring failed, and is tried again: %r", error)
-        for number, run in enumerate(job.runs):
+        error = job.outcome.exception()
+        job.line.busy = False
+        for run in job.runs:
             del self._under_way[run]
-            if error:
+        if error:
+            log.warning("Scoring failed, and is tried again: %r", error)
+            for run in job.runs:
                 run.take_back()
                 self.add(run)
-            else:
-                run.accept(job.scores.result()[number])
+        else:
+            scores, seconds = job.outcome.result()
+            self._seconds[job.runs[0].task] = seconds / len(scores)
+            if not job.lone:
+                others = sum(line.in_use for line in self._lines if line is not job.line)
+                job.line.charge(job.began, seconds, SHARE / (1 + others))
+            for run, score in zip(job.runs, scores, strict=True):
+                self._accept(run, score)
         self._announce()
+
+    def _accept(self, run: Run, score: Score) -> None:
+        run.accept(score)
+        if run in self._retired and run.edits_scored == run.edits:
+            self._retired.remove(run)
+            run.scoring.release()
 
     def _announce(self) -> None:
         self._arrival.set()
         self._arrival.clear()
+
+
+def _timed(work: Callable[[], float], task: Task, batch: list[tuple[Scoring, Changes]]) -> tuple[list[Score], float]:
+    began, size = work(), task.rooms_per_batch
+    parts = [task.score_together(batch[first : first + size]) for first in range(0, len(batch), size)]
+    return [score for part in parts for score in part], work() - began

@@ -1,8 +1,9 @@
 """The slow part of beginning a run: keeping its task, making its network, and the first score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from knobnet_service.network import Network
+from knobnet_service.rooms.first_scores import first_score
 from knobnet_service.runtime import Jobs
 from knobnet_service.tasks.challenges import Library
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
@@ -26,8 +27,12 @@ class Setup:
     network: Network
     scoring: Scoring
     score: Score
-    start: Network
+    start: Network  # never changes, so runs share it
     parent: Parent | None = None
+
+    def again(self) -> "Setup":
+        """For another run from the same start."""
+        return replace(self, network=self.start.copy(), scoring=self.task.scoring(self.start))
 
 
 class _Recorded(Scoring):
@@ -42,8 +47,9 @@ class _Recorded(Scoring):
 
 def set_up(task: Task, network: Network, parent: Parent | None = None, recorded_loss: float | None = None) -> Setup:
     """A lost task cannot score, so it reports the `recorded_loss`. Without one, it raises."""
-    scoring = _Recorded(recorded_loss) if task.problem and recorded_loss is not None else task.scoring(network)
-    return Setup(task, network.copy(), scoring, scoring.score(Changes()), network.copy(), parent)
+    start = network.copy()
+    scoring = _Recorded(recorded_loss) if task.problem and recorded_loss is not None else task.scoring(start)
+    return Setup(task, start.copy(), scoring, first_score(task, start, scoring), start, parent)
 
 
 class Setups:
@@ -69,8 +75,8 @@ class Setups:
         """All from the same weights."""
 
         def make() -> list[Setup]:
-            start = task.start(seed)
-            return [set_up(task, start) for _ in range(count)]
+            first = set_up(task, task.start(seed))
+            return [first.again() if number else first for number in range(count)]
 
         return await self._jobs.run("thread", make)
 

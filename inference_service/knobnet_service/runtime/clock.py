@@ -1,5 +1,6 @@
 """The service's time. It is handed in with each batch of messages, so nothing in the core reads a real clock."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,3 +10,4 @@ class Clock:
     now: float  # monotonic seconds: all durations and deadlines come from here
     date: Callable[[], float]  # Unix time, which may jump. It only labels things
     batch: int = 0  # counts the batches of messages
+    work: Callable[[], float] = time.thread_time  # the processor seconds that the calling thread has used

@@ -76,10 +76,10 @@ class Service:
         core, topics = self.core, self._topics
         lcds = due_lcds(core.boards, core.captions, core.context)
         yield [*(Outgoing(topics.board(board, "lcd"), lcd, "newest") for board, lcd in lcds), *self._confirmations()]
-        self.next_batch = self._next_tick
+        self.next_batch = min(self._next_tick, core.context.scores.next_turn)
         if self._directory_sent == core.context.listing.number:  # it decides who may see the feeds, so it goes first
             views = core.feeds.collect(knobs=len(lcds))
-            self.next_batch = min(self._next_tick, now + core.feeds.wait)
+            self.next_batch = min(self.next_batch, now + core.feeds.wait)
             yield [Outgoing(topics.feed(name), view, "newest", "dashboard") for name, view in views.items()]
 
     def not_sent(self, message: Outgoing) -> None:

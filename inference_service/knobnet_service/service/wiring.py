@@ -47,7 +47,7 @@ class Core:
     def __init__(self, data: DataFolder, store: Store, jobs: Jobs, clock: Clock, versions: Revision) -> None:
         library, tasks = Library(data.challenges), TaskStore(data.tasks)
         setups = Setups(library, tasks, jobs)
-        context = self.context = RoomContext(clock, store, ScoreQueue(jobs), Revision())
+        context = self.context = RoomContext(clock, store, ScoreQueue(jobs, clock), Revision())
         feeds = self.feeds = Feeds(versions, context.listing, jobs, clock)
         classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)

@@ -34,10 +34,17 @@ class Changes:
 
 
 class Scoring(ABC):
-    """Follows one run in its own copy of the network, so that it can work on a thread while knobs go on turning."""
+    """Follows one run apart from the run's network, so that it can work on a thread while knobs go on turning."""
 
     is_slow = False  # a slow one is asked off the loop, and its scores come late
 
     @abstractmethod
     def score(self, changes: Changes) -> Score:
         """A quick one's score may work its details out on demand, until the next call. A slow one's is complete."""
+
+    def first_score(self) -> Score:
+        """Before any change. It is complete, so other runs with the same weights may share it."""
+        return self.score(Changes())
+
+    def release(self) -> None:  # noqa: B027
+        """Free whatever only makes the next score quicker."""

@@ -54,7 +54,7 @@ class Task(ABC):
 
     @abstractmethod
     def scoring(self, network: Network) -> Scoring:
-        """Raises a KnobnetError if the network does not fit the task."""
+        """Raises a KnobnetError if the network does not fit the task. Nobody changes `network` afterwards."""
 
     def score_together(self, batch: Sequence[tuple[Scoring, Changes]]) -> list[Score]:
         """A task that scores several rooms faster than one after the other overrides this."""

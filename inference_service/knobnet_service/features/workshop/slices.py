@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from knobnet_service.network import Array, Network
 from knobnet_service.tasks.challenges import Challenge
-from knobnet_service.tasks.scoring import Changes, Score
+from knobnet_service.tasks.scoring import Score
 from knobnet_service.training import Recipe, State, Trainer
 
 _SLICE_SECONDS = 2.0  # of training, at most
@@ -45,4 +45,4 @@ def train_slice(job: Slice) -> Trained:
         if trainer.done or trainer.steps >= last or time.monotonic() > deadline:
             break
     scoring = challenge.scoring(network)
-    return Trained(network.vector(), trainer.state, trainer.done, scoring.score(Changes()) if scoring.is_slow else None)
+    return Trained(network.vector(), trainer.state, trainer.done, scoring.first_score() if scoring.is_slow else None)

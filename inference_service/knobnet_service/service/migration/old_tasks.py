@@ -7,7 +7,6 @@ from pathlib import Path
 from knobnet_service.network import Network
 from knobnet_service.tasks.challenges import Challenge, Library, spec_file
 from knobnet_service.tasks.lost import LostTask
-from knobnet_service.tasks.scoring import Changes
 from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
 from knobnet_shared.errors import KnobnetError
@@ -35,7 +34,7 @@ class OldTasks:
             challenge = self.load(name)
             title = challenge.title
             if architecture:
-                challenge.scoring(Network.from_architecture(json.loads(architecture))).score(Changes())
+                challenge.scoring(Network.from_architecture(json.loads(architecture))).first_score()
             task: Task = challenge
         except KnobnetError as error:
             cause = f"{name}.toml could not be used when Knobnet was upgraded ({str(error).rstrip('.')})"

@@ -1,14 +1,18 @@
 """Scoring a network on a set of cases."""
 
+from collections.abc import Callable
 from functools import cached_property
 
-from knobnet_service.network import Array, Dataset, Network, Scorer
+from knobnet_service.network import Array, Dataset, Network, Param, Scorer
+from knobnet_service.network.scorer_cache import ScorerCache
 from knobnet_service.tasks.challenges import rule
 from knobnet_service.tasks.challenges.spec import Solved
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
 
 SHOWN_CASES = 32
 _HEAVY = 3_000_000  # multiplications; about a millisecond for a full pass
+
+SCORERS = ScorerCache()  # of all the runs in this process
 
 
 def is_heavy(network: Network, cases: int) -> bool:
@@ -19,13 +23,14 @@ def is_heavy(network: Network, cases: int) -> bool:
 class CaseScore(Score):
     """Most scores only reach an LCD, so the details are worked out when they are asked for."""
 
-    def __init__(self, scorer: Scorer, solved: bool) -> None:
-        super().__init__(scorer.loss, solved)
+    def __init__(self, loss: float, solved: bool, scorer: Callable[[], Scorer]) -> None:
+        super().__init__(loss, solved)
         self._scorer = scorer
 
     @cached_property
     def _details(self) -> tuple[float | None, Array]:
-        return self._scorer.accuracy, self._scorer.outputs[:SHOWN_CASES].copy()
+        scorer = self._scorer()
+        return scorer.accuracy, scorer.first_outputs(SHOWN_CASES)
 
     @property
     def accuracy(self) -> float | None:
@@ -35,35 +40,57 @@ class CaseScore(Score):
     def outputs(self) -> Array:
         return self._details[1]
 
-    def complete(self) -> None:
-        """Work the details out now, and let go of the scorer."""
-        _ = self._details
-        del self._scorer
-
     def __getstate__(self) -> dict[str, object]:
         """It goes to another process with its details, and without the scorer."""
         return {"loss": self.loss, "solved": self.solved, "_details": self._details}
 
+    def completed(self) -> "CaseScore":
+        """Work the details out now, and let go of the scorer."""
+        _ = self._details
+        del self._scorer
+        return self
+
 
 class CaseScoring(Scoring):
+    """Holds only what has changed. Its scorer is in the cache, and is made again if that has dropped it."""
+
     def __init__(self, network: Network, cases: Dataset, loss: str, pass_rule: Solved) -> None:
         self.is_slow = is_heavy(network, len(cases))
-        self._network, self._cases, self._loss, self._rule = network.copy(), cases, loss, pass_rule
+        self._base, self._cases, self._loss, self._rule = network, cases, loss, pass_rule
+        self._values: dict[Param, float] = {}  # that differ from the base
 
-    @cached_property
-    def _scorer(self) -> Scorer:
-        return Scorer(self._network, self._cases, self._loss)
+    def first_score(self) -> Score:
+        scorer = Scorer(self._base, self._cases, self._loss, once=self.is_slow)
+        return CaseScore(scorer.loss, self._passes(scorer), lambda: scorer).completed()
 
     def score(self, changes: Changes) -> Score:
-        scorer = self._scorer
         if changes.weights is not None:
-            self._network.load_vector(changes.weights)
+            self._base, self._values = self._base.viewing(changes.weights), {}
+        self._values.update(changes.values)
+        if changes.known:
+            self.release()
+            return changes.known
+        scorer = self._scorer()
+        if changes.weights is not None:
+            scorer.network.load_vector(changes.weights)
             scorer.refresh()
         for param, value in changes.values.items():
             scorer.set(param, value)
-        if changes.known:
-            return changes.known
-        score = CaseScore(scorer, rule.passes(self._rule, scorer, self._cases.targets))
         if self.is_slow:
-            score.complete()
-        return score
+            return CaseScore(scorer.loss, self._passes(scorer), lambda: scorer).completed()
+        return CaseScore(scorer.loss, self._passes(scorer), self._scorer)
+
+    def release(self) -> None:
+        SCORERS.drop(self)
+
+    def _scorer(self) -> Scorer:
+        return SCORERS.get(self, self._new_scorer)
+
+    def _new_scorer(self) -> Scorer:
+        network = self._base.copy()
+        for param, value in self._values.items():
+            network.set(param, value)
+        return Scorer(network, self._cases, self._loss)
+
+    def _passes(self, scorer: Scorer) -> bool:
+        return rule.passes(self._rule, scorer, self._cases.targets)
