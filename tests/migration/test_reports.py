@@ -7,9 +7,10 @@ import pytest
 from pydantic_core import to_json
 
 from knobnet.cli import main
+from knobnet_service.features.teaching.markup import plain_text
 from knobnet_service.service.migration import upgrade
 from knobnet_service.tasks import formats
-from knobnet_shared.commands import Actor, classroom, contests, rooms, workshop
+from knobnet_shared.commands import Actor, classroom, contests, rooms, teaching, workshop
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 from knobnet_shared.settings import DataFolder
@@ -72,7 +73,8 @@ def exported(rig, command):
 
 def test_links_seats_passwords_and_lessons(unchanged):
     directory, expected = json.loads(to_json(unchanged.core.directory())), EXPECTED["directory"]
-    assert_says(directory, without(expected, "seats"))
+    listed = {room: without(entry, "joinable") for room, entry in expected["rooms"].items()}  # a rule, not a record
+    assert_says(directory, without(expected, "seats") | {"rooms": listed})
     assert directory["seats"] == {token: board for token, board in expected["seats"].items() if board != "host"}
     assert_says(unchanged.give(classroom.GetLinks()), EXPECTED["links"])
     for board, password in EXPECTED["passwords"].items():
@@ -88,7 +90,10 @@ def test_a_room_and_its_history(unchanged, room):
     assert_says(frame, expected["frame"])
     if expected["runs"][-1]["challenge"] not in SPOILT:
         assert_says(layout, expected["layout"])
-    assert_says(rig.feed(f"rooms/{room}/lesson")["lesson"], expected["lesson"])
+    lesson = rig.feed(f"rooms/{room}/lesson")["lesson"]
+    if lesson:
+        lesson |= {"done": lesson["reached"], "goal": plain_text(lesson["goal"])}
+    assert_says(lesson, expected["lesson"] and without(expected["lesson"], "text", "question", "afterwards"))
     assert_says(rig.feed(f"rooms/{room}/snapshots")["snapshots"], expected["snapshots"])
     assert exported(rig, workshop.ExportMoves(room)) == expected["csv"]
     runs = [without(run, "start_loss", "moves", "replay") for run in expected["runs"]]
@@ -98,6 +103,12 @@ def test_a_room_and_its_history(unchanged, room):
         for number, then in run["replay"].items():
             replayed = rig.give(workshop.ReplayMove(room, run["run"], int(number)))["frame"]
             assert_says(replayed, without(then, "solved") if run["challenge"] in SPOILT else then)
+
+
+def test_a_lesson_that_was_under_way_can_be_left_and_taken_up(rig):
+    for name in ("03-and", "02-negation"):
+        rig.give(teaching.StartLesson("learners", name))
+    assert rig.weights("learners") == EXPECTED["rooms"]["learners"]["weights"]
 
 
 @pytest.mark.parametrize("name", EXPECTED["contests"])
@@ -162,7 +173,7 @@ def test_contests_go_on(rig):
 
 def test_it_is_the_first_class_and_its_students_get_codes_that_last(rig):
     directory = rig.core.directory()
-    assert list(directory.classes.values()) == ["Earlier classes", directory.classes[directory.classroom]]
+    assert list(directory.classes.values()) == [directory.classes[directory.classroom], "Earlier classes"]
     boards = [board for board in EXPECTED["directory"]["boards"].values() if board["id"] != "host"]
     assert [each.name for each in rig.core.roster.learners(directory.classroom)] == [each["name"] for each in boards]
     codes = rig.give(classroom.ListCodes())["codes"]
@@ -175,7 +186,8 @@ def test_it_is_whole_after_a_visit_to_the_earlier_classes(rig):
     before, weights = rig.core.directory(), {room.id: rig.weights(room.id) for room in rig.core.rooms}
     rig.give(classroom.OpenClass("Earlier classes"))
     assert [each["name"] for each in rig.feed("rooms/main/snapshots")["snapshots"]] == ["Last year"]
-    assert rig.give(contests.ContestResults("old"))["standings"][0]["solved"]
+    (old,) = (each["view"] for each in EXPECTED["contests"].values() if each["view"]["name"] == "old")
+    assert_says(rig.give(contests.ContestResults("old")), old)
     rig.restart()
     rig.give(classroom.OpenClass("Class 1"))
     after = rig.core.directory()
