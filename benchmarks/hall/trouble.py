@@ -22,12 +22,13 @@ from knobnet_shared.commands.rooms import MakeRoom
 from knobnet_shared.commands.workshop import ImportModel, ListMoves, Train
 from knobnet_shared.settings import Login
 from tests.dashboard.web_client import WebClient
+from tests.support.system import System
 
 FLOOD_PER_SECOND = 5000
 _RECOVERY_SECONDS = 2
 
 
-def _fetch_noise_as_mnist(hall: Venue) -> None:
+def fetch_noise_as_mnist(system: System) -> None:
     """Random images of MNIST's size and number, which cost the same to train on."""
     rng = np.random.default_rng(1)
     with tempfile.TemporaryDirectory() as folder:
@@ -35,7 +36,7 @@ def _fetch_noise_as_mnist(hall: Venue) -> None:
             images, labels = rng.bytes(784 * count), rng.integers(0, 10, count, np.uint8).tobytes()
             Path(folder, f"{part}-images-idx3-ubyte").write_bytes(struct.pack(">4I", 2051, count, 28, 28) + images)
             Path(folder, f"{part}-labels-idx1-ubyte").write_bytes(struct.pack(">2I", 2049, count) + labels)
-        hall.system.cli("challenge", "fetch", "mnist", "--from", folder)
+        system.cli("challenge", "fetch", "mnist", "--from", folder)
 
 
 def _never_read(page: Page, seconds: float) -> None:
@@ -110,7 +111,7 @@ def _flooded(hall: Venue, leaf: str) -> Row:
 
 def rows() -> Iterator[Row]:
     with venue(HALL) as hall:
-        _fetch_noise_as_mnist(hall)
+        fetch_noise_as_mnist(hall.system)
         hall.system.call(MakeRoom("mnist", "mnist"))
         hall.start(VIEWERS)
         for warm_up in (*hall.play(3), hall.helpers.submit(_never_read, hall.leaderboard, 3)):  # our own processes

@@ -198,7 +198,7 @@ class ContestClock:
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Literal["trainer-paused", "trainer-failed", "frozen-kept", "thawed"]
+    kind: Literal["trainer-paused", "trainer-failed", "trainer-interrupted", "frozen-kept", "thawed"]
     text: str
 
 

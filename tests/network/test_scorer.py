@@ -7,9 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from knobnet_service.network import LOSSES, Dataset, Network, Param, Scorer, incremental, measure
+from knobnet_service.network import LOSSES, AvgPool2D, Dataset, MaxPool2D, Network, Param, Scorer, incremental, measure
+from knobnet_service.network.filters import filter_sums
 from knobnet_shared.errors import KnobnetError
-from tests.network.examples import EXAMPLES, XOR, example
+from tests.network.examples import EXAMPLES, XOR, conv, example
 
 TOLERANCE = {"double": 1e-11, "single": 2e-4}
 
@@ -99,6 +100,47 @@ def test_players_share_the_inputs(big):
     taken, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert taken / len(scorers) < big.dataset.inputs.size
+
+
+def test_one_change_to_a_filter_redoes_only_that_filter_from_shared_windows(precision, monkeypatch):
+    network, dataset = example("cnn", cases=20)
+    scorers, made = [Scorer(network.copy(), dataset, "mse") for _ in range(2)], []
+    assert scorers[0].loss == scorers[1].loss
+    assert scorers[0]._pass._windows is scorers[1]._pass._windows is not None
+    monkeypatch.setattr(incremental, "filter_sums", lambda *given: made.append(given[2]) or filter_sums(*given))
+    scorers[0].set(Param(0, "weight", (1, 0, 2, 2)), 2)
+    assert_equal_to_plain_pass(scorers[0], "mse", TOLERANCE[precision])
+    assert made == [[1]]
+
+
+@pytest.mark.parametrize("windows", [0, 10**6])
+@pytest.mark.parametrize("ending", [[], [MaxPool2D(), AvgPool2D(1)], [MaxPool2D(activation="softmax")]])
+def test_filters_of_a_last_layer_and_before_several_pools(windows, ending, precision, monkeypatch):
+    monkeypatch.setattr(incremental, "KEPT_WINDOWS", windows)
+    rng = np.random.default_rng(0)
+    network = Network((1, 5, 5), [conv(1, 3, (2, 2), 1, 0, "sigmoid"), *ending])
+    network.randomize(rng)
+    dataset = Dataset(rng.normal(size=(9, 25)), rng.random((9, network.output_size)))
+    edit_at_random(Scorer(network, dataset, "cross-entropy"), "cross-entropy", rng, 30, TOLERANCE[precision])
+
+
+@pytest.mark.parametrize("name", ["cnn", "relu", "transformer"])
+def test_a_scorer_knows_how_much_it_keeps(name, precision):
+    network, dataset = example(name, cases=5000)
+    sharing = Scorer(network, dataset, "cross-entropy")
+    loss = sharing.loss
+    tracemalloc.start()
+    scorer = Scorer(network.copy(), dataset, "cross-entropy")
+    assert scorer.loss == loss
+    taken, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert 0.7 < taken / scorer.kept_bytes < 1.1
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_scorer_for_one_pass(name, precision):
+    scorer = Scorer(*example(name, cases=20), "cross-entropy", once=True)
+    edit_at_random(scorer, "cross-entropy", np.random.default_rng(0), 2, TOLERANCE[precision])
 
 
 def test_outputs_are_the_callers_to_keep(big):

@@ -429,7 +429,7 @@ export interface NewLink {
 }
 
 export interface Notice {
-  kind: "trainer-paused" | "trainer-failed" | "frozen-kept" | "thawed";
+  kind: "trainer-paused" | "trainer-failed" | "trainer-interrupted" | "frozen-kept" | "thawed";
   text: string;
 }
 

@@ -15,6 +15,7 @@ from knobnet_service.store import Store
 from knobnet_shared.errors import KnobnetError
 
 NEWEST = 2**62
+_SINGLES = b"s"  # begins weights in single precision. It makes their length odd, which that of doubles never is
 _COLUMNS = [column.name for column in fields(Move)]
 _ROW = operator.attrgetter(*_COLUMNS)
 _PUT_MOVE = f"INSERT OR REPLACE INTO moves VALUES ({', '.join('?' * len(_COLUMNS))})"
@@ -51,11 +52,22 @@ class Checkpoint:
 
 
 def pack(weights: Array) -> bytes:
-    return weights.astype("<f8").tobytes()
+    """Exact. Big jobs are trained in single precision, so their weights take half the space, but for a few."""
+    singles = weights.astype("<f4")
+    others = np.flatnonzero(singles != weights)
+    if 3 * len(others) + 2 >= len(weights):
+        return weights.astype("<f8").tobytes()
+    parts = np.array(len(others), "<u4"), others.astype("<u4"), weights[others].astype("<f8"), singles
+    return b"".join((_SINGLES, *(part.tobytes() for part in parts)))
 
 
 def unpack(stored: bytes) -> Array:
-    return np.frombuffer(stored, "<f8").astype(np.float64)
+    if len(stored) % 2 == 0 or not stored.startswith(_SINGLES):
+        return np.frombuffer(stored, "<f8").astype(np.float64)
+    count = int(np.frombuffer(stored, "<u4", 1, 1)[0])
+    weights = np.frombuffer(stored, "<f4", offset=5 + 12 * count).astype(np.float64)
+    weights[np.frombuffer(stored, "<u4", count, 5)] = np.frombuffer(stored, "<f8", count, 5 + 4 * count)
+    return weights
 
 
 def save_run(store: Store, run: RunInfo) -> None:
@@ -66,9 +78,11 @@ def save_move(store: Store, move: Move) -> None:
     store.write(move.receipt or ("move", move.run, move.number), _PUT_MOVE, lambda: _ROW(move))
 
 
-def save_checkpoint(store: Store, run: int, checkpoint: Checkpoint, weights: Array) -> None:
+def save_checkpoint(store: Store, run: int, checkpoint: Checkpoint, weights: Array) -> int:
+    """Gives its size in bytes."""
     row = (run, checkpoint.number, adapter(Checkpoint).dump_json(checkpoint), pack(weights))
     store.write(("checkpoint", *row[:2]), "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", lambda: row)
+    return len(row[2]) + len(row[3])
 
 
 def erase_rooms(store: Store, rooms: list[str]) -> None:

@@ -71,6 +71,7 @@ class Run:
         self.seconds = state.curve.points[-1][0]
         self.holds: dict[Param, Hold] = {}
         self.undo = UndoStacks()
+        self.checkpoint_bytes = 0  # of the last one written
         self.rival: Rival | None = None
         self.rescored: Signal[[]] = Signal()
         self._store, self._clock = store, clock
@@ -169,7 +170,7 @@ class Run:
     def save_checkpoint(self) -> None:
         turning = [hold.move.number for hold in self.holds.values()]
         checkpoint = Checkpoint(self.count, self._counted, self.curve, turning, list(self._uncounted))
-        archive.save_checkpoint(self._store, self.id, checkpoint, self.network.vector())
+        self.checkpoint_bytes = archive.save_checkpoint(self._store, self.id, checkpoint, self.network.vector())
         self._checkpointed = self.count
 
     def _begin(self, board: str | None, how: How, place: int | None, before: float | None) -> Move:

@@ -133,7 +133,7 @@ class ScoreQueue:
             scores, seconds = job.outcome.result()
             self._seconds[job.runs[0].task] = seconds / len(scores)
             if not job.lone:
-                others = sum(line.in_use for line in self._lines if line is not job.line)
+                others = sum(line.in_use(self._clock.now) for line in self._lines if line is not job.line)
                 job.line.charge(job.began, seconds, SHARE / (1 + others))
             for run, score in zip(job.runs, scores, strict=True):
                 self._accept(run, score)

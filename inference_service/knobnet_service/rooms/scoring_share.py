@@ -18,9 +18,8 @@ class Line:
     busy: bool = False
     rests_until: float = 0.0
 
-    @property
-    def in_use(self) -> bool:
-        return self.busy or bool(self.waiting)
+    def in_use(self, now: float) -> bool:
+        return self.busy or bool(self.waiting) or now < self.rests_until
 
     def charge(self, began: float, seconds: float, share: float) -> None:
         """Rest for so long that a job of that many processor seconds stays within the share."""

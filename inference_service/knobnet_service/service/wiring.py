@@ -67,7 +67,7 @@ class Core:
         class_change = ClassChange(classes, roster, rooms, boards, setups, contests, data, jobs)
         coach = Coach(rooms, boards, feeds.is_watched, context, jobs)
         challenges = ChallengeList(library, rooms, context, jobs)
-        trainers = Trainers(rooms, jobs, clock)
+        trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
         snapshots = Snapshots(rooms, replacer, context)
 

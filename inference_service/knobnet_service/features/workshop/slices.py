@@ -11,7 +11,9 @@ from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.training import Recipe, State, Trainer
 
-_SLICE_SECONDS = 2.0  # of training, at most
+SLICES_AT_ONCE = 3  # one for each worker and one to follow, so that an import or a download waits for few
+_SLICE_SECONDS = 0.1, 2.0  # of training: when many rooms wait, and when none does
+_ROUND_SECONDS = 4.0  # of training, for all the rooms together
 _SLICES_PER_RECIPE = 150
 
 
@@ -22,7 +24,7 @@ class Slice:
     recipe: Recipe
     frozen: NDArray[np.bool_]  # by place
     state: State | None
-    one_step: bool
+    seconds: float | None  # None for one step
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,20 @@ class Trained:
     score: Score | None  # if scoring is slow: the service would do it at the priority of the knobs
 
 
+def slice_seconds(rooms: int) -> float:
+    """The more rooms are training, the shorter is each one's turn."""
+    shortest, longest = _SLICE_SECONDS
+    return min(max(_ROUND_SECONDS / rooms, shortest), longest)
+
+
 def train_slice(job: Slice) -> Trained:
     challenge, network = job.challenge, job.network
     frozen = [network.param_at(place) for place in np.flatnonzero(job.frozen).tolist()]
     trainer = Trainer(network, challenge.train, challenge.loss, job.recipe, frozen, job.state)
     total = job.recipe.epochs * trainer.steps_per_epoch
-    last = trainer.steps + (1 if job.one_step else -(-total // _SLICES_PER_RECIPE) if network.size < 10_000 else total)
-    deadline = time.monotonic() + _SLICE_SECONDS
+    most = -(-total // _SLICES_PER_RECIPE) if network.size < 10_000 else total
+    last = trainer.steps + (1 if job.seconds is None else most)
+    deadline = time.monotonic() + (job.seconds or 0)
     while True:
         trainer.step(max(1, min(8, last - trainer.steps, total - trainer.steps)))
         if trainer.done or trainer.steps >= last or time.monotonic() > deadline:

@@ -45,7 +45,8 @@ export function mountNetwork(scope, card) {
     const training = context.live.newest(feed);
     const own = shown(context).frame.members.find(({ id }) => id === context.status?.board);
     const newcomer = context.seated && context.shows("board") && own?.moves === 0 && layout.par;
-    const failure = training?.notice?.kind === "trainer-failed" ? training.notice.text : null;
+    const interrupted = training?.notice?.kind === "trainer-interrupted" ? "Training was interrupted" : null;
+    const failure = training?.notice?.kind === "trainer-failed" ? training.notice.text : interrupted;
     const trainer = training?.playing ? `Training: step ${formatNumber(training.steps, 0)}` : failure;
     setText(state, context.previewing ? "Replay" : (trainer ?? (newcomer ? "Click a value, then turn its knob" : "")));
   });
