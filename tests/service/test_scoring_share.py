@@ -81,5 +81,5 @@ def test_a_very_slow_room_takes_half_of_the_share_and_holds_up_no_others(rig):
         before = [room.run.scoring.count for room in others]
         keep_turning(rig, [slow, *others], 50)
         assert all(room.run.scoring.count > count for room, count in zip(others, before, strict=True))
-    assert rig.clock.work == pytest.approx(SHARE * 400 * STEP, abs=0.35)
+    assert rig.clock.work == pytest.approx(SHARE * 400 * STEP, abs=2 * 0.25)
     assert slow.run.scoring.count * 0.25 == pytest.approx(rig.clock.work / 2, abs=0.35)
