@@ -33,7 +33,7 @@ class ScoreQueue:
     def __init__(self, jobs: Jobs, clock: Clock) -> None:
         self._jobs, self._clock = jobs, clock
         self._changed: dict[Run, None] = {}  # and in no line yet
-        self._lines = Line(), Line()  # for short passes, and for long ones
+        self._lines = Line("short passes"), Line("long passes")
         self._under_way: dict[Run, _Job] = {}
         self._retired: set[Run] = set()  # their last score is still to come
         self._seconds: WeakKeyDictionary[Task, float] = WeakKeyDictionary()  # that one run took lately
@@ -105,7 +105,7 @@ class ScoreQueue:
         runs = [run for run in line.waiting if run.task is task][: max(task.rooms_per_batch, fitting)]
         batch = [(run.scoring, run.take_changes()) for run in runs]
         job = _Job(
-            runs, line, self._clock.now, lone, self._jobs.submit("urgent", _timed, self._clock.work, task, batch)
+            runs, line, self._clock.now, lone, self._jobs.submit(line.lane, _timed, self._clock.work, task, batch)
         )
         line.busy, self._last_scored = True, [run.id for run in runs]
         for run in runs:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from knobnet_service.rooms.run import Run
+from knobnet_service.runtime import Lane
 
 SHARE = 0.5  # of one core, while several rooms need it
 TURN_SECONDS = 0.02  # a job takes rooms until it has about this much to do
@@ -14,6 +15,7 @@ _SAVED_SECONDS = 0.1  # of unused time, at most
 class Line:
     """Runs are scored in the order in which they came, in one job at a time, with a rest after each."""
 
+    lane: Lane
     waiting: dict[Run, None] = field(default_factory=dict)
     busy: bool = False
     rests_until: float = 0.0
