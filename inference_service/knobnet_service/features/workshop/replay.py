@@ -46,6 +46,7 @@ class Replay(Feature):
     @handles
     async def resume(self, command: ResumeRun) -> Replaced:
         room = self._replacer.room(command)
+        room.context.scores.finish_retired(room.record.key)
         present = room.run
         await self._jobs.committed()
         stored = await self._jobs.run("thread", _read_run, self._database, self._tasks, room.record.key, command.run)
