@@ -61,9 +61,10 @@ def test_a_command_that_was_given_up_is_not_carried_out_later_and_can_be_tried_a
 
 def test_a_page_that_lost_the_answer_says_so_and_its_next_try_is_the_same_command(hanging, host, open_page):
     page = open_page(hanging.links["host"])
+    page.goto(hanging.links["view"])
     expect(page.get_by_test_id("live-loss")).to_be_visible(timeout=1000 * PATIENCE_SECONDS)
     page.evaluate(
-        "async (web) => void (window.line = new (await import(`${web}/live.js`)).Live('/host'))", web_folder(page)
+        "async (web) => void (window.line = new (await import(`${web}live.js`)).Live('/host'))", web_folder(page)
     )
     make = "line.call('MakeRoom', {name: 'Bats'}).then(() => 'done', (error) => error.kind)"
     page.route("**/call", lambda route: route.fetch() and route.abort())

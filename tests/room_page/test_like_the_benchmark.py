@@ -63,7 +63,7 @@ def test_the_page_applies_patches_as_the_service_means_them(make_room):
     page = make_room().view()
     views = [{"a": [1, 2, 3, 4], "b": {"c": None}}, {"a": [1, 2, 5, 4, 6], "b": {"c": {"d": []}, "e": [0]}}, {"a": []}]
     for old, new in zip(views, views[1:] + views[:1], strict=True):
-        script = "async ([web, old, patch]) => [(await import(`${web}/patches.js`)).patched(old, patch), old]"
+        script = "async ([web, old, patch]) => [(await import(`${web}patches.js`)).patched(old, patch), old]"
         assert page.evaluate(script, [web_folder(page), old, json.loads(json.dumps(patch_between(old, new)))]) == [
             new,
             old,

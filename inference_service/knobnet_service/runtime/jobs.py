@@ -17,15 +17,16 @@ log = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# thread: waits on disk, or on numpy, which lets go of the interpreter. urgent: the same, for scoring and for syncing
-# the disk, which must not queue behind what pages ask for. curves, plans: a process each for the coach, so that a
-# simple hint never waits for a plan. slow: processes of low priority, for training and files.
-Lane = Literal["thread", "urgent", "curves", "plans", "slow"]
+# thread: waits on disk, or on numpy, which lets go of the interpreter. urgent: the same, for syncing the disk, which
+# must not queue behind what pages ask for. short passes, long passes: for scoring, with one thread each, since every
+# thread holds on to the memory that it once needed. curves, plans: a process each for the coach, so that a simple hint
+# never waits for a plan. slow: processes of low priority, for training and files.
+Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "plans", "slow"]
 
 
 def new_executor(lane: Lane) -> Executor:
-    if lane in ("thread", "urgent"):
-        return ThreadPoolExecutor(3, lane)
+    if lane not in ("curves", "plans", "slow"):
+        return ThreadPoolExecutor(3 if lane == "thread" else 1, lane)
     workers, priority = (2, LOWEST) if lane == "slow" else (1, BELOW_NORMAL)
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), become_worker, (priority,))
 

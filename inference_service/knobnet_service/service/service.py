@@ -84,7 +84,7 @@ class Service:
         core = self.core
         lcds = due_lcds(core.boards, core.captions, core.context)
         yield [*self._lcds(lcds), *self._replies(), *self._answers()]
-        self.next_batch, updates = min(self._next_tick, now + TICK_SECONDS), []
+        self.next_batch, updates = min(self._next_tick, now + TICK_SECONDS, core.context.scores.next_turn), []
         if self._directory_sent == core.context.listing.number:  # it decides who may see the feeds, so it goes first
             updates = list(batched(update.line() for update in core.feeds.collect(knobs=len(lcds))))
             self.next_batch = min(self.next_batch, now + core.feeds.wait)

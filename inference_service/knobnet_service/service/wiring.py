@@ -54,7 +54,7 @@ class Core:
     def __init__(self, data: DataFolder, store: Store, jobs: Jobs, clock: Clock, versions: Revision) -> None:
         library, tasks = Library(data.challenges), TaskStore(data.tasks)
         setups = Setups(library, tasks, jobs)
-        context = self.context = RoomContext(clock, store, ScoreQueue(jobs), Revision())
+        context = self.context = RoomContext(clock, store, ScoreQueue(jobs, clock), Revision())
         classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)
         boards = self.boards = Boards(rooms, context)
@@ -70,7 +70,7 @@ class Core:
         curves = Curves(rooms, jobs, clock)
         coach = Coach(rooms, boards, curves, feeds.is_watched, context, jobs)
         challenges = ChallengeList(library, rooms, context, jobs)
-        trainers = Trainers(rooms, jobs, clock)
+        trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
         snapshots = Snapshots(rooms, replacer, context)
 
