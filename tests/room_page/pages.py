@@ -31,6 +31,10 @@ class Room:
         return self.system.board(f"pi-{secrets.token_hex(3)}", self.id)
 
 
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
 def loss(page):
     return float(page.get_by_test_id("live-loss").get_attribute("data-value"))
 

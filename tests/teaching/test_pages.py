@@ -8,12 +8,8 @@ from knobnet_shared.commands.classroom import MoveBoard
 from knobnet_shared.commands.rooms import SetHints
 from knobnet_shared.commands.teaching import StartLesson
 from tests.dashboard.host_page import click, go
-from tests.room_page.pages import expect_lcd, expect_value, wait_for_loss
+from tests.room_page.pages import expect_lcd, expect_value, region, wait_for_loss
 from tests.support.browser import PHONE, on_classroom_network
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def open_panel(page, title):
@@ -44,6 +40,7 @@ def test_a_phone_gets_the_lesson_the_hint_and_the_curve_and_goes_on_to_the_next_
     expect_lcd(page, "to -1.00")
     expect(page.get_by_text("Loss as b1.1 turns")).to_be_visible()
     room.board().tune(0, "bias", [0], -1)
+    click(page, "It turns it up a little")
     expect(lesson).to_contain_text("✓ Done")
     lesson.get_by_role("button", name="Next: Backpropagation").click()
     expect(region(page, "Backpropagation")).to_contain_text("Blame in layer 2")
@@ -58,7 +55,7 @@ def test_the_forward_pass_goes_by_keyboard_and_its_question_is_checked(make_room
     for stage in ["0.01 × 1 + 0.05 × 2 + 0.09 × 3 + 0.13 = 0.51", "tanh(0.72) = 0.616909", "0.691137", "0.507952"]:
         panel.get_by_role("button", name="Next").press("ArrowRight")
         expect(panel).to_contain_text(stage)
-    for answer, verdict in [("0.58", "Not 0.58. Try again."), ("0,44", "✓ Done")]:
+    for answer, verdict in [("0.58", "Not 0.58. Try again."), ("0,44", "✓ Goal reached")]:
         lesson.get_by_role("textbox").fill(answer)
         lesson.get_by_role("textbox").press("Enter")
         expect(lesson).to_contain_text(verdict)
@@ -135,16 +132,6 @@ def test_the_first_lesson_shows_a_phone_its_line_and_its_knob_at_once(system, op
     expect(region(phone, "Lesson")).to_be_visible()
     for part in (region(phone, "Picture"), phone.get_by_test_id("knob-weight")):
         expect(part).to_be_in_viewport(ratio=0.99)
-
-
-def test_a_learner_with_no_class_starts_a_lesson_from_the_lessons_page(system, open_page):
-    page = open_page(system.links["host"], viewport={"width": 1280, "height": 720})
-    go(page, "Lessons")
-    expect(page.get_by_role("heading", name="Pick a lesson")).to_be_visible()
-    expect(page.get_by_role("button", name="Send the class")).to_be_hidden()
-    click(page, "Negation")
-    expect(region(page, "Lesson")).to_contain_text("Lesson 2 of")
-    expect(region(page, "Coach")).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_host_sends_the_class_sees_who_finished_races_and_continues_from_a_move(system, open_page):

@@ -1,7 +1,7 @@
 /** The class's first answers as bar charts. The page may be projected, so it marks the right one only when asked. */
 
 import { div, el, fill } from "../dom.js";
-import { checkbox, row, Select } from "../forms.js";
+import { button, checkbox, row, Select } from "../forms.js";
 import { counted } from "../room/format.js";
 
 /** @import {ClassProgress, QuestionTally} from "../types.js" */
@@ -20,6 +20,7 @@ export function answerCharts() {
   const charts = div("class-charts");
   const bar = row(lesson.element, reveal.element);
   const element = el("section", { class: "card stack", "aria-label": "Answers", hidden: true }, bar, charts);
+  const shortcut = button("Chart of answers ↓", () => element.scrollIntoView(), { hidden: true });
 
   /** Until the host picks a lesson, it is the one that most students are on. @param {ClassProgress} newest */
   function update(newest) {
@@ -29,7 +30,7 @@ export function answerCharts() {
       view.learners.filter((each) => each.online && each.lesson === id).length;
     const busiest = answered.toSorted((one, other) => crowd(one.id) - crowd(other.id)).pop();
     const shown = (answered.find(({ id }) => id === picked) ?? busiest)?.id ?? "";
-    element.hidden = !shown;
+    element.hidden = shortcut.hidden = !shown;
     lesson.offer(
       answered.map((stop) => [stop.id, `${view.path.indexOf(stop) + 1}. ${stop.title}`]),
       shown,
@@ -40,7 +41,7 @@ export function answerCharts() {
     if (key !== drawn) fill(charts, ...questions.map((question) => chart(question, revealed === shown)));
     drawn = key;
   }
-  return { element, update };
+  return { element, shortcut, update };
 }
 
 /** @param {QuestionTally} question @param {boolean} revealed */

@@ -32,6 +32,7 @@ export function mountLessons(element, live, shell) {
   async function start(/** @type {string} */ id) {
     if (room && (await give(live, "StartLesson", { room: room.id, seen: room.run, lesson: id }))) shell.showRoomPage();
   }
+  const [steps, answers] = [el("div"), answerCharts()];
   let measure = "Ticks";
   const measures = choiceButtons(Object.keys(MEASURES), (title) => {
     measure = title;
@@ -41,12 +42,16 @@ export function mountLessons(element, live, shell) {
     const name = () => `${live.newest("lessons")?.classroom} progress.${format}`;
     return button(label, () => attempt(() => live.download("ExportProgress", { format }, name())));
   };
-  const tools = row(measures, download("Download CSV", "csv"), download("Download for Excel", "xlsx"));
+  const tools = row(
+    measures,
+    answers.shortcut,
+    download("Download CSV", "csv"),
+    download("Download for Excel", "xlsx"),
+  );
   const [problems, table] = [div("stack problem"), el("div", { class: "class-table", tabindex: 0 })];
-  const later = "Once students have joined, you send them to a lesson here, and see who has finished.";
-  const [steps, answers] = [el("div"), answerCharts()];
-  const alone = div("stack class-alone", el("h2", null, "Pick a lesson"), steps, el("p", { class: "muted" }, later));
-  const parts = [sending, problems, table, tools, alone];
+  const later = el("p", { class: "muted" }, "Once students have joined, you send them to a lesson here.");
+  const alone = div("stack class-alone", el("h2", null, "Pick a lesson"), steps, later);
+  const parts = [sending, problems, tools, table, alone];
   const board = el("div", { class: "card stack class-lessons", hidden: true }, parts);
   element.append(board, answers.element);
 
@@ -64,6 +69,7 @@ export function mountLessons(element, live, shell) {
     board.hidden = false;
     alone.hidden = view.learners.some(({ online }) => online);
     sending.hidden = table.hidden = tools.hidden = view.learners.length === 0;
+    later.hidden = !table.hidden;
     const newest = progressTable(view, measure);
     if (!newest.isEqualNode(table.firstChild)) fill(table, newest);
     answers.update(view);

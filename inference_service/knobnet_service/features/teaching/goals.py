@@ -10,6 +10,7 @@ from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.teaching import Marked
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.formatting import format_exact, format_percent
 
 _NAME = re.compile(r"([wbza])([1-9][0-9]{0,8}(?:\.[1-9][0-9]{0,8})+)")
 
@@ -24,8 +25,8 @@ def is_met(goal: Goal | None, score: Score, answered: bool) -> bool:
 
 
 def rule_in_words(goal: Goal, task: Task) -> str:
-    parts = [] if goal.loss is None else [f"the loss is {goal.loss:g} or less"]
-    parts += [] if goal.accuracy is None else [f"{goal.accuracy * 100:g}% of answers are right"]
+    parts = [] if goal.loss is None else [f"the loss is {format_exact(goal.loss)} or less"]
+    parts += [] if goal.accuracy is None else [f"{format_percent(goal.accuracy)} of answers are right"]
     sentences = [task.rule] * goal.solved + [f"Reached when {' and '.join(parts)}."] * bool(parts)
     return " ".join(sentences)
 
@@ -34,7 +35,7 @@ def mark(lesson: Lesson, question: Question, answer: float, run: Run) -> tuple[s
     """The answer in words, and the verdict."""
     if question.choices is None:
         expected = right_answer(question, with_cases(run.task), run.network)
-        return f"{answer + 0:.10g}", Marked(abs(answer - expected) <= question.within + 1e-9, [])
+        return format_exact(answer), Marked(abs(answer - expected) <= question.within + 1e-9, [])
     if answer not in range(1, len(question.choices) + 1):
         raise KnobnetError(f"Pick one of the {len(question.choices)} choices.")
     choice = question.choices[int(answer) - 1]
