@@ -32,7 +32,7 @@ def test_a_phone_gets_the_lesson_the_hint_and_the_curve_and_goes_on_to_the_next_
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
 
     page.get_by_test_id("knob-weight").press("PageUp")
-    expect(coach).to_contain_text("Turn w1.1.1 up to +2.00")
+    expect(coach).to_contain_text("Turn w1.1.1 up to 2.00")
     for _ in range(3):
         page.get_by_test_id("knob-weight").press("PageUp")
     expect(coach).to_contain_text("Next: b1.1 to −1.00")

@@ -31,7 +31,7 @@ export function showInvitation(scope, card) {
       el("button", { class: "primary", onclick: start }, "Start lesson 1"),
       el("button", { onclick: decline }, "Not now"),
     ];
-    const words = el("p", null, el("b", null, "New here? "), "XOR is a hard one. Begin with a single neuron.");
+    const words = el("p", null, el("b", null, "New here? "), "XOR is a hard one.");
     fill(card, words, div("room-row", buttons));
     inner.reveal(card);
   });
