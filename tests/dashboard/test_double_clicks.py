@@ -7,6 +7,7 @@ from knobnet_shared.commands.classroom import MakeLink
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
 from tests.dashboard.host_page import click, go
 from tests.room_page.pages import middle
+from tests.support.browser import PHONE, on_classroom_network
 
 # The second click comes when the page has changed, so this keeps the half second from passing on a busy computer.
 WITH_TIME_STOPPED = """() => {
@@ -86,3 +87,40 @@ def test_forms_menus_and_lists_take_a_double_click_as_one(page, school, asked, c
     expect(named(page, "Start")).to_be_visible()
     expect(page.locator(".form-outcome")).to_have_count(0)
     assert [contest["phase"] for contest in class_view()["contests"].values() if not contest["archived"]] == ["lobby"]
+
+
+def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, host):
+    model = {"name": "xor.onnx", "mimeType": "model/onnx", "buffer": host.get("/host/networks/main.onnx").content}
+    go(page, "Workshop")
+    page.get_by_text("Upload a model").click()
+    form = page.get_by_test_id("stForm").filter(has_text="Load it")
+    form.locator("input[type=file]").set_input_files(model)
+    expect(form.get_by_text("xor.onnx")).to_be_visible()
+    app, service = page.get_by_test_id("stApp"), school.part("service")
+    expect(named(page, "Load it")).to_be_enabled()
+    expect(app).to_have_attribute("data-test-script-state", "notRunning")
+    service.suspend()
+    try:
+        for _ in range(2):
+            named(page, "Load it").press("Enter")
+            expect(app).not_to_have_attribute("data-test-script-state", "notRunning")
+    finally:
+        service.resume()
+    expect(named(page, "Keep as a challenge")).to_be_visible()
+    expect(app).to_have_attribute("data-test-script-state", "notRunning")
+    assert page.locator(".form-outcome").inner_text().startswith("Loaded xor.onnx.")
+
+
+def test_a_double_tap_joins_once_and_does_not_undo_its_own_first_tap(school, open_page, invitation, class_view):
+    phone = open_page(on_classroom_network(f"{school.url}/j/{invitation()['code']}"), **PHONE)
+    phone.get_by_label("Your name").fill("Amira")
+    named(phone, "Join").dblclick()
+    named(phone, "Work on my own").scroll_into_view_if_needed()
+    phone.evaluate(WITH_TIME_STOPPED)
+    phone.evaluate("window.presses = []; addEventListener('click', ({target}) => presses.push(target.textContent))")
+    spot = middle(named(phone, "Work on my own"))
+    phone.touchscreen.tap(*spot)
+    expect(named(phone, "Back to the class")).to_be_visible()
+    phone.touchscreen.tap(*spot)
+    assert phone.evaluate("presses") == ["Work on my own"]
+    assert [student["name"] for student in class_view()["students"].values()] == ["Amira"]
