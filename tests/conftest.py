@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.broker import KINDS, Broker
 from tests.support.browser import chromium
@@ -42,6 +43,7 @@ def headless(tmp_path):
 @pytest.fixture(scope="module")
 def browser():
     """Per module: Playwright holds an event loop on this thread, which would be in the way of other tests."""
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with chromium() as running:
         yield running
 

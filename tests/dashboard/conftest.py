@@ -11,9 +11,6 @@ from tests.dashboard.web_client import WebClient
 from tests.support.board import Board
 from tests.support.browser import PROJECTOR
 from tests.support.system import System
-from tests.support.waiting import PATIENCE_SECONDS
-
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 @pytest.fixture(scope="package")

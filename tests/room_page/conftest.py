@@ -3,17 +3,14 @@
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 from knobnet_shared.commands.workshop import AddChallenge
 from tests.room_page.pages import Room
 from tests.support.system import System
-from tests.support.waiting import PATIENCE_SECONDS
 
 
 @pytest.fixture(scope="package")
 def shared_system(tmp_path_factory):
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with System(tmp_path_factory.mktemp("room-page")) as running:
         file = Path(__file__).with_name("xor.toml").read_bytes()
         running.xor = running.call(AddChallenge("", "test-xor.toml"), file).result["challenge"]

@@ -1,13 +1,9 @@
 """One system serves these tests."""
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.screens.school import School
 from tests.support.system import System
-from tests.support.waiting import PATIENCE_SECONDS
-
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 @pytest.fixture(scope="package")
