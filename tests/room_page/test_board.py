@@ -212,8 +212,12 @@ def test_keys_and_knobs_do_not_wait_for_a_slow_link(make_room):
 def test_a_fine_step_shows_in_the_network(make_room):
     page = make_room().play()
     field = page.get_by_label("Type a value")
+    up = page.get_by_role("button", name="Weight one step up")
+    place = middle(up)
     field.fill("12.505")
     field.press("Enter")
     expect(tag(page, "w1.1.1").locator(".net-number")).to_have_text("12.505")
+    expect(page.locator(".board-steps b").first).to_have_text("12.505")
+    assert middle(up)[0] == place[0]
     page.get_by_test_id("knob-weight").press("ArrowUp")
     expect_value(page, "w1.1.1", 12.55)

@@ -50,7 +50,15 @@ function onKey(event) {
   if (event.repeat && event.key === "Enter" && guardedControl(event, `${CONTROLS}, input`)) swallow(event);
 }
 
+/** A menu that the first click opens would lie above the cover. @param {Event} event */
+function onToggle({ target }) {
+  if (target === cover || !cover.isConnected) return;
+  cover.hidePopover();
+  cover.showPopover();
+}
+
 addEventListener("click", onClick, true);
+addEventListener("toggle", onToggle, true);
 addEventListener("keydown", onKey, true);
 for (const type of ["pointerdown", "mousedown"]) {
   addEventListener(type, (event) => event.target === cover && swallow(event), true);

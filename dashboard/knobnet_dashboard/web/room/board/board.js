@@ -86,6 +86,7 @@ function valueDial(context, kind, name) {
     const label = param ? paramLabel(param) : "";
     setText(title, active && lcd.fine ? `Fine ${label}` : label.length > 8 ? label : `${name} ${label}`);
     setText(reading, text);
+    reading.style.setProperty("--length", String(text.length));
     element.classList.toggle("is-active", active);
     knob.pixels = pixelsPerStep(grid);
     const [low, high] = [Math.min(grid[0], value ?? grid[0]), Math.max(grid[1], value ?? grid[1])];
