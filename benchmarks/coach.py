@@ -9,7 +9,8 @@ for as long as the LCD's loss falls, and sometimes shoves a knob that did not he
 challenge is a truth table of three inputs on a 3-3-1 network, which exists only in the tests.
 
 A first visit has the page and the default hints, and starts where room main does. It goes through XOR's knobs in one
-of 200 orders, ten times at most, and turns each while the coach says warmer.
+of 200 orders, ten times at most, and turns each while the coach says warmer. Once the way out is offered, it
+asks for that and follows it.
 """
 
 from contextlib import closing
@@ -32,15 +33,15 @@ def run() -> list[Row]:
         met = sum(game.solved for game in coached) >= 95 and median(game.moves for game in coached) <= 40
         what, goal = f"Following the coach on {challenge}", "at least 95 solved, median at most 40 moves"
         rows.append(Row(what, _summary(coached), f"coach off: {_summary(alone)}", goal, met))
-    asking, unaided = _first_visits(asks=True), _first_visits(asks=False)
-    met, beside = sum(game.solved for game in asking) >= 190, f"never asking: {_summary(unaided)}"
-    return [*rows, Row("A first visit that asks for the way out", _summary(asking), beside, "at least 190 solved", met)]
+    visits = _first_visits()
+    met = sum(game.solved for game in visits) >= 190
+    return [*rows, Row("A first visit that asks for the way out", _summary(visits), "", "at least 190 solved", met)]
 
 
-def _first_visits(asks: bool) -> list[Game]:
+def _first_visits() -> list[Game]:
     with TemporaryDirectory() as folder, closing(Rig(Path(folder))) as rig:
         board = rig.board()
-        return [first_visit(rig, board, seed, asks) for seed in range(ORDERS)]
+        return [first_visit(rig, board, seed) for seed in range(ORDERS)]
 
 
 def _games(challenge: str, hints: str) -> list[Game]:
