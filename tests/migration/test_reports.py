@@ -185,6 +185,7 @@ def test_it_is_the_first_class_and_its_students_get_codes_that_last(rig):
 def test_it_is_whole_after_a_visit_to_the_earlier_classes(rig):
     before, weights = rig.core.directory(), {room.id: rig.weights(room.id) for room in rig.core.rooms}
     rig.give(classroom.OpenClass("Earlier classes"))
+    assert "Earlier Eve" in [each["name"] for each in rig.feed("lessons")["learners"]]
     assert [each["name"] for each in rig.feed("rooms/main/snapshots")["snapshots"]] == ["Last year"]
     (old,) = (each["view"] for each in EXPECTED["contests"].values() if each["view"]["name"] == "old")
     assert_says(rig.give(contests.ContestResults("old")), old)

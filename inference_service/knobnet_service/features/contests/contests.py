@@ -72,8 +72,8 @@ class Contests:
         contest = self.of(room)
         return contest.scoreboard.rank(room) if contest and contest.record.has_begun else None
 
-    def points(self, class_key: str) -> list[tuple[str, dict[str, int]]]:
-        """Each final contest of a class by its name, oldest first, with the points that each board earned."""
+    def points(self, class_key: str) -> list[tuple[str, list[dict[str, int]]]]:
+        """Each final contest of a class by its name, oldest first, with the points of each board in each round."""
         final = (each for each in self if each.record.classroom == class_key and each.record.phase == "final")
         return [(contest.record.name, contest.scoreboard.points_by_board()) for contest in final]
 

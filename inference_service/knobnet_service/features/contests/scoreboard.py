@@ -1,7 +1,5 @@
 """A contest's scores: live while a round is played, and kept at the freeze, at a round's end and for good."""
 
-from collections import Counter
-
 from knobnet_service.features.contests import ranking
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores, TeamScore
 from knobnet_service.network import Network, measure
@@ -46,15 +44,15 @@ class Scoreboard:
     def placings(self, rounds: list[Scores]) -> Placings:
         return self._placings.get(self._record.key) or ranking.placings(self._record, rounds)
 
-    def points_by_board(self) -> dict[str, int]:
+    def points_by_board(self) -> list[dict[str, int]]:
         """Each round gives a board its team's points. One that changed teams in it counts for where it ended."""
         rounds = self.rounds()
-        earned: Counter[str] = Counter()
+        earned = []
         for scores, ranked in zip(rounds, self.placings(rounds).rounds, strict=False):
             teams = list(zip(scores.teams, ranked.points, strict=True))
             moved = {board: points for score, points in teams for board in score.tally.shares}
-            earned.update(moved | {board: points for score, points in teams for board in score.members})
-        return dict(earned)
+            earned.append(moved | {board: points for score, points in teams for board in score.members})
+        return earned
 
     def keep(self, held: bool) -> None:
         for room in self._rooms:

@@ -20,6 +20,8 @@ from knobnet_shared.views import HOST_BOARD
 
 _MOST_NUMBER_BARS = 6
 
+Rounds = list[dict[str, int]]  # of a contest: the points of each board
+
 
 class Named(Protocol):
     @property
@@ -41,7 +43,7 @@ class ClassLists:
     find: Callable[[str | None], Named]
     learners: Callable[[str], Sequence[Enrolled]]
     learner_of: Callable[[str], str]
-    points: Callable[[str], list[tuple[str, dict[str, int]]]]
+    points: Callable[[str], list[tuple[str, Rounds]]]
 
 
 @dataclass
@@ -84,13 +86,12 @@ class ClassReport(Feature):
             problems=self.folder.problems,
         )
 
-    def _learner(self, learner: Enrolled, classroom: str, contests: list[tuple[str, dict[str, int]]]) -> Learner:
+    def _learner(self, learner: Enrolled, classroom: str, contests: list[tuple[str, Rounds]]) -> Learner:
         board, progress = self.boards.by_id.get(learner.boards[0]), self.book.of(learner.key)
         board = board if board and board.room.record.classroom == classroom else None
         found = self.marking.lesson_in(board.room) if board else None
         lesson = found[0].lesson if found else None
         begun = {*progress.work, *progress.finished, *filter(None, [lesson])}
-        earned = ([points[each] for each in learner.boards if each in points] for _, points in contests)
         return Learner(
             key=learner.key,
             name=learner.name,
@@ -99,7 +100,7 @@ class ClassReport(Feature):
             lesson=lesson,
             finished=progress.finished,
             work={name: _work_view(progress.work.get(name) or Work()) for name in sorted(begun)},
-            points=[max(each, default=None) for each in earned],  # merged twins may both have been in a contest
+            points=[_points(learner, rounds) for _, rounds in contests],
         )
 
     def _tallies(self, learners: list[Learner]) -> Iterator[QuestionTally]:
@@ -123,6 +124,12 @@ class ClassReport(Feature):
             if rest := common[_MOST_NUMBER_BARS:]:
                 bars.append(Bar("Other answers", sum(count for _, count in rest), False))
             yield QuestionTally(name, number, lesson.plain(question.text), bars)
+
+
+def _points(learner: Enrolled, rounds: Rounds) -> int | None:
+    """A round in which merged twins both played counts once, with the better result."""
+    earned = [[points[board] for board in learner.boards if board in points] for points in rounds]
+    return sum(max(each, default=0) for each in earned) if any(earned) else None
 
 
 def _work_view(work: Work) -> WorkView:

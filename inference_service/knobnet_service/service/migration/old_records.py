@@ -50,10 +50,10 @@ def _split_boards(records: Records, seats_taken: int) -> None:
         if is_student:
             classroom = PRESENT if seat or len(records["student"]) < seats_taken else EARLIER
             student = {"key": learner, "classroom": classroom, "boards": [board["id"]], "link": link}
-            records["student"][learner] = student | {
-                "codes": [code_from(_derived(seat))] if seat else [],
-                "removed": not seat,
-            }
+            removed = classroom == PRESENT and not seat
+            secret = seat or records["site"][""]["host_token"] + learner
+            student |= {"codes": [] if removed else [code_from(_derived(secret))], "removed": removed}
+            records["student"][learner] = student
         elif not board["on_screen"]:
             records["class"][PRESENT]["wired"][board["id"]] = board["room"] or "main"
         if is_student and seat:
