@@ -27,7 +27,7 @@ def expect_one_screen(page):
 
 
 def test_a_phone_on_an_insecure_origin_plays_on_one_light_screen(make_room):
-    page = make_room().play(on_classroom_network, **PHONE)
+    page = make_room().play(on_classroom_network, **PHONE | {"viewport": {"width": 390, "height": 720}})
     assert not page.evaluate("isSecureContext")
     expect_one_screen(page)
 
@@ -104,7 +104,7 @@ def test_a_contest_from_the_lobby_to_the_result(make_room):
 def test_among_many_wires_a_press_picks_the_one_that_it_is_on(make_room, screen):
     page = make_room("car-wiring-2").play(**screen)
     press = page.touchscreen.tap if screen else page.mouse.click
-    for wire, share, name in [(1, 0.7, "w1.1.2"), (14, 0.3, "w1.3.5"), (5, 0.75, "w1.2.1"), (17, 0.75, "w1.4.3")]:
+    for wire, share, name in [(1, 0.15, "w1.1.2"), (14, 0.3, "w1.3.5"), (5, 0.75, "w1.2.1"), (17, 0.75, "w1.4.3")]:
         script = """(wire, share) => {
             const {x, y} = wire.getPointAtLength(share * wire.getTotalLength()).matrixTransform(wire.getScreenCTM());
             return [x, y];

@@ -45,10 +45,11 @@ function toast(text) {
   if (text) toastTimer = setTimeout(() => toast(""), TOAST_MS);
 }
 
-/** @param {Live} live */
-export function showTroubles(live) {
+/** @param {Live} live @param {Record<string, string>} [more] the banner for other states of the link */
+export function showTroubles(live, more) {
+  /** @type {Record<string, string>} */ const banners = { ...CUT_OFF, ...more };
   live.onStatus(({ link, problem }) => {
-    say(banner, link === "no-service" || link === "lost" ? CUT_OFF[link] : (link === "ready" && problem) || "");
+    say(banner, banners[link] ?? ((link === "ready" && problem) || ""));
     if (link === "ready" && !problem && (error?.kind === "unreachable" || error?.kind === "storage")) toast("");
   });
 }
