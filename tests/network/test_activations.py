@@ -47,7 +47,7 @@ def test_it_is_explained(name):
     case, param = Example(cases.inputs[0], cases.targets[0], [], "mse"), Param(0, "bias", (1,))
     if name != "linear":
         step = forward_steps(network, case)[2]
-        assert step.text == ACTIVATIONS[name].meaning != ""
+        assert step.text.removesuffix(" Its leak is 0.01.") == ACTIVATIONS[name].meaning != ""
         assert "z1.1" in step.lines[0].formula
     blame = explain(network, case, param).steps[-2].lines[-1]
     assert float(blame.result.replace("−", "-")) == pytest.approx(gradients(network, cases, "mse").get(param), abs=1e-4)

@@ -78,7 +78,8 @@ def test_the_working_adds_up_and_the_gradient_is_the_true_slope(rig, challenge):
     case = min(3, len(run.task.train) - 1)
     one = Dataset(run.task.train.inputs[[case]], run.task.train.targets[[case]])
     steps = rig.give(ExplainCase("main", case))["steps"]
-    assert result(steps[-1]["lines"][0]) == pytest.approx(rig.give(TraceCase("main", case))["loss"], abs=1e-6)
+    loss = rig.give(TraceCase("main", case))["loss"]
+    assert result(steps[-1]["lines"][0]) == pytest.approx(loss, rel=1e-5, abs=1e-6)  # each line is rounded
     for param in some_params(run.network):
         chain, value = rig.give(ExplainGradient("main", param, case)), run.network.get(param)
         slope = (loss_with(run, param, value + 1e-6, one) - loss_with(run, param, value - 1e-6, one)) / 2e-6

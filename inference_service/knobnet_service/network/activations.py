@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from knobnet_service.network.arrays import Array
+from knobnet_service.network.arrays import NOISE, Array
 from knobnet_service.network.foreign import LEAK, Foreign
 
 
@@ -66,12 +66,13 @@ class ReLU(Function):
         return np.maximum(z, 0)
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
-        return error * (z > 0)
+        return error * (z > NOISE)
 
 
 class LeakyReLU(Function):
     name, title, formula = "leaky-relu", "Leaky ReLU", "leaky({z})"
-    meaning = "A leaky ReLU lets a positive sum through, and only a little of a negative one."
+    meaning = "A leaky ReLU lets a positive sum through, and multiplies a negative one by a small leak."
+    slope_meaning = "A leaky ReLU's slope is 1 where its sum is positive, and otherwise its leak."
     gain = 2
     numpy, onnx = "np.where(z > 0, z, leak * z)", (Foreign("LeakyRelu", leak_options=["alpha"]),)
     keras = Foreign("leaky_relu", leak=0.2), Foreign("LeakyReLU", leak_options=["alpha", "negative_slope"], leak=0.3)
@@ -80,12 +81,13 @@ class LeakyReLU(Function):
         return np.where(z > 0, z, self.leak * z)
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
-        return np.where(z > 0, error, self.leak * error)
+        return np.where(z > NOISE, error, self.leak * error)
 
 
 class ReLU20(Function):
     name, title, formula = "relu-20", "ReLU / 20", "max(0, {z} / 20)"
     meaning = "A positive sum is divided by 20; a negative one becomes 0."
+    slope_meaning = "The slope is 1 / 20 where the sum is positive, and otherwise 0."
     gain, can_die = 2, True
     numpy, onnx = "np.maximum(z / 20, 0)", (Foreign("Div", operand=20), Foreign("Relu"))
 
@@ -93,7 +95,7 @@ class ReLU20(Function):
         return np.maximum(z / 20, 0)
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
-        return error * (z > 0) / 20
+        return error * (z > NOISE) / 20
 
 
 class ELU(Function):
@@ -144,11 +146,11 @@ class Step(Function):
     name, title, formula = "step", "Step", "step({z})"
     meaning = "A step gives 1 for a positive sum, and otherwise 0."
     slope_meaning = "A step is flat on both sides, so no blame gets through it."
-    numpy = "np.where(z > 0, 1.0, 0.0)"
+    numpy = f"np.where(z > {NOISE}, 1.0, 0.0)"
     onnx = Foreign("Greater", operand=0), Foreign("Cast", {"to": 1})  # type 1 is float
 
     def forward(self, z: Array) -> Array:
-        return (z > 0).astype(z.dtype)
+        return (z > NOISE).astype(z.dtype)
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         return np.zeros_like(error)
@@ -157,6 +159,7 @@ class Step(Function):
 class Sine(Function):
     name, title, formula = "sine", "Sine", "sin({z})"
     meaning = "Each sum becomes its sine."
+    slope_meaning = "The slope of the sine is cos(z)."
     numpy, onnx, torch = "np.sin(z)", (Foreign("Sin"),), "sin"
 
     def forward(self, z: Array) -> Array:

@@ -14,6 +14,7 @@ Shape = tuple[int, ...]
 # Every sum saturates at CEILING, as an amplifier does at its supply voltage. With these two bounds, no product or
 # square can overflow even in single precision, however deep the network.
 CEILING = 1e15
+NOISE = 1e-12  # a sum this near 0 is 0 but for rounding, like 0.1 + 0.2 - 0.3, and counts so at a bend or a step
 LARGEST_WEIGHT = 1e12
 
 CHUNK_VALUES = 2**21  # the numbers that one layer holds at a time, when many cases go through

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knobnet_service.network.activations import LogSoftmax, Sigmoid, Softmax
-from knobnet_service.network.arrays import Array
+from knobnet_service.network.arrays import NOISE, Array
 
 
 class Loss(NamedTuple):
@@ -35,7 +35,7 @@ ABSOLUTE = Loss(
     formula="|{} − {}|",
     slope_formula="sign({} − {})",
     terms=lambda z, t: np.abs(z - t),
-    slopes=lambda z, t: np.sign(z - t),
+    slopes=lambda z, t: np.sign(z - t) * (np.abs(z - t) > NOISE),
 )
 # Both forms of cross-entropy start from the sums before the squashing: a probability can round to 0, whose logarithm
 # is infinite, and whose slope teaches nothing.

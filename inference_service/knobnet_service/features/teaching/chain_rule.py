@@ -12,20 +12,23 @@ from knobnet_service.features.teaching.steps import (
     MOST_LINES,
     MOST_TERMS,
     Example,
+    as_printed,
     factor,
     is_plain_dense,
     largest,
+    leak_note,
     line,
     neuron,
     number,
+    printed,
+    printed_trace,
     source_names,
     sum_of_products,
     weight,
 )
-from knobnet_service.network import Array, Dataset, Network, Param, gradients
+from knobnet_service.network import Array, Dataset, Network, Param, Stage, gradients
 from knobnet_service.network.activations import Softmax
-from knobnet_service.network.backprop import backward
-from knobnet_service.network.forward import trace
+from knobnet_service.network.arrays import bounded
 from knobnet_service.network.objective import Objective
 from knobnet_shared.names import label
 from knobnet_shared.working import Line, Step, Working
@@ -42,10 +45,8 @@ class Explanation:
 
 def explain(network: Network, example: Example, param: Param) -> Explanation:
     network.get(param)
-    case = Dataset(example.inputs[None], example.targets[None])
-    gradient = gradients(network, case, example.loss).get(param)
-    chain = _Chain(network, example, case, param)
-    steps = chain.blame_steps()
+    chain = _Chain(*as_printed(network, example), param)
+    steps, gradient = chain.blame_steps(), chain.gradient()
     last, before = chain.gradient_step(gradient), steps[-1] if steps else Step("", "", [])
     return Explanation(
         label(param), [*steps, replace(last, lit=[*before.lit, param], numbers=before.numbers)], gradient
@@ -54,9 +55,9 @@ def explain(network: Network, example: Example, param: Param) -> Explanation:
 
 def descent_step(network: Network, param: Param, gradient: float, over: str, lit: list[Param]) -> Step:
     """What to do about a gradient, which was taken `over` some cases."""
-    name, value = label(param), network.get(param)
+    name, (value, gradient) = label(param), printed([network.get(param), gradient]).tolist()
     way = f"is {number(gradient)}, so turning {name} {'down' if gradient > 0 else 'up'} lowers the loss"
-    text = f"Over {over} the gradient {way if number(gradient) != '0' else 'is 0: a small turn changes nothing'}."
+    text = f"Over {over} the gradient {way if gradient else 'is 0: a small turn changes nothing'}."
     working: Working = [weight(network, param), f" − {RATE} × {factor(gradient)}"]
     new = line(f"new {name}", f"{name} − {RATE} × gradient", working, value - RATE * gradient)
     return Step("Step downhill", f"{text} Gradient descent takes a small step against it.", [new], lit=lit)
@@ -65,12 +66,24 @@ def descent_step(network: Network, param: Param, gradient: float, over: str, lit
 class _Chain:
     """Goes back from the loss to the parameter's layer."""
 
-    def __init__(self, network: Network, example: Example, case: Dataset, param: Param) -> None:
+    def __init__(self, network: Network, example: Example, param: Param) -> None:
         self.network, self.example, self.param = network, example, param
-        self.objective = Objective(network, case, example.loss)
-        self.stages = trace(self.objective.layers, self.objective.inputs.astype(np.float64))
-        self.loss_slopes = self.objective.slopes(self.stages[-1].activations)
-        self.deltas = [delta for _, delta in backward(self.stages, self.loss_slopes)][::-1]
+        self.case = Dataset(example.inputs[None], example.targets[None])
+        self.objective = objective = Objective(network, self.case, example.loss)
+        self.stages = printed_trace(objective.layers, objective.inputs.astype(np.float64))
+        self.averaged = network.output_size if objective.loss.averaged else 1  # how many outputs the loss is a mean of
+        self.outputs = self.stages[-1].activations
+        error = objective.slopes(self.outputs)
+        if example.loss == "cross-entropy" and is_plain_dense(self.stages[-1]):
+            # Its slope in a sum is the probability less the target.
+            self.outputs = printed(error * self.averaged + example.targets)
+            error = (self.outputs - example.targets) / self.averaged
+        self.errors: list[Array] = []  # for each layer, the loss's slope in its activations,
+        self.deltas: list[Array] = []  # and in its sums
+        for stage in reversed(self.stages):
+            self.errors.insert(0, printed(bounded(error)))
+            self.deltas.insert(0, printed(_delta(stage, self.errors[0])))
+            error = stage.layer.backward(stage.inputs, self.deltas[0])
 
     def blame_steps(self) -> list[Step]:
         steps: list[Step] = []
@@ -87,9 +100,17 @@ class _Chain:
             lit = lit + [part.param for found in lines for part in found.working if not isinstance(part, str)]
             numbers = [*numbers[: layer + 1], annotation(deltas), *numbers[layer + 2 :]]
             text = f"{self._source_of_blame(depth)} {stage.layer.function.slope_meaning}".strip()
+            text += leak_note(stage.layer)
             title = f"Blame of neuron {neuron(layer, units[0])}" if own else f"Blame in layer {layer + 1}"
             steps.append(Step(title, text, lines, 0 if own else deltas.size - len(units), lit, numbers))
         return steps
+
+    def gradient(self) -> float:
+        param, depth = self.param, self.network.depths[self.param.layer]
+        if not is_plain_dense(self.stages[depth]):
+            return gradients(self.network, self.case, self.example.loss).get(param)
+        incoming = 1 if param.kind == "bias" else self.stages[depth].inputs[0, param.index[1]]
+        return float(printed(self.deltas[depth][0, param.index[0]] * incoming))
 
     def gradient_step(self, gradient: float) -> Step:
         param, depth = self.param, self.network.depths[self.param.layer]
@@ -125,26 +146,18 @@ class _Chain:
             return [line(f"δ{name}", formula, working, delta)]
         first = line(f"∂L/∂a{name}", formula, working, error)
         if isinstance(stage.layer.function, Softmax):
-            share = stage.activations[0, unit]
-            mean = float(stage.activations[0] @ self._errors(depth))
+            share, mean = stage.activations[0, unit], _mean_error(stage, self.errors[depth]).item()
             numbers = f"{factor(share)} × ({factor(error)} − {factor(mean)})"
             return [first, line(f"δ{name}", f"a{name} × (∂L/∂a{name} − Σ a × ∂L/∂a)", [numbers], delta)]
         if stage.layer.function.across_units:
             return [first, line(f"δ{name}", "", [], delta)]
-        slope = stage.layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums))[0, unit]
+        slope = _slopes(stage)[0, unit]
         formula = f"∂L/∂a{name} × slope of {stage.layer.activation} at z{name}"
         return [first, line(f"δ{name}", formula, [f"{factor(error)} × {factor(slope)}"], delta)]
 
-    def _errors(self, depth: int) -> Array:
-        """The loss's slope in each of a layer's activations."""
-        if depth == len(self.stages) - 1:
-            return self.loss_slopes.ravel()
-        following = self.stages[depth + 1]
-        return following.layer.backward(following.inputs, self.deltas[depth + 1]).ravel()
-
     def _error(self, layer: int, unit: int) -> tuple[str, Working, float]:
         depth = self.network.depths[layer]
-        error = float(self._errors(depth)[unit])
+        error = float(self.errors[depth][0, unit])
         if depth == len(self.stages) - 1:
             formula, working = self._loss_slope(f"a{neuron(layer, unit)}", unit)
             return formula, [working], error
@@ -159,12 +172,25 @@ class _Chain:
         return *sum_of_products(self.network, terms, error, len(shares)), error
 
     def _loss_slope(self, name: str, unit: int) -> tuple[str, str]:
-        count, loss = self.network.output_size, self.example.loss
-        scores, target = self.stages[-1].activations, self.example.targets[unit]
-        output = self.objective.outputs(scores)[0, unit]
-        if loss == "cross-entropy":  # its slope in a sum is the probability less the target
-            count = count if self.objective.loss.averaged else 1
-            output = self.loss_slopes[0, unit] * count + target
-            name = name if self.objective.left_off.gives_chances else "probability"
-        form = self.objective.loss.slope_formula + (f" / {count}" if count > 1 else "")
-        return form.format(name, "target"), form.format(factor(output), factor(target))
+        if self.example.loss == "cross-entropy" and not self.objective.left_off.gives_chances:
+            name = "probability"
+        form = self.objective.loss.slope_formula + (f" / {self.averaged}" if self.averaged > 1 else "")
+        numbers = factor(self.outputs[0, unit]), factor(self.example.targets[unit])
+        return form.format(name, self.example.target_name(unit)), form.format(*numbers)
+
+
+def _delta(stage: Stage, error: Array) -> Array:
+    """From the factors that its line shows."""
+    if isinstance(stage.layer.function, Softmax):
+        return stage.activations * (error - _mean_error(stage, error))
+    if stage.layer.function.across_units:
+        return stage.layer.delta(stage.sums, stage.activations, error)
+    return error * _slopes(stage)
+
+
+def _slopes(stage: Stage) -> Array:
+    return printed(stage.layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums)))
+
+
+def _mean_error(stage: Stage, error: Array) -> Array:
+    return printed((stage.activations * error).sum(axis=-1, keepdims=True))

@@ -79,7 +79,7 @@ class Explanations(Feature):
 def _backpropagate(run: int, surface: LossSurface, example: Example, param: Param, cases: int) -> Backpropagation:
     network, used = surface.network, len(surface.dataset)
     chain = explain(network, example, param)
-    mean = float(surface.gradient()[network.position(param)])
+    mean = chain.gradient if cases == 1 else float(surface.gradient()[network.position(param)])
     over = f"all {cases} cases" if used == cases else f"{used} of the {cases} cases"
     steps = [*chain.steps, descent_step(network, param, mean, over, [param])]
     return Backpropagation(run, chain.label, steps, chain.gradient, mean)

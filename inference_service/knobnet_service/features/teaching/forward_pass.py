@@ -1,5 +1,6 @@
 """The forward pass of one case, with the network's own numbers filled in."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,11 +10,14 @@ from knobnet_service.features.teaching.steps import (
     MOST_LINES,
     MOST_TERMS,
     Example,
+    as_printed,
     factor,
     is_plain_dense,
     largest,
+    leak_note,
     line,
     neuron,
+    printed_trace,
     source_names,
     sum_of_products,
     weight,
@@ -27,6 +31,7 @@ from knobnet_shared.working import Line, Step, TracedStage
 
 MOST_TRACED = 4096  # numbers of one stage in a trace
 MOST_ANNOTATED = 32  # neurons of one layer that show their numbers
+_LARGEST_EXPONENT = 200  # of a power of e that a calculator can show
 
 
 class Given(Step):
@@ -56,7 +61,8 @@ def case_loss(network: Network, example: Example) -> float:
 
 
 def forward_steps(network: Network, example: Example) -> list[Step]:
-    stages = network.trace(example.inputs[None])
+    network, example = as_printed(network, example)
+    stages = printed_trace(network.layers, network.shaped(example.inputs[None]))
     numbers: list[list[float] | None] = [None] * (len(network.tunable) + 1)
     numbers[0] = annotation(stages[network.depths[0]].inputs)
     names = source_names(network, stages, 0, example)
@@ -102,13 +108,14 @@ def _layer_steps(network: Network, stages: list[Stage], depth: int, example: Exa
         text += " This layer has no activation function, so each sum z is passed on as it is: a = z."
     yield Step(f"Layer {number + 1}: sums", text, sums, count - len(units), lit), stage.sums
     if layer.activation != "linear":
-        form, text = layer.function.formula, layer.function.meaning
-        total = factor(float(np.exp(stage.sums.clip(max=700)).sum()))
+        form, text = layer.function.formula, layer.function.meaning + leak_note(layer)
+        workable = not layer.function.across_units or abs(stage.sums.max()) < _LARGEST_EXPONENT
+        total = f"{np.exp(stage.sums.clip(max=_LARGEST_EXPONENT)).sum():.9g}".replace("-", "−")
         lines = []
         for unit in units:
             name, working = neuron(number, unit), form.format(z=factor(stage.sums[0, unit]).strip("()"), total=total)
             formula = form.format(z=f"z{name}", total="Σ exp(z)")
-            lines.append(line(f"a{name}", formula, [working], stage.activations[0, unit]))
+            lines.append(line(f"a{name}", formula, [working] if workable else [], stage.activations[0, unit]))
         yield Step(f"Layer {number + 1}: {layer.activation}", text, lines, count - len(units)), stage.activations
 
 
@@ -116,7 +123,8 @@ def _sum_line(network: Network, stage: Stage, layer: int, unit: int, names: list
     inputs, tunable = stage.inputs[0], network.tunable[layer]
     shown = largest(tunable.weight[unit] * inputs, MOST_TERMS)
     terms = [(Param(layer, "weight", (unit, source)), names[source], float(inputs[source])) for source in shown]
-    formula, working = sum_of_products(network, terms, float(tunable.weight[unit] @ inputs), len(inputs))
+    products = stage.sums[0, unit] - (0 if tunable.bias is None else tunable.bias[unit])
+    formula, working = sum_of_products(network, terms, float(products), len(inputs))
     if tunable.bias is not None:
         bias = Param(layer, "bias", (unit,))
         formula, working = f"{formula} + {label(bias)}", [*working, " + ", weight(network, bias)]
@@ -133,17 +141,23 @@ def _loss_step(network: Network, stages: list[Stage], example: Example) -> Step:
     outputs, targets, names = stages[-1].activations.ravel(), example.targets, output_names(network, stages)
     loss, function = NAMED_LOSSES[example.loss], stages[-1].layer.function
     formula = working = ""
+    value, chance = case_loss(network, example), 0.0  # of the right answer
     if (form := loss.formula) and len(outputs) <= MOST_TERMS:
         whole = "{}" if len(outputs) == 1 else f"({{}}) / {len(outputs)}"
-        formula = whole.format(" + ".join(form.format(name, "target") for name in names))
+        formula = whole.format(" + ".join(map(form.format, names, map(example.target_name, range(len(names))))))
         working = whole.format(
             " + ".join(map(form.format, map(factor, outputs.tolist()), map(factor, targets.tolist())))
         )
+        value = float(loss.terms(outputs, targets).mean())
     elif not form and isinstance(function, Softmax) and targets.max() == targets.sum() == 1:
         right = int(targets.argmax())
-        formula, working = f"−ln({names[right]})", f"−ln({factor(outputs[right])})"
+        formula, working, chance = f"−ln({names[right]})", f"−ln({factor(outputs[right])})", outputs[right]
     elif not form and isinstance(function, Sigmoid) and targets.tolist() in ([0], [1]):
-        form = "−ln({})" if targets[0] else "−ln(1 − {})"
+        form, chance = ("−ln({})", outputs[0]) if targets[0] else ("−ln(1 − {})", 1 - outputs[0])
         formula, working = form.format(names[0]), form.format(factor(outputs[0]))
+    if chance:
+        value = -math.log(chance)
+    elif not loss.formula:  # a probability that is printed as 0 has no logarithm
+        formula = working = ""
     text = f"The loss of this case is {loss.meaning}. The room's loss is the mean over all the cases."
-    return Step("Loss", text, [line("L", formula, [working] if working else [], case_loss(network, example))])
+    return Step("Loss", text, [line("L", formula, [working] if working else [], value)])

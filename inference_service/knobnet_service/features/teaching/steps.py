@@ -1,16 +1,27 @@
-"""The parts that worked calculations are made of: numbers, names and sums of products."""
+"""The parts that worked calculations are made of: numbers, names and sums of products.
+
+A calculation goes on from each number as it is printed, so every line follows from the lines above it.
+"""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from knobnet_service.network import Array, Dense, Features, Network, Param, Stage
+from knobnet_service.network.activations import LeakyReLU
+from knobnet_service.network.arrays import NOISE, bounded
+from knobnet_service.network.layer import Layer
 from knobnet_shared.names import label
 from knobnet_shared.working import Line, Weight, Working
 
 MOST_LINES = 8  # in one step; the other neurons are worked out in the same way
 MOST_TERMS = 8  # in one sum; the smallest are lumped together
 
-_WORKING_DECIMALS = 4  # a result has more
+_DECIMALS = 6
+_PLAIN = 1e-4, 1e7  # a size outside this range is printed with an exponent, to _DIGITS digits
+_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -22,15 +33,45 @@ class Example:
     input_names: Sequence[str]
     loss: str
 
+    def target_name(self, unit: int) -> str:
+        return "target" if len(self.targets) == 1 else f"target{unit + 1}"
 
-def number(value: float, decimals: int = 6) -> str:
-    plain = value == 0 or 10 ** (2 - decimals) <= abs(value) < 1e7
-    text = f"{value + 0.0:.{decimals}f}".rstrip("0").rstrip(".") if plain else f"{value:.3g}"
-    return ("0" if abs(value) < 1e-12 else text).replace("-", "−")
+
+def printed(values: ArrayLike) -> Array:
+    """The numbers as a reader sees them."""
+    exact = np.asarray(values, np.float64)
+    size = np.abs(exact)
+    plain = (size >= _PLAIN[0]) & (size < _PLAIN[1])
+    rounded = np.where(plain, exact.round(_DECIMALS), 0.0)
+    with_exponent = ~plain & (size > NOISE)
+    rounded[with_exponent] = [float(f"{value:.{_DIGITS}g}") for value in exact[with_exponent]]
+    return rounded
+
+
+def as_printed(network: Network, example: Example) -> tuple[Network, Example]:
+    network = network.copy()
+    network.load_vector(printed(network.vector()))
+    return network, replace(example, inputs=printed(example.inputs), targets=printed(example.targets))
+
+
+def printed_trace(layers: Sequence[Layer], x: Array) -> list[Stage]:
+    stages = []
+    for layer in layers:
+        sums = printed(bounded(layer.sums(x)))
+        stages.append(Stage(layer, x, sums, printed(layer.activate(sums))))
+        x = stages[-1].activations
+    return stages
+
+
+def number(value: float) -> str:
+    value = float(printed(value))
+    plain = _PLAIN[0] <= abs(value) < _PLAIN[1]
+    text = f"{value:.{_DECIMALS}f}".rstrip("0").rstrip(".") if plain else f"{value:.{_DIGITS}g}"
+    return text.replace("-", "−")
 
 
 def factor(value: float) -> str:
-    text = number(value, _WORKING_DECIMALS)
+    text = number(value)
     return f"({text})" if text.startswith("−") else text
 
 
@@ -41,6 +82,10 @@ def weight(network: Network, param: Param) -> Weight:
 
 def line(name: str, formula: str, working: Working, value: float) -> Line:
     return Line(name, formula, working, number(float(value)))
+
+
+def leak_note(layer: Layer) -> str:
+    return f" Its leak is {number(layer.function.leak)}." if isinstance(layer.function, LeakyReLU) else ""
 
 
 def neuron(layer: int, unit: int) -> str:

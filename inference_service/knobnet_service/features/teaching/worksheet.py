@@ -20,14 +20,14 @@ def make_worksheet(network: Network, example: Example, param: Param, with_key: b
         )
     params = [network.param_at(position) for position in range(network.size)]
     network = network.copy()
-    network.load_vector(network.vector().round(4))  # the key must follow from the numbers as they are printed
+    network.load_vector(network.vector().round(4))  # less to copy by hand
     steps = forward_steps(network, example)
     chain = explain(network, example, param)
     descent = descent_step(network, param, chain.gradient, "this case", [])
     # The descent step's usual text states the gradient, which the student is to work out.
     steps += [*chain.steps, Step(descent.title, "Take one step of gradient descent on this case.", descent.lines)]
     given = [(line.name, line.result) for step in steps if isinstance(step, Given) for line in step.lines]
-    given.append(("target", ", ".join(map(number, example.targets))))
+    given += [(example.target_name(unit), number(target)) for unit, target in enumerate(example.targets)]
     steps = [step for step in steps if not isinstance(step, Given)]
     exercises = [Exercise(step.title, step.text, [(line.name, line.formula) for line in step.lines]) for step in steps]
     weights = [(label(each), number(network.get(each))) for each in params]
