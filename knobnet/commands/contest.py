@@ -8,6 +8,7 @@ from knobnet.control import call
 from knobnet_shared.commands.contests import ContestResults, CreateContest, ExportResults, RunContest
 from knobnet_shared.files import write_atomically
 
+_CALLED_OFF = "It was stopped before it began, so there are no winners."
 _FIELDS = ("rank", "team", "loss", "solved", "seconds", "moves", "points", "room")
 
 
@@ -60,8 +61,9 @@ def run_results(args: Namespace) -> None:
         write_atomically(args.csv, call(args.data, ExportResults(args.name)).file)
     standings = [{field: standing[field] for field in _FIELDS} for standing in view["standings"]]
     heading = f"{view['name']}: {view['phase']}{', standings frozen' if view['frozen'] else ''}"
+    lines = [_CALLED_OFF] if view["called_off"] else map(_line, standings)
     document = {"standings": standings, "phase": view["phase"], "frozen": view["frozen"]}
-    options.report(args, document, "\n".join([heading, *map(_line, standings)]))
+    options.report(args, document, "\n".join([heading, *lines]))
 
 
 def _items(text: str) -> tuple[str, ...]:

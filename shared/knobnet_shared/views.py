@@ -275,6 +275,7 @@ class Snapshot:
     challenge: str
     loss: float
     at: float  # Unix time
+    title: str  # of its task
 
 
 @dataclass(frozen=True)
@@ -306,14 +307,14 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Standing:
-    """A team's result: in one round, or overall, where loss, solved and seconds are the latest round's."""
+    """A team's result in one round, or overall: then the loss is the rounds' mean, and the curve the latest one's."""
 
     rank: int
     team: str  # its name
     room: str
     loss: float  # the best reached; once a round with a hidden split is over, the final loss on that split
-    solved: bool
-    seconds: float | None  # playing time until it was solved
+    solved: bool  # in every round
+    seconds: float | None  # playing time until it was solved, added up over the rounds in which it was
     moves: int
     points: int
     curve: Curve
@@ -339,6 +340,7 @@ class ContestView:
     seconds: float  # left of the countdown or the round, when this was sent
     scoring: RankedBy
     frozen: bool  # the standings are held as they were. Exported results have this name
+    called_off: bool  # stopped before it began, so there are no winners
     rules: list[str]
     rounds: list[RoundView]
     standings: list[Standing]

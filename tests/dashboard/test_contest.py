@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from knobnet_shared.commands.classroom import MakeLink, SendClass, SetClass
+from knobnet_shared.commands.classroom import MakeLink, SendClass, SetClass, TakeSeat
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
 from tests.dashboard.host_page import choose_in_streamlit, click, go
 from tests.dashboard.web_client import AWKWARD_NAMES
@@ -138,20 +138,60 @@ def test_a_frozen_leaderboard_says_so_and_hides_the_winner_until_the_reveal(scho
     expect(remote.get_by_test_id("contest-phase")).to_have_text("Round over")
     assert remote.locator(".solved").count() == 0
     school.call(RunContest("Cup", "reveal"))
-    expect(remote.get_by_test_id("podium-step").first).to_contain_text(re.compile(" b.*solved in"))
+    expect(remote.get_by_test_id("podium-step").first).to_contain_text(re.compile(r"\sb.*solved in"))
 
 
 def test_teams_that_tie_share_a_step_of_the_podium(school, wired, open_page):
-    board = wired("pi", "d", **ENCODERS)
-    school.call(CreateContest("Cup", ("negation",), ("a", "b", "c", "d"), minutes=10))
+    board, *_ = (wired(f"pi-{team}", team, **ENCODERS) for team in "dabc")
+    school.call(CreateContest("Cup", ("negation",), ("a", "b", "c", "d", "e"), minutes=10))
     remote = open_page(f"{school.url}/v/{school.call(MakeLink('viewer', contest='cup')).result['token']}")
     school.call(RunContest("Cup", "start"))
-    expect(remote.get_by_test_id("standing")).to_have_count(4)
+    expect(remote.get_by_test_id("standing")).to_have_count(5)
     dial(board, NEGATION)
     school.call(RunContest("Cup", "end"))
     expect(remote.get_by_test_id("podium-step")).to_have_text(
-        [re.compile(" d.*1solved in"), re.compile(" a.* b.* c3 teams tied2loss")]
+        [re.compile(r"\sd.*1solved in"), re.compile(r"\sa.*\sb.*\sc3 teams tied2loss")]
     )
+    expect(remote.locator(".also-ran li")).to_have_text(["5. enobody joined"])
+
+
+def test_the_podium_shows_long_names_whole_survives_a_reload_and_is_renamed_and_deleted(school, open_page):
+    teams = ("W" * 40, "神経回路網" * 8, "فريق الشبكات العصبية الاصطناعية المتميزة", "Ж" * 40)
+    school.call(CreateContest("Cup", ("negation",), teams, minutes=10))
+    rooms = {each["team"]: each["room"] for each in school.call(ContestResults("Cup")).result["standings"]}
+    for team in teams[1:3]:
+        school.call(TakeSeat(team, rooms[team]))
+    link = school.call(MakeLink("player", rooms[teams[0]])).result["token"]
+    phone, projector = open_page(f"{school.url}/p/{link}", **PHONE), open_page(school.links["host"])
+    expect(phone.get_by_test_id("lcd")).to_be_visible()
+    go(projector, "Contests")
+    for name in ("Start", "End round", "Yes"):
+        click(projector, name)
+    for screen in (phone, projector):
+        expect(screen.get_by_test_id("podium-step")).to_be_visible()
+        screen.reload()
+        expect(screen.get_by_test_id("podium-step")).to_contain_text("3 teams tied")
+        screen.wait_for_function("""() => [...document.querySelectorAll(".podium header, .finale b")].every(
+            (box) => box.scrollHeight <= box.clientHeight + 2 && box.scrollWidth <= box.clientWidth + 1)""")
+
+    click(projector, "Rename or delete")
+    projector.get_by_label("Name of the contest").fill("The Final")
+    click(projector, "Rename")
+    expect(phone.get_by_role("heading", level=1)).to_have_text("The Final")
+    projector.once("dialog", lambda question: question.accept())
+    click(projector, "Rename or delete")
+    click(projector, "Delete contest")
+    expect(projector.get_by_role("button", name="Open the lobby")).to_be_visible()
+    expect(phone.get_by_test_id("lcd")).to_be_visible()
+
+
+def test_a_contest_stopped_in_its_lobby_has_no_podium(school, wired, open_page):
+    wired("pi", "a")
+    school.call(CreateContest("Cup", ("negation",), ("a", "b"), minutes=10))
+    remote = open_page(f"{school.url}/v/{school.call(MakeLink('viewer', contest='cup')).result['token']}")
+    school.call(RunContest("Cup", "stop"))
+    expect(remote.get_by_text("There are no winners.")).to_be_visible()
+    expect(remote.get_by_test_id("podium-step")).to_have_count(0)
 
 
 def test_after_working_alone_the_class_is_offered_teams(school, wired, open_page, class_view):

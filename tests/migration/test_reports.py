@@ -7,6 +7,7 @@ import pytest
 from pydantic_core import to_json
 
 from knobnet.cli import main
+from knobnet_service.features.contests import ranking
 from knobnet_service.service.migration import upgrade
 from knobnet_service.tasks import formats
 from knobnet_shared.commands import Actor, classroom, contests, rooms, workshop
@@ -100,6 +101,12 @@ def test_a_room_and_its_history(unchanged, room):
             assert_says(replayed, without(then, "solved") if run["challenge"] in SPOILT else then)
 
 
+def by_round(view):
+    """Of the overall standings, 2209c5e took all but ranks and points from the last round."""
+    standings = [{key: each[key] for key in ("rank", "team", "room", "points")} for each in view["standings"]]
+    return view | {"standings": standings} if view["round"] else view
+
+
 @pytest.mark.parametrize("name", EXPECTED["contests"])
 def test_a_contests_results(unchanged, name):
     expected = EXPECTED["contests"][name]
@@ -107,9 +114,20 @@ def test_a_contests_results(unchanged, name):
     if expected["view"]["phase"] == "running":  # its clock has gone on while the tests looked
         assert_says(view, without(expected["view"], "seconds"))
     else:
-        assert_says(view, expected["view"])
-        assert_says(unchanged.give(contests.ContestResults(name, recompute=True)), expected["view"])
-    assert exported(unchanged, contests.ExportResults(name)) == expected["csv"]
+        assert_says(view, by_round(expected["view"]))
+        assert_says(unchanged.give(contests.ContestResults(name, recompute=True)), by_round(expected["view"]))
+    changed = 1 + len(view["standings"]) if view["round"] else 0  # the header and the rows "all"
+    rows = exported(unchanged, contests.ExportResults(name)).splitlines()
+    assert rows[changed:] == expected["csv"].splitlines()[changed:]
+
+
+def test_final_results_are_stored_by_the_old_rules_whatever_the_present_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(ranking, "MOST_POINTS", 7)
+    final = {name: each["view"] for name, each in EXPECTED["contests"].items() if each["view"]["phase"] == "final"}
+    assert len(final) == 2
+    for rig in serving(unpacked(tmp_path)):
+        for name, view in final.items():
+            assert_says(rig.give(contests.ContestResults(name)), by_round(view))
 
 
 def test_rooms_go_on(rig):

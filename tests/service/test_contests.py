@@ -6,8 +6,15 @@ import pytest
 
 from knobnet_service.network import gradients
 from knobnet_shared.commands import Actor
-from knobnet_shared.commands.classroom import AddBoard, MoveBoard, TakeSeat
-from knobnet_shared.commands.contests import ContestResults, CreateContest, ExportResults, RunContest
+from knobnet_shared.commands.classroom import AddBoard, MakeLink, MoveBoard, TakeSeat
+from knobnet_shared.commands.contests import (
+    ContestResults,
+    CreateContest,
+    DeleteContest,
+    ExportResults,
+    RenameContest,
+    RunContest,
+)
 from knobnet_shared.commands.rooms import FreezeParams, SwitchChallenge
 from knobnet_shared.commands.workshop import (
     BuildNetwork,
@@ -42,6 +49,11 @@ def results(rig, **how):
 
 def order(rig):
     return "".join(f"{standing['rank']}{standing['team']}" for standing in results(rig)["standings"])
+
+
+def table(rig):
+    rig.give(ExportResults("cup"))
+    return list(csv.DictReader(io.StringIO(rig.file.decode("utf-8-sig"))))
 
 
 def moves(rig, board):
@@ -142,6 +154,48 @@ def test_a_board_earns_the_points_of_the_team_it_was_in_each_round(rig):
     assert rig.core.contests.points("another") == []
 
 
+def test_the_overall_standings_and_the_all_rows_cover_every_round(rig):
+    a, b, _ = lobby(rig, challenges=("xor", "xor"))
+    early = rig.board("early", "a")
+    for solvers in [(early, b), (a,)]:
+        start(rig)
+        for board in solvers:
+            rig.wait(2)
+            board.solve()
+        rig.give(RunContest("cup", "end"))
+        rig.give(MoveBoard("early", "main"))
+    rows = table(rig)
+    assert [(row["solved"], row["members"]) for row in rows[:3]] == [
+        ("yes", "early, pi-a"),
+        ("1 of 2", "pi-b"),
+        ("no", "pi-c"),
+    ]
+    for overall in rows[:3]:
+        rounds = [row for row in rows[3:] if row["team"] == overall["team"]]
+        for column, share in {"seconds": 1, "moves": 1, "points": 1, "loss": 1 / 2}.items():
+            assert float(overall[column] or 0) == pytest.approx(share * sum(float(row[column] or 0) for row in rounds))
+    assert [(each["solved"], each["seconds"]) for each in results(rig)["standings"]] == [
+        (True, 4),
+        (False, 4),
+        (False, None),
+    ]
+
+
+def test_a_team_that_nobody_joined_stays_listed_last_with_no_points(rig):
+    rig.give(CreateContest("cup", ("xor", "xor"), ("empty", "late", "away", "a"), 1))
+    a = rig.board("pi-a", "a")
+    rig.give(AddBoard("asleep", "away"))
+    for expected in ("1a2away3empty3late", "1a2away3late4empty"):
+        start(rig)
+        a.solve()
+        assert order(rig) == expected
+        rig.give(RunContest("cup", "end"))
+        rig.board("pi-late", "late")
+    rig.restart()
+    assert [each["points"] for each in results(rig)["standings"]] == [2000, 750 + 625, 625, 0]
+    assert results(rig) == results(rig, recompute=True)
+
+
 def test_equal_points_go_to_the_team_that_did_better_in_the_later_round(rig):
     a, b = lobby(rig, "ab", challenges=("xor", "xor"))
     for winner in (a, b):
@@ -208,6 +262,31 @@ def test_a_freeze_hides_the_last_minutes_until_the_reveal(rig):
     assert (order(rig), rig.core.directory().rooms["b"].sealed) == ("1a2b", True)
     rig.give(RunContest("cup", "reveal"))
     assert (order(rig), results(rig)["phase"], rig.core.directory().rooms["b"].sealed) == ("1b2a", "final", False)
+
+
+@pytest.mark.parametrize(
+    "actions", [["extend"], ["pause", "extend", "resume"], ["end", "start"], ["end", "start", "end"]]
+)
+def test_nothing_but_the_reveal_shows_what_a_freeze_hides(rig, actions):
+    a, b = lobby(rig, "ab", ("xor", "xor"), freeze_minutes=0.5)
+    start(rig)
+    a.solve(XOR | {LAST: 0.2})
+    rig.wait(31)
+    held = results(rig)["rounds"][0]["standings"], [row for row in table(rig) if row["round"] == "1"]
+    b.solve()
+    for action in actions:
+        rig.give(RunContest("cup", action))
+        rig.wait(4)
+        rig.restart()
+        view = results(rig)
+        assert (view["rounds"][0]["standings"], [row for row in table(rig) if row["round"] == "1"]) == held
+        assert (order(rig), rig.core.directory().rooms["b"].sealed) == ("1a2b", True)
+        if view["round"] == 0:
+            assert (rig.feed("rooms/b/frame")["clock"]["rank"], "#1" in b.text) == (2, False)
+    if view["phase"] != "ended":
+        rig.give(RunContest("cup", "end"))
+    rig.give(RunContest("cup", "reveal"))
+    assert results(rig)["rounds"][0]["standings"][0]["team"] == "b"
 
 
 def test_every_way_to_set_weights_but_knobs_and_buttons_is_refused(rig):
@@ -280,9 +359,7 @@ def test_enough_data_ranks_the_end_on_a_hidden_split_with_an_unranked_rival(rig)
 def test_names_stay_text_in_the_exports(rig):
     names = ("=1+1", "<img src=x onerror=1>", "a/#", "Zoë 🎛", 'x;=2,"y"')
     rig.give(CreateContest("cup", ("xor",), names, 1))
-    rig.give(ExportResults("cup"))
-    rows = list(csv.DictReader(io.StringIO(rig.file.decode("utf-8-sig"))))
-    assert [row["team"] for row in rows] == ["'=1+1", *names[1:]]
+    assert [row["team"] for row in table(rig)] == ["'=1+1", *names[1:]]
     rig.give(ExportResults("cup", "json"))
     assert tuple(each["team"] for each in json.loads(rig.file)["standings"]) == names
     assert list(rig.core.rooms.by_id) == ["main", "1-1", "img-src-x-onerror-1", "a", "zoe", "x-2-y"]
@@ -309,13 +386,53 @@ def test_a_bad_command_changes_nothing(rig, command, cause):
     assert rig.core.directory() == before
 
 
-def test_stopping_in_the_lobby_frees_the_rooms(rig):
-    a, *_ = lobby(rig)
-    rig.give(RunContest("cup", "stop"))
-    rig.give(RunContest("cup", "stop"))
+@pytest.mark.parametrize("actions", [["stop", "stop"], ["start", "stop"]])
+def test_stopping_before_it_began_frees_the_rooms_and_has_no_winners(rig, actions):
+    a, *_ = lobby(rig, rival=True)
+    for action in actions:
+        rig.give(RunContest("cup", action))
+    assert rig.feed("rooms/a/history")["rival"] is None
+    rig.restart()
     assert moves(rig, a)
-    assert order(rig) == "1a1b1c"
-    assert [standing["points"] for standing in rig.give(ContestResults("cup"))["standings"]] == [0, 0, 0]
+    view = results(rig)
+    assert (view["called_off"], [standing["points"] for standing in view["standings"]]) == (True, [0, 0, 0])
+    assert rig.core.contests.points(rig.core.rooms.classroom.key) == []
+
+
+def test_a_renamed_contest_keeps_its_id_and_no_two_are_confused(rig):
+    lobby(rig)
+    rig.give(CreateContest("Other", ("xor",), ("x",), 1))
+    rig.give(RenameContest("cup", " The  Final "))
+    rig.restart()
+    assert rig.give(ContestResults("The Final"))["id"] == "cup"
+    for name, cause in [("The Final", "already"), ("cup", "stands for the contest The Final"), (" ", "empty")]:
+        with pytest.raises(KnobnetError, match=cause):
+            rig.give(RenameContest("Other", name))
+
+
+@pytest.mark.parametrize("played", [False, True])
+def test_a_deleted_contest_leaves_only_its_rooms(rig, played):
+    a, *_ = lobby(rig, challenges=("xor", "nand"), freeze_minutes=0.9)
+    link, unplayed = (
+        rig.give(MakeLink("viewer", contest="cup"))["token"],
+        rig.core.contests.get("cup").record.rounds[1].task,
+    )
+    if played:
+        start(rig)
+        rig.wait(10)
+        with pytest.raises(KnobnetError, match="Cannot delete cup: it is running"):
+            rig.give(DeleteContest("cup"))
+        rig.give(RunContest("cup", "stop"))
+    rig.give(DeleteContest("cup"))
+    assert moves(rig, a)
+    rig.restart()
+    directory = rig.core.directory()
+    assert (directory.contests, link in [each.token for each in directory.links]) == ({}, False)
+    kinds = {kind for (kind,) in rig.store.database.execute("SELECT kind FROM records")}
+    assert kinds.isdisjoint({"contest", "scores", "placings"})
+    assert not (rig.data.tasks / f"{unplayed}.json").exists()
+    assert moves(rig, a)
+    assert rig.give(CreateContest("cup", ("xor",), ("a",), 1))["contest"] == "cup"
 
 
 def test_a_heavy_move_counts_though_the_service_died_before_scoring_it(rig):

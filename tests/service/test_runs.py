@@ -25,6 +25,7 @@ from knobnet_shared.commands.workshop import (
 )
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
+from knobnet_shared.names import label
 from tests.service.rig import XOR
 
 W = Param(0, "weight", (0, 0))
@@ -159,13 +160,65 @@ def test_a_challenge_is_added_retitled_and_removed_while_a_room_goes_on(rig):
         rig.give(RemoveChallenge("xor"))
 
 
-def test_continuing_from_another_task_begins_a_child_run(rig):
-    rig.board().solve()
-    first = rig.room().run.id
-    rig.give(SwitchChallenge("main", "negation"))
-    rig.give(ContinueFrom("main", first, 2))
-    info = rig.room().run.info
-    assert (info.challenge, info.parent, info.parent_move) == ("xor", first, 2)
+def story(rig):
+    """All that the room's page tells of its run so far."""
+    frame, listed = rig.feed("rooms/main/frame"), rig.give(ListMoves("main"))
+    tally = [(member["name"], member["moves"], member["gain"]) for member in frame["members"]]
+    return frame["weights"], frame["moves"], tally, rig.feed("rooms/main/history")["curve"], listed["moves"]
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+@pytest.mark.parametrize("number", [0, 2, 4, 5])
+def test_continuing_is_a_new_run_with_that_moments_history_and_the_old_one_stays(rig, number, elsewhere):
+    ana, ben, first = rig.board("ana"), rig.board("ben"), rig.room().run.id
+    stories = [story(rig)]
+    for move in (
+        lambda: ana.dial(W, 2.0),
+        lambda: ben.tune(Param(1, "bias", (0,)), 0.3, boot="b1"),
+        lambda: rig.give(Train("main", "step")),
+        lambda: ben.dial(W, -1.0),
+        lambda: ana.dial(Param(0, "bias", (0,)), 1.0),
+    ):
+        move()
+        rig.wait(2)
+        stories.append(story(rig))
+    if elsewhere:
+        rig.give(SwitchChallenge("main", "negation"))
+    moment = rig.give(ReplayMove("main", first, number))
+    tally = [(member["name"], member["moves"], member["gain"]) for member in moment["frame"]["members"]]
+    assert (tally, moment["history"]["curve"]) == ([each for each in stories[number][2] if each[1]], stories[number][3])
+    second = rig.give(ContinueFrom("main", first, number))["run"]
+    assert story(rig) == stories[number]
+    rig.restart()
+    assert story(rig) == stories[number]
+    newest = rig.give(ListMoves("main"))["runs"][-1]
+    assert (newest["run"], newest["parent"], newest["parent_move"]) == (second, first, number)
+    replayed = [rig.give(ReplayMove("main", second, each))["frame"]["weights"] for each in range(number + 1)]
+    assert replayed == [each[0] for each in stories[: number + 1]]
+    ana.dial(W, 0.5)
+    assert rig.give(ListMoves("main"))["total"] == number + 1
+    rig.give(ResumeRun("main", first))
+    assert story(rig) == stories[5]
+
+
+def test_a_replay_has_the_lcd_and_the_cursors_of_its_moment(rig):
+    ana, ben, run = rig.board("ana"), rig.board("ben"), rig.room().run.id
+    ana.dial(W, 2.0)
+    ben.dial(Param(1, "bias", (0,)), -0.5)
+    loss = rig.feed("rooms/main/frame")["loss"]
+    ana.dial(Param(0, "bias", (1,)), 1.0)
+    moment = rig.give(ReplayMove("main", run, 2))
+    assert [line.strip() for line in moment["lcd"]["lines"]] == ["b2.1 -0.50", f"Loss {loss:.4f}"]
+    cursors = [(member["name"], member["label"], member["value"]) for member in moment["frame"]["members"]]
+    assert cursors == [("ana", label(W), 2.0), ("ben", "b2.1", -0.5)]
+
+
+def test_undo_goes_on_from_the_moment_that_was_continued(rig):
+    board, start = rig.board(), rig.weights()
+    board.solve()
+    rig.give(ContinueFrom("main", rig.room().run.id, 1))
+    board.press("action", "long")
+    assert rig.weights() == start
 
 
 def test_a_run_is_resumed_with_its_weights_its_count_and_its_undo(rig):

@@ -11,11 +11,13 @@ from knobnet_shared.commands.workshop import (
     AddChallenge,
     BuildNetwork,
     ContinueFrom,
+    DeleteSnapshot,
     ExportMoves,
     ExportRoom,
     ImportModel,
     ListMoves,
     Race,
+    RenameSnapshot,
     ReplayMove,
     RestoreSnapshot,
     SaveSnapshot,
@@ -134,13 +136,31 @@ def test_replay_shows_every_state_and_continues_from_any_without_losing_history(
     assert rig.weights() == states[4]
     rig.give(ExportMoves("main"))
     rows = list(csv.DictReader(io.StringIO(rig.file.decode("utf-8-sig"))))
-    assert [float(row["after"]) for row in rows] == list(XOR.values())
+    assert [float(row["after"]) for row in rows] == [*XOR.values(), *list(XOR.values())[:4]]
 
 
 def test_another_rooms_run_cannot_be_replayed(rig):
     rig.board("pi", "side")
     with pytest.raises(KnobnetError, match="no run"):
         rig.give(ReplayMove("main", rig.room("side").run.id, 0))
+
+
+def test_snapshots_and_runs_are_listed_by_title_and_a_snapshot_is_renamed_and_deleted(rig):
+    rig.board("pi", "side")
+    for challenge in ("xor", "forward-pass"):
+        rig.give(SwitchChallenge("main", challenge))
+        rig.give(SaveSnapshot("main", "Mine"))
+    rig.give(RenameSnapshot("main", 1, "Zoë's"))
+    rig.restart()
+    listed = [(each["name"], each["title"]) for each in rig.feed("rooms/main/snapshots")["snapshots"]]
+    assert listed == [("Mine", "The forward pass"), ("Zoë's", "XOR")]
+    assert [run["title"] for run in rig.give(ListMoves("main"))["runs"]] == ["XOR", "XOR", "The forward pass"]
+    rig.give(DeleteSnapshot("main", 2))
+    rig.give(SaveSnapshot("main", "Newer"))
+    for command in (DeleteSnapshot("main", 2), DeleteSnapshot("side", 1), RenameSnapshot("main", 2**70, "x")):
+        with pytest.raises(KnobnetError, match="no such snapshot"):
+            rig.give(command)
+    assert [each["name"] for each in rig.feed("rooms/main/snapshots")["snapshots"]] == ["Newer", "Zoë's"]
 
 
 def test_a_snapshot_comes_back_even_from_another_challenge(rig):

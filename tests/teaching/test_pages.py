@@ -1,6 +1,7 @@
 """The guide and the panels, in Chromium, on a running system."""
 
 import csv
+import re
 
 from playwright.sync_api import expect
 
@@ -8,7 +9,7 @@ from knobnet_shared.commands.classroom import MoveBoard
 from knobnet_shared.commands.rooms import SetHints
 from knobnet_shared.commands.teaching import StartLesson
 from tests.dashboard.host_page import click, go
-from tests.room_page.pages import expect_lcd, expect_value, wait_for_loss
+from tests.room_page.pages import expect_lcd, expect_value, tag, wait_for_loss
 from tests.support.browser import PHONE, on_classroom_network
 
 
@@ -108,11 +109,23 @@ def test_only_the_worksheet_is_printed_and_its_key_only_with_hints(make_room):
     )
 
 
+def test_the_worksheet_follows_the_selected_weight_and_nine_weights_fit_on_one_page(make_room):
+    page = make_room("nand").view()
+    panel = open_panel(page, "Worksheet")
+    for label in ("w2.1.2", "w1.2.1"):
+        tag(page, label).click()
+        expect(panel).to_contain_text(f"Gradient of {label}")
+    page.evaluate("() => { window.print = () => {}; }")
+    for paper in ("A4", "Letter"):
+        click(page, "Print")
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
 def test_a_replay_shows_who_moved_marks_the_breakthrough_and_downloads(make_room):
     room = make_room("neuron")
     board = room.board()
     losses = [board.tune(0, *move)["loss"] for move in [("weight", [0, 0], 0.1), ("bias", [0], -1), ("bias", [0], 3)]]
-    page = room.view()
+    page = room.play()
     panel = open_panel(page, "Replay")
     expect(panel).to_contain_text("3 moves so far")
     panel.get_by_role("button", name="Breakthrough").click()
@@ -120,9 +133,18 @@ def test_a_replay_shows_who_moved_marks_the_breakthrough_and_downloads(make_room
     wait_for_loss(page, losses[1])
     panel.get_by_role("slider").press("ArrowLeft")
     wait_for_loss(page, losses[0])
+    expect(page.get_by_role("img", name="The loss went")).to_have_accessible_name(
+        re.compile(rf"to {losses[0]:.4f} in 0:0")
+    )
+    lcd, members = page.get_by_test_id("lcd"), page.get_by_role("list", name="Boards").get_by_role("listitem")
+    expect(lcd).to_have_text(re.compile(rf"w1.1.1 \+0.10\s+Loss {losses[0]:.4f}"))
+    expect(page.get_by_test_id("knob-weight")).to_have_attribute("aria-valuenow", "0.1")
+    expect(members).to_have_text([re.compile(f"{board.id}w1.1.1 0.101 move ")])
     expect(panel.get_by_role("button", name="Continue from here")).to_be_hidden()
     click(page, "Back to live")
     wait_for_loss(page, losses[2])
+    expect(lcd).to_contain_text(f"Loss {losses[2]:.4f}")
+    expect(members).to_have_text([re.compile("you"), re.compile("3 moves")])
     with page.expect_download() as download:
         click(page, "Download CSV")
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
@@ -173,7 +195,8 @@ def test_the_host_sends_the_class_sees_who_finished_races_and_continues_from_a_m
     expect(replay).to_contain_text("2 moves so far")
     replay.get_by_role("slider").press("ArrowLeft")
     click(page, "Continue from here")
-    expect(replay).to_contain_text("3 moves so far")
+    expect(replay).to_contain_text("1 move so far")
+    expect(replay.get_by_label("Run").locator("option:checked")).to_contain_text("from move 1 of run")
     expect_value(page, "w1.1.1", 1)
 
 

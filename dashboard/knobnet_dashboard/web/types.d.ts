@@ -84,6 +84,8 @@ export interface Commands {
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
   CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
+  DeleteContest: { args: { contest: string }; result: object };
+  DeleteSnapshot: { args: { room: string; snapshot: number }; result: object };
   ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExportMoves: { args: { room: string }; result: object };
@@ -105,7 +107,9 @@ export interface Commands {
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
+  RenameContest: { args: { contest: string; name: string }; result: object };
   RenameRoom: { args: { room: string; name: string }; result: object };
+  RenameSnapshot: { args: { room: string; snapshot: number; name: string }; result: object };
   ReplayMove: { args: { room: string; run: number; number: number }; result: Moment };
   RestoreSnapshot: { args: { room: string; seen: number; snapshot: number }; result: Replaced };
   ResumeRun: { args: { room: string; seen: number; run: number }; result: Replaced };
@@ -155,6 +159,7 @@ export interface ContestView {
   seconds: number;
   scoring: RankedBy;
   frozen: boolean;
+  called_off: boolean;
   rules: Array<string>;
   rounds: Array<RoundView>;
   standings: Array<Standing>;
@@ -352,6 +357,8 @@ export interface Member {
 export interface Moment {
   layout: RoomLayout;
   frame: Frame;
+  history: History;
+  lcd: Lcd;
   tensors: Tensors | null;
   pictures: Pictures | null;
 }
@@ -548,8 +555,10 @@ export interface RoundView {
 export interface RunEntry {
   run: number;
   challenge: string;
+  title: string;
   at: number;
   parent: number | null;
+  parent_move: number | null;
 }
 
 export type Sharing = "free" | "neurons" | "layers";
@@ -562,6 +571,7 @@ export interface Snapshot {
   challenge: string;
   loss: number;
   at: number;
+  title: string;
 }
 
 export interface Snapshots {

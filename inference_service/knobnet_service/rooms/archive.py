@@ -71,6 +71,14 @@ def save_checkpoint(store: Store, run: int, checkpoint: Checkpoint, weights: Arr
     store.write(("checkpoint", *row[:2]), "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", lambda: row)
 
 
+def copy_history(store: Store, source: int, run: int, number: int) -> None:
+    """Give a new run another's moves and checkpoints, up to a move. A receipt stays with the first."""
+    columns = ", ".join({"run": "?", "receipt": "NULL"}.get(column, column) for column in _COLUMNS)
+    for table, copied in (("moves", columns), ("checkpoints", "?, number, state, weights")):
+        statement = f"INSERT INTO {table} SELECT {copied} FROM {table} WHERE run = ? AND number <= ?"
+        store.write(("copy", table, run), statement, lambda: (run, source, number))
+
+
 def applied_value(store: Store, receipt: str) -> float | None:
     """What the tune with this receipt set, if it has been applied."""
     if row := store.pending(receipt):
@@ -105,6 +113,12 @@ def count_moves(database: sqlite3.Connection, run: int) -> int:
 def read_moves(database: sqlite3.Connection, run: int, first: int = 1, last: int = NEWEST) -> Iterator[Move]:
     query = "SELECT * FROM moves WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number"
     return (Move(*row) for row in database.execute(query, (run, first, last)))
+
+
+def read_turns(database: sqlite3.Connection, run: int, last: int) -> Iterator[tuple[str | None, int]]:
+    """The board and the place of each move of one parameter, from move `last` backwards."""
+    query = "SELECT board, place FROM moves WHERE run = ? AND number <= ? AND place IS NOT NULL ORDER BY number DESC"
+    return database.execute(query, (run, last))
 
 
 def read_checkpoint(database: sqlite3.Connection, run: int, number: int) -> tuple[Checkpoint, Array]:

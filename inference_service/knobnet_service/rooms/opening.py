@@ -24,12 +24,16 @@ class StoredRun:
     last_moves: list[Move]
 
 
-def read_stored_run(database: sqlite3.Connection, tasks: TaskStore, room_key: str, run: int) -> StoredRun:
+def read_stored_run(
+    database: sqlite3.Connection, tasks: TaskStore, room_key: str, run: int, number: int = archive.NEWEST
+) -> StoredRun:
+    """As it was after a move; unless one is named, the last."""
     info = archive.read_run(database, room_key, run)
-    state, weights = archive.read_state(database, run)
+    state, weights = archive.read_state(database, run, number)
     setup = set_up(tasks.open(info.task), info.network(weights), recorded_loss=state.curve.points[-1][1])
     setup = replace(setup, start=info.network(archive.read_checkpoint(database, run, 0)[1]))
-    return StoredRun(info, setup, state, list(archive.read_moves(database, run, state.number - _UNDO_MEMORY)))
+    last_moves = archive.read_moves(database, run, state.number - _UNDO_MEMORY, state.number)
+    return StoredRun(info, setup, state, list(last_moves))
 
 
 class RunOpener:
@@ -46,6 +50,20 @@ class RunOpener:
         )
         run = Run(info, setup, Checkpoint(0, Tally(loss), LossHistory([(0.0, loss)]), [], []), self._store, self._clock)
         archive.save_run(self._store, info)
+        run.save_checkpoint()
+        return run
+
+    def branch(self, stored: StoredRun) -> Run:
+        """A new run with the history of the stored one so far. That one stays as it is."""
+        self._last_id += 1
+        old, number = stored.info, stored.state.number
+        info = replace(old, id=self._last_id, at=self._clock.date(), parent=old.id, parent_move=number, resumable=True)
+        archive.save_run(self._store, info)
+        archive.copy_history(self._store, old.id, info.id, number)
+        moves = [replace(move, run=info.id, receipt=None) for move in stored.last_moves]
+        for move in moves:  # as they were read: a knob may have turned on since
+            archive.save_move(self._store, move)
+        run = self.resume(replace(stored, info=info, last_moves=moves))
         run.save_checkpoint()
         return run
 

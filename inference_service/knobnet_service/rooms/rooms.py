@@ -105,6 +105,12 @@ class Rooms:
         room.replace_run(self._opener.resume(stored))
         self.switched.emit(room)
 
+    def branch(self, room: Room, stored: StoredRun) -> None:
+        """Go on to a new run, whose history so far is the stored one's."""
+        room.check_unlocked("run")
+        room.replace_run(self._opener.branch(stored))
+        self.switched.emit(room)
+
     def rename(self, room: Room, name: str) -> None:
         room.record.name = name
         room.save()

@@ -50,6 +50,7 @@ class Core:
         boards = self.boards = Boards(rooms, context)
 
         contests = self.contests = Contests(rooms, context, jobs)
+        contests.deleted.listen(classes.drop_contest_links)
         roster = self.roster = Roster(classes, boards, store)
         members = Members(classes, roster, rooms, boards, setups, contests)
         whole_class = WholeClass(classes, rooms, boards, setups)
@@ -59,7 +60,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, jobs, clock)
         replacer = Replacer(rooms, setups, trainers)
-        snapshots = Snapshots(rooms, replacer, context)
+        snapshots = Snapshots(rooms, replacer, setups, tasks, context)
         self.features = [
             *(feeds, RoomSetup(rooms, boards, setups, jobs), RoomFeeds(rooms, boards, contests.clock_of, jobs, clock)),
             *(members, whole_class, class_change, LinkCommands(classes, roster, rooms, contests)),
@@ -67,7 +68,8 @@ class Core:
             *(coach, Explanations(rooms, jobs)),
             Course(LessonFolder(data.lessons), learners, rooms, boards, setups, context),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
-            *(Replay(rooms, replacer, store.path, tasks, jobs), MoveLists(rooms, boards, store.path, jobs)),
+            Replay(rooms, boards, replacer, store.path, tasks, jobs),
+            MoveLists(rooms, boards, store.path, tasks, jobs),
         ]
 
         menu = Menu(coach.lcd_hint, jobs)

@@ -24,6 +24,7 @@ from knobnet_shared.files import sync_folder, write_atomically
 VERSION = 1
 KINDS: dict[str, type[Task]] = {"challenge": Challenge, "lost": LostTask}
 _STORED_FILES = "*" + "[0-9a-f]" * 32 + ".*"  # with the drafts that a crash has left
+_LOST_TITLE = "A lost challenge"
 
 _lock = Lock()
 _shared: WeakValueDictionary[tuple[Path, str], Task] = WeakValueDictionary()
@@ -65,7 +66,7 @@ class TaskStore:
         """A LostTask, if its files are missing or damaged."""
         if shared := _shared.get((self.folder, key)):
             return shared
-        stored: dict[str, Any] = {"name": "lost", "title": "A lost challenge"}
+        stored: dict[str, Any] = {"name": "lost", "title": _LOST_TITLE}
         try:
             stored = self._describe(key)
             parts = {role: array_file.read(self.folder / filename) for role, filename in stored["parts"].items()}
@@ -76,6 +77,15 @@ class TaskStore:
             cause = f"its copy of the challenge in the data folder's tasks/ cannot be read ({error})"
             return LostTask.because(stored["name"], stored["title"], cause).kept_as(key, self.open)
         return self._share(task, key, [f"{key}.json", *stored["parts"].values()])
+
+    def title(self, key: str) -> str:
+        """Without reading the task's data."""
+        if shared := _shared.get((self.folder, key)):
+            return shared.title
+        try:
+            return str(self._describe(key)["title"])
+        except (KnobnetError, OSError):
+            return _LOST_TITLE
 
     def sweep(self, used: Collection[str]) -> None:
         """Delete what none of these tasks needs. Nothing else may be using the store."""

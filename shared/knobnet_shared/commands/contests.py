@@ -37,6 +37,21 @@ class RunContest(Command[None]):
 
 
 @dataclass(frozen=True)
+class RenameContest(Command[None]):
+    """Its id, and so its links, stay."""
+
+    contest: str
+    name: str
+
+
+@dataclass(frozen=True)
+class DeleteContest(Command[None]):
+    """One that is over or has not started, with its results and its links."""
+
+    contest: str
+
+
+@dataclass(frozen=True)
 class ContestResults(Command[ContestView]):
     """With `recompute`, they are worked out afresh from the stored moves."""
 

@@ -5,7 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
-from knobnet_shared.views import Frame, MoveView, Permit, Pictures, RoomLayout, Tensors
+from knobnet_shared.messages import Lcd
+from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,10 @@ class AddedChallenge:
 class RunEntry:
     run: int
     challenge: str
+    title: str
     at: float  # Unix time
-    parent: int | None
+    parent: int | None  # the run whose weights it began with,
+    parent_move: int | None  # as they were after this move
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class MoveList:
 class Moment:
     layout: RoomLayout
     frame: Frame
+    history: History
+    lcd: Lcd  # on the parameter that was turned last
     tensors: Tensors | None
     pictures: Pictures | None
 
@@ -125,8 +130,21 @@ class SaveSnapshot(Command[None]):
 
 @dataclass(frozen=True)
 class RestoreSnapshot(ReplacesRun[Replaced]):
-    """Like ContinueFrom."""
+    """Take up its weights: as one more move if they are of the present task, else as a new run."""
 
+    snapshot: int
+
+
+@dataclass(frozen=True)
+class RenameSnapshot(Command[None]):
+    room: str
+    snapshot: int
+    name: str
+
+
+@dataclass(frozen=True)
+class DeleteSnapshot(Command[None]):
+    room: str
     snapshot: int
 
 
@@ -149,7 +167,7 @@ class ReplayMove(RoomQuery[Moment]):
 
 @dataclass(frozen=True)
 class ContinueFrom(ReplacesRun[Replaced]):
-    """Take up the weights after a move: as one more move if they are of the present task, else as a new run."""
+    """Begin a run whose history is that of `run` up to move `number`. That run stays as it is."""
 
     run: int
     number: int

@@ -76,8 +76,8 @@ export function mountContest(element, live, { contest, room, controls, invite })
     const team = view.standings.find((one) => one.room === room);
     const tied = view.standings.filter((one) => one.rank === team?.rank).length > 1;
     const standing = team && `${tied ? "share" : "are"} ${ordinal(team.rank)} of ${view.standings.length}`;
-    setText(own, team ? `${team.team}: you ${standing}` : "");
-    setText(phase, PHASES[view.phase] ?? "");
+    setText(own, team && !view.called_off ? `${team.team}: you ${standing}` : "");
+    setText(phase, view.called_off ? "Called off" : (PHASES[view.phase] ?? ""));
     if (rules.textContent !== view.rules.join("")) fill(rules, ...view.rules.map((rule) => el("li", {}, rule)));
     held.hidden = !view.frozen;
     sceneBox.classList.toggle("is-held", view.frozen);

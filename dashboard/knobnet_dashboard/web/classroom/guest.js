@@ -3,6 +3,7 @@
 import { el, fill, slot } from "../dom.js";
 import { Live } from "../live.js";
 import { showTroubles } from "../notices.js";
+import { remembered } from "../remembered.js";
 import { mountRoom } from "../room/room.js";
 
 /** @import {PageStatus, Phase} from "../types.js" */
@@ -14,7 +15,8 @@ const tabs = el("nav", { class: "guest-tabs", hidden: true });
 let status;
 /** @type {{id: string | null, phase: Phase | null, stop: () => void}} */
 let contest = { id: null, phase: null, stop() {} };
-let onLeaderboard = false;
+const shownResults = remembered("results"); // the contest and phase whose results have the screen
+const moment = () => `${contest.id} ${contest.phase}`;
 const body = el("div");
 const { show } = slot(body);
 fill(page, tabs, body);
@@ -32,20 +34,21 @@ function followContest(id) {
   if (id === contest.id) return;
   contest.stop();
   contest = { id, phase: null, stop() {} };
-  onLeaderboard = false;
   if (!id) return;
   contest.stop = live.watch(`contests/${id}`, (view) => {
     if (!view || view.phase === contest.phase) return;
-    onLeaderboard = view.phase === "final" && contest.phase !== null;
+    const changed = contest.phase !== null;
     contest.phase = view.phase;
+    if (changed) shownResults.set(view.phase === "final" ? moment() : "");
     draw();
   });
 }
 
 function draw() {
   const { link, role, room } = status;
+  const onLeaderboard = shownResults.get() === moment();
   const flip = () => {
-    onLeaderboard = !onLeaderboard;
+    shownResults.set(onLeaderboard ? "" : moment());
     draw();
   };
   tabs.hidden = link === "revoked" || !room || (contest.phase !== "ended" && contest.phase !== "final");

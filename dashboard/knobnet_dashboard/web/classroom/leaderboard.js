@@ -54,7 +54,8 @@ function fillRow(row, standing, view) {
   const progress = solved ? 1 : Math.max(0, 1 - loss / (startingLoss(round) || 1));
   const result = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : lossText(loss);
   const total = view.rounds.length > 1 && view.phase === "ended" && view.standings.find((one) => one.room === room);
-  const detail = total ? `${counted(total.points, "point")} so far` : counted(moves, "move");
+  const effort = standing.points === 0 ? "nobody joined" : counted(moves, "move");
+  const detail = total ? `${counted(total.points, "point")} so far` : effort;
   const texts = ["", String(rank), sign, team, result, detail];
   row.style.cssText = `--row: ${position % rows}; --column: ${Math.floor(position / rows)}; --team: ${colour}; --progress: ${progress}`;
   row.classList.toggle("solved", solved);

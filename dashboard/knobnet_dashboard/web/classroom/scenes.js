@@ -18,6 +18,7 @@ import { teamLook } from "./teams.js";
  */
 
 const PODIUM_RANKS = [1, 2, 3];
+const TEXT_SIZES = [1, 0.85, 0.72, 0.6, 0.5, 0.42, 0.35]; // em
 
 /** @type {MakeScene} */
 export function lobby(invite) {
@@ -55,24 +56,38 @@ export function countdown() {
 /** @type {MakeScene} */
 export function podium() {
   const element = div("finale");
+  const fit = () => element.querySelectorAll(".podium header").forEach(shrinkToFit);
+  const observer = new ResizeObserver(fit);
+  observer.observe(element);
   let shown = "";
   return {
     element,
     update(view) {
       if (shown === JSON.stringify(view.standings)) return; // the steps rise once
       shown = JSON.stringify(view.standings);
-      const steps = PODIUM_RANKS.map((rank) => view.standings.filter((team) => team.rank === rank))
+      const placed = view.standings.filter(({ rank, points }) => points > 0 && PODIUM_RANKS.includes(rank));
+      const steps = PODIUM_RANKS.map((rank) => placed.filter((team) => team.rank === rank))
         .filter((teams) => teams.length > 0)
         .map((teams) => podiumStep(teams, view));
       const line = (/** @type {Standing} */ team) =>
-        el("li", {}, el("b", {}, `${team.rank}. ${team.team}`), el("span", {}, resultText(team, view)));
-      const others = view.standings.filter(({ rank }) => !PODIUM_RANKS.includes(rank));
+        el(
+          "li",
+          {},
+          el("b", {}, placed.length > 0 && `${team.rank}. `, el("bdi", {}, team.team)),
+          el("span", {}, resultText(team, view)),
+        );
+      const others = view.called_off ? [] : view.standings.filter((team) => !placed.includes(team));
+      const why = view.called_off ? "The contest was stopped before it began." : "Nobody played.";
       fill(
         element,
-        el("ol", { class: "podium" }, steps),
+        steps.length > 0
+          ? el("ol", { class: "podium" }, steps)
+          : el("p", { class: "no-winners" }, `${why} There are no winners.`),
         others.length > 0 && el("ol", { class: "also-ran" }, others.map(line)),
       );
+      fit();
     },
+    stop: () => observer.disconnect(),
   };
 }
 
@@ -82,16 +97,29 @@ function podiumStep(teams, view) {
   const tied = teams.length > 1;
   const names = teams.map(({ room, team }) => {
     const { colour, sign } = teamLook(view, room);
-    return el("b", { style: `color: ${colour}` }, `${sign} ${team}`);
+    return el("b", { style: `color: ${colour}` }, `${sign}\u00a0`, el("bdi", {}, team));
   });
+  const members = first.members.flatMap(({ name }, at) => [at > 0 && ", ", el("bdi", {}, name)]);
   const style = `--team: ${tied ? "var(--muted)" : teamLook(view, first.room).colour}; --rank: ${first.rank}`;
   return el(
     "li",
     { style, "data-testid": "podium-step" },
-    el("p", { class: "podium-teams" }, names),
-    el("small", {}, tied ? `${teams.length} teams tied` : memberNames(first, view).join(", ")),
+    el(
+      "header",
+      {},
+      el("p", { class: "podium-teams" }, names),
+      el("small", {}, tied ? `${teams.length} teams tied` : members),
+    ),
     el("div", {}, el("span", {}, first.rank), el("small", {}, resultText(first, view)), tieBreak(first, view)),
   );
+}
+
+/** Makes a box's text smaller until all of it shows. @param {Element} box */
+function shrinkToFit(box) {
+  for (const size of TEXT_SIZES) {
+    /** @type {HTMLElement} */ (box).style.fontSize = `${size}em`;
+    if (box.scrollHeight <= box.clientHeight + 1) return;
+  }
 }
 
 /** Why a team stands above another that has as many points. @param {Standing} team @param {ContestView} view */
@@ -100,14 +128,9 @@ function tieBreak({ points, rank }, { rounds, standings }) {
   return broken && el("small", { class: "podium-note" }, "better in the later round");
 }
 
-/** @param {Standing} team @param {ContestView} view @returns {string[]} all who played for it, in any round */
-function memberNames({ room }, { rounds }) {
-  const results = rounds.flatMap(({ standings }) => standings.filter((team) => team.room === room));
-  return [...new Set(results.flatMap(({ members }) => members.map(({ name }) => name)))];
-}
-
 /** @param {Standing} team @param {ContestView} view */
 function resultText({ points, solved, seconds, moves, loss }, { rounds, scoring }) {
+  if (points === 0) return "nobody joined";
   if (rounds.length > 1) return counted(points, "point");
   if (!solved || seconds === null) return `loss ${lossText(loss)}`;
   return `solved in ${scoring === "moves" ? counted(moves, "move") : formatClock(seconds)}`;

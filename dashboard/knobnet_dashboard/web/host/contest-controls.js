@@ -26,8 +26,9 @@ const LABELS = {
 
 /** @param {ContestView} view @returns {Action[]} the obvious next step first */
 function choices({ phase, frozen: standingsHeld }) {
+  /** @type {Action[]} Stopping would show the standings. */ const stop = standingsHeld ? [] : ["stop"];
   if (phase === "running" || phase === "paused")
-    return [phase === "paused" ? "resume" : "pause", "extend", "end", "stop"];
+    return [phase === "paused" ? "resume" : "pause", "extend", "end", ...stop];
   if (phase === "ended" && standingsHeld) return ["reveal"];
   return phase === "lobby" || phase === "ended" ? ["start", "stop"] : [];
 }

@@ -2,8 +2,9 @@
 
 import { mountContest } from "../classroom/contest.js";
 import { div, el, fill, setText, slot, together } from "../dom.js";
-import { button, menu, row, Select } from "../forms.js";
+import { button, form, menu, nameInput, row, Select } from "../forms.js";
 import { give } from "../notices.js";
+import { remembered } from "../remembered.js";
 import { formatDate } from "../room/format.js";
 import { linkButton } from "./common.js";
 import { contestControls } from "./contest-controls.js";
@@ -12,14 +13,14 @@ import { invite } from "./welcome.js";
 /** @import {Live} from "../live.js" */
 /** @import {ContestEntry} from "../types.js" */
 
-// These outlast a visit to another page. No contest has the empty id, which stands for a new one.
-let picked = "";
-let newestOpened = 0;
+// These outlast a visit to another page, and a reload. No contest has the empty id, which stands for a new one.
+const picked = remembered("picked contest");
+const newestOpened = remembered("newest contest");
 
 /** @type {import("./common.js").View} */
 export function mountContests(element, live, shell) {
   const picker = new Select("Contest", [], (contest) => {
-    picked = contest;
+    picked.set(contest);
     draw();
   });
   const [extras, body] = [div("row end"), el("div")];
@@ -29,18 +30,22 @@ export function mountContests(element, live, shell) {
   function draw() {
     const contests = Object.values(live.newest("class")?.contests ?? {}).sort((a, b) => b.created - a.created);
     const open = contests.find(({ phase }) => phase !== "final");
-    if (open && open.created > newestOpened) [picked, newestOpened] = [open.id, open.created];
-    const contest = contests.some(({ id }) => id === picked) ? picked : "";
+    if (open && open.created > Number(newestOpened.get())) {
+      picked.set(open.id);
+      newestOpened.set(String(open.created));
+    }
+    const contest = contests.find(({ id }) => id === picked.get())?.id ?? "";
     picker.offer([["", "New contest…"], ...contests.map(describe)], contest);
     page.show(`contest ${contest}`, (inner) => {
       shell.showForms(contest ? null : { contest: "new" });
       extras.hidden = !contest;
       if (!contest) return () => {};
-      const viewers = viewLinkMenu(live, contest);
-      fill(extras, viewers.element, resultLinks(contest));
+      const [viewers, editing] = [viewLinkMenu(live, contest), editMenu(live, contest)];
+      fill(extras, viewers.element, resultLinks(contest), editing.element);
       const controls = (/** @type {HTMLElement} */ tools) => contestControls(tools, live, contest);
       return together(
         viewers.stop,
+        editing.stop,
         mountContest(inner, live, { contest, controls, invite: (names) => invite(live, names) }),
       );
     });
@@ -70,4 +75,20 @@ function viewLinkMenu(live, contest) {
     make.hidden = !url.hidden;
   });
   return { element: menu("Link for viewers", [url, make]), stop };
+}
+
+/** @param {Live} live @param {string} contest */
+function editMenu(live, contest) {
+  const entry = () => live.newest("class")?.contests[contest];
+  const name = nameInput("Name of the contest");
+  const rename = form("Rename", [name], () => live.call("RenameContest", { contest, name: name.value }));
+  const question = () => `Delete ${entry()?.name}, with its results, points and links? The teams’ rooms stay.`;
+  const remove = button("Delete contest", () => confirm(question()) && give(live, "DeleteContest", { contest }));
+  const why = el("p", { class: "muted" }, "It can be deleted once it is over.");
+  const stop = live.watch("class", () => {
+    name.show(entry()?.name ?? "");
+    why.hidden = entry()?.phase === "lobby" || entry()?.phase === "final";
+    remove.disabled = !why.hidden;
+  });
+  return { element: menu("Rename or delete", [rename, remove, why]), stop };
 }

@@ -4,7 +4,7 @@ import { together } from "../dom.js";
 import { Painter } from "./painter.js";
 
 /** @import {Live} from "../live.js" */
-/** @import {Frame, Lcd, PageStatus, Param, RoomLayout} from "../types.js" */
+/** @import {Frame, Lcd, Moment, PageStatus, Param, RoomLayout} from "../types.js" */
 /** @import {Palette} from "./palette.js" */
 
 /**
@@ -17,13 +17,13 @@ export class RoomContext {
   /** @type {RoomLayout | null} */ layout = null;
   /** @type {Frame | null} Always of the same run as `layout`. */ frame = null;
   /** @type {PageStatus | null} */ status = null;
-  /** @type {Lcd | null} */ lcd = null;
+  /** @type {Lcd | null} This browser's board's; in a replay, that moment's. */ lcd = null;
   /** @type {Param | null} The cursor of this browser's board; without a board, what was last clicked. */ selected =
     null;
   /** An index into `layout.train`. */ caseIndex = 0;
   /** @type {Param[]} */ highlighted = [];
   /** @type {(number[] | null)[] | null} */ annotations = null;
-  /** Whether `layout` and `frame` are a replayed state. */ previewing = false;
+  /** Whether `layout`, `frame` and `lcd` are a replayed state. */ previewing = false;
   /** @type {Record<string, any> | null} The views of a replayed state, by the names of their feeds. */ replayed = null;
   /** @type {string[] | null} */ controls = null;
   /** Whether this browser may not see the room at present. */ sealed = false;
@@ -36,6 +36,7 @@ export class RoomContext {
 
   /** @type {Map<Field, Set<(value: any) => void>>} */ #listeners = new Map();
   /** @type {{layout: RoomLayout | null, frame: Frame | null}} */ #newest = { layout: null, frame: null };
+  /** @type {Lcd | null} */ #liveLcd = null;
   #stop;
 
   /** @param {Live} live @param {string} room */
@@ -100,11 +101,15 @@ export class RoomContext {
     this.set({ annotations });
   }
 
-  /** @param {{layout: RoomLayout, frame: Frame} | null} state Shown in place of the live one, with any other views in it. */
-  preview(state) {
-    const back = state === null && this.seated && this.lcd;
-    this.set({ previewing: state !== null, replayed: state, selected: back ? back.param : this.selected });
-    this.#show(state ?? this.#newest);
+  /** @param {Moment | null} moment Shown in place of the present, with all its views. */
+  preview(moment) {
+    const lcd = moment?.lcd ?? this.#liveLcd;
+    this.#show(moment ?? this.#newest, {
+      previewing: moment !== null,
+      replayed: moment,
+      lcd,
+      selected: this.seated && lcd ? lcd.param : this.selected,
+    });
   }
 
   /**
@@ -133,6 +138,8 @@ export class RoomContext {
   /** @param {Lcd} lcd */
   #lcdArrived(lcd) {
     if (!this.seated) return;
+    this.#liveLcd = lcd;
+    if (this.previewing) return;
     const moved = JSON.stringify(lcd.param) !== JSON.stringify(this.selected);
     this.set(moved ? { lcd, selected: lcd.param } : { lcd });
   }
@@ -144,16 +151,20 @@ export class RoomContext {
     if (!this.previewing) this.#show(this.#newest);
   }
 
-  /** @param {{layout: RoomLayout | null, frame: Frame | null}} state */
-  #show({ layout, frame }) {
-    if (!layout || !frame || layout.run !== frame.run) return;
-    if (!this.previewing) this.run = layout.run;
-    if (this.previewing && layout.run === this.layout?.run) layout = this.layout;
+  /**
+   * @param {{layout: RoomLayout | null, frame: Frame | null}} state
+   * @param {Partial<Pick<RoomContext, Field>>} [also] fields that change with it
+   */
+  #show({ layout, frame }, also = {}) {
+    if (!layout || !frame || layout.run !== frame.run) return this.set(also);
+    const { previewing = this.previewing, lcd = this.lcd } = also;
+    if (!previewing) this.run = layout.run;
+    if (previewing && layout.run === this.layout?.run) layout = this.layout;
     const fresh = this.layout !== null && layout.run !== this.layout.run;
     if (fresh) {
-      const selected = this.seated && !this.previewing ? (this.lcd?.param ?? null) : null;
-      this.set({ layout, frame, selected, caseIndex: 0, highlighted: [], annotations: null, trial: null });
-    } else this.set({ layout, frame });
+      const selected = this.seated ? (lcd?.param ?? null) : null;
+      this.set({ ...also, layout, frame, selected, caseIndex: 0, highlighted: [], annotations: null, trial: null });
+    } else this.set({ ...also, layout, frame });
   }
 
   /**

@@ -23,8 +23,7 @@ export function mount(scope, card) {
   const paint = (/** @type {History} */ history) => {
     const { frame, palette } = shown(context);
     const now = Math.max(history.seconds, history.curve.at(-1)?.[0] ?? 0);
-    const latest = context.previewing ? (history.curve.at(-1)?.[1] ?? frame.loss) : frame.loss;
-    const [people, rival] = [[...history.curve, [now, latest]], history.rival ?? []].map((curve) =>
+    const [people, rival] = [[...history.curve, [now, frame.loss]], history.rival ?? []].map((curve) =>
       curve.map(([seconds, loss]) => [seconds, Math.log10(Math.max(loss, SMALLEST_LOSS))]),
     );
     const levels = [...people, ...rival].map(([, level]) => level);
@@ -42,7 +41,7 @@ export function mount(scope, card) {
     plot.line(people, palette.accent, 0.18);
     plot.dot(now, people[people.length - 1][1], 0.3, palette.accent, palette.card);
     legend.hidden = history.rival === null;
-    canvas.ariaLabel = `The loss went from ${formatLoss(history.curve[0]?.[1] ?? latest)} to ${formatLoss(latest)} in ${formatClock(now)}.`;
+    canvas.ariaLabel = `The loss went from ${formatLoss(history.curve[0]?.[1] ?? frame.loss)} to ${formatLoss(frame.loss)} in ${formatClock(now)}.`;
   };
   scope.paintFeed("history", ["palette"], paint, canvas);
 }

@@ -29,15 +29,17 @@ export function mountMembers(scope, card) {
     const listed = members
       .filter((member) => member.online || member.moves > 0)
       .sort((a, b) => Number(b.id === own) - Number(a.id === own) || Number(b.online) - Number(a.online));
-    setText(title, `${members.filter((member) => member.online).length} connected`);
-    button.hidden = !context.seated;
+    const connected = members.filter((member) => member.online).length;
+    setText(title, context.previewing ? "Who had moved by then" : `${connected} connected`);
+    button.hidden = !context.seated || context.previewing;
     const before = rows;
     rows = new Map();
     for (const member of listed) {
       const key = JSON.stringify([member, memberColour(context, member)]);
       rows.set(key, before.get(key) ?? row(context, member));
     }
-    if (rows.size === 0) fill(list, el("li", { class: "muted" }, "No board has joined yet."));
+    if (rows.size === 0)
+      fill(list, el("li", { class: "muted" }, context.previewing ? "Nobody yet." : "No board has joined yet."));
     else if ([...rows.values()].some((item, at) => item !== list.children[at]) || rows.size !== before.size)
       fill(list, [...rows.values()]);
   });

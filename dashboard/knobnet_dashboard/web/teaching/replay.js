@@ -6,7 +6,7 @@ import { counted, formatDate, formatLoss, formatNumber } from "../room/format.js
 import { Timeline } from "./timeline.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {MoveList, MoveView} from "../types.js" */
+/** @import {MoveList, MoveView, RunEntry} from "../types.js" */
 
 const LISTED = 2000; // moves at a time
 const PLAY_MS = 700;
@@ -64,9 +64,7 @@ class Replay {
   /** @param {MoveList} listing */
   #list(listing) {
     if (String(listing.runs.map(({ run }) => run)) !== String(this.#listing?.runs.map(({ run }) => run))) {
-      const options = listing.runs.map(
-        ({ run, challenge, at }) => new Option(`${challenge}, ${formatDate(at)}`, `${run}`),
-      );
+      const options = listing.runs.map((entry) => new Option(runTitle(entry, listing.runs), `${entry.run}`));
       fill(this.#runs, options);
     }
     this.#listing = listing;
@@ -170,6 +168,13 @@ class Replay {
     if (total === 0) return "No moves yet.";
     return `${counted(total, "move")} so far. Drag the slider to go back; ★ marks a breakthrough.`;
   }
+}
+
+/** A room's runs are numbered from 1. @param {RunEntry} entry @param {RunEntry[]} runs */
+function runTitle({ run, title, at, parent, parent_move: move }, runs) {
+  const number = (/** @type {number | null} */ id) => 1 + runs.findIndex((each) => each.run === id);
+  const origin = move === null ? "" : `, from move ${move} of run ${number(parent)}`;
+  return `Run ${number(run)}: ${title}${origin} (${formatDate(at)})`;
 }
 
 /** @param {MoveView | undefined} move */

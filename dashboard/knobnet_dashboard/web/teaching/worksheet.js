@@ -2,6 +2,7 @@
 
 import { div, el, fill } from "../dom.js";
 import { give } from "../notices.js";
+import { paramLabel } from "../room/params.js";
 import { chosenParam, shown } from "../room/scope.js";
 import { casePicker } from "./case-picker.js";
 import { givesGradients } from "./hints.js";
@@ -36,23 +37,24 @@ export function mount(scope, element) {
     const made = await give(live, "MakeWorksheet", { room, case: caseIndex, param, key: withKey.checked });
     if (made && mine === asked) fill(preview, pages(layout.title, made));
   }
-  const key = () => `${context.layout?.run} ${context.caseIndex} ${givesGradients(context)}`;
-  scope.rebuild(["frame", "caseIndex"], key, () => {
+  const key = () =>
+    `${context.layout?.run} ${context.caseIndex} ${paramLabel(chosenParam(context))} ${givesGradients(context)}`;
+  scope.refresh(["frame", "caseIndex", "selected"], key, () => {
     noKey.hidden = givesGradients(context);
     keyChoice.hidden = !noKey.hidden;
     withKey.checked &&= noKey.hidden;
-    make();
+    return make();
   });
 }
 
 /** @param {string} title @param {Worksheet} sheet */
 function pages(title, { weights, case: given, exercises, key }) {
   const heading = (/** @type {Exercise} */ exercise, /** @type {number} */ at) =>
-    el("h3", null, `${at + 1}. ${exercise.title}`);
+    el("h3", null, `${at + 1}. ${exercise.title}.`);
   const blank = (/** @type {string[]} */ [name, formula]) =>
     el("p", { class: "teach-blank" }, el("b", null, name), formula && ` = ${formula}`, " =");
   const questions = exercises.map((exercise, at) =>
-    el("section", null, heading(exercise, at), el("p", null, exercise.text), exercise.questions.map(blank)),
+    el("section", null, heading(exercise, at), " ", exercise.text, exercise.questions.map(blank)),
   );
   const answers = key?.map((lines, at) => el("section", null, heading(exercises[at], at), workedLines(lines)));
   const facts = [el("p", null, NAMING), ...table("The network", weights), ...table("The case", given)];

@@ -34,6 +34,11 @@ class Classes:
         self.save()
         return link.token
 
+    def drop_contest_links(self, classroom: str, contest: str) -> None:
+        if classroom == self.present.key:
+            self.present.links = [link for link in self.present.links if link.contest != contest]
+            self.save()
+
     def save(self) -> None:
         self._store.save("", self.site)
         self._store.save(self.present.key, self.present)

@@ -8,7 +8,7 @@ from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.records import ContestRecord, Team
 from knobnet_service.rooms import Boards, Rooms, Setups
 from knobnet_service.runtime import Clock, Feature, handles
-from knobnet_shared.commands.contests import CreateContest, MadeContest, RunContest
+from knobnet_shared.commands.contests import CreateContest, DeleteContest, MadeContest, RenameContest, RunContest
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import clean_name, new_id
 from knobnet_shared.views import Phase
@@ -20,6 +20,7 @@ _NEEDS: dict[str, tuple[Phase, ...]] = {
     "extend": ("running", "paused"),
     "end": ("running", "paused"),
     "reveal": ("ended",),
+    "delete": ("lobby", "final"),
 }
 _PHASE_WORDS: dict[Phase, str] = {
     "lobby": "has not started",
@@ -46,8 +47,7 @@ class ContestCommands(Feature):
         rounds = [planning.plan_round(await self._setups.read(each), command.minutes) for each in command.challenges]
         first = await self._setups.stored(rounds[0].task)
         setups = await self._setups.several(first, len(command.teams), rounds[0].seed)
-        if self._contests.find(name):
-            raise KnobnetError(f"There is a contest named {name} already. Choose another name.")
+        self._check_name(name)
         wanted = planning.team_rooms(command.teams, rooms)
         rooms.check_space_for(len(wanted.keys() - rooms.by_id.keys()))
         for room in filter(None, map(rooms.by_id.get, wanted)):
@@ -66,7 +66,7 @@ class ContestCommands(Feature):
             id=new_id(name, self._contests.by_id, "contest"),
             key=secrets.token_hex(6),
             classroom=rooms.classroom.key,
-            number=len(self._contests.by_id),
+            number=1 + max((contest.record.number for contest in self._contests), default=-1),
             name=name,
             created=self._clock.date(),
             teams=[Team(room.id, room.record.key, wanted[room.id]) for room in teams],
@@ -105,6 +105,29 @@ class ContestCommands(Feature):
                 contest.reveal()
             case "stop":
                 contest.stop()
+
+    @handles
+    async def rename(self, command: RenameContest) -> None:
+        contest, name = self._contests.get(command.contest), clean_name(command.name)
+        self._check_name(name, contest)
+        contest.record.name = name
+        contest.announce()
+
+    @handles
+    async def delete(self, command: DeleteContest) -> None:
+        contest = self._contests.get(command.contest)
+        _check_phase(contest.record, "delete")
+        contest.stop()
+        self._contests.delete(contest)
+
+    def _check_name(self, name: str, renamed: Contest | None = None) -> None:
+        """Commands find a contest by its name or its id, so a name may be neither of another."""
+        other = self._contests.find(name)
+        if other is None or other is renamed:
+            return
+        if other.record.name != name:
+            raise KnobnetError(f"{name} already stands for the contest {other.record.name}. Choose another name.")
+        raise KnobnetError(f"There is a contest named {name} already. Choose another name.")
 
     async def _next_round(self, contest: Contest) -> None:
         record = contest.record

@@ -82,6 +82,8 @@ class Contest(Rule):
     def next_round(self) -> None:
         """Its rooms have been given the round's runs."""
         record = self.record
+        if record.standings_held:
+            record.unrevealed.append(record.round)
         record.round, record.elapsed, record.standings_held = record.round + 1, 0.0, False
         record.current_round.runs = [room.run.id for room in self.rooms]
 
@@ -100,30 +102,32 @@ class Contest(Rule):
 
     def extend(self, seconds: float) -> None:
         self.record.current_round.seconds += seconds
-        self.record.standings_held &= self.record.seconds_left <= self.record.freeze_seconds
         self.announce()
 
     def end_round(self) -> None:
+        if self.record.unrevealed and not self.record.standings_held:
+            self._hold_standings()
         self.scoreboard.keep(held=False)
         self.enter("ended")
         if not self.record.standings_held:
             self.reveal()
 
     def reveal(self) -> None:
-        self.record.standings_held = False
+        self.record.standings_held, self.record.unrevealed = False, []
         self.enter("final" if self.record.round + 1 == len(self.record.rounds) else "ended")
 
     def stop(self) -> None:
         """A round that nobody has played does not count, and a contest that never began frees its rooms."""
-        record, in_lobby = self.record, self.record.phase == "lobby"
+        record = self.record
         if not record.has_begun and record.round > 0:
             record.round -= 1
         elif not record.is_over:
             record.called_off = not record.has_begun
             self.scoreboard.keep(held=False)
-        record.standings_held = False
+        record.standings_held, record.unrevealed = False, []
         self.enter("final")
-        for room in list(self.rooms) if in_lobby else ():
+        for room in list(self.rooms) if record.called_off else ():
+            room.run.rival = None
             self.release(room)
 
     def release(self, room: Room) -> None:
@@ -147,13 +151,16 @@ class Contest(Rule):
         elif record.phase == "running":
             self._context.store.save(record.key, record)
             if record.freeze_seconds and not record.standings_held and record.seconds_left <= record.freeze_seconds:
-                self.scoreboard.keep(held=True)
-                record.standings_held = True
+                self._hold_standings()
                 self.announce()
             if record.seconds_left <= 0:
                 self.end_round()
         if self.rooms:
             self.scoreboard.refresh()
+
+    def _hold_standings(self) -> None:
+        self.scoreboard.keep(held=True)
+        self.record.standings_held = True
 
     def _gap(self) -> float:
         gap = self._clock.now - self._ticked
@@ -169,7 +176,7 @@ class Contest(Rule):
 
         async def race() -> None:
             curve = await self._jobs.run("slow", descend, runs[0].task, runs[0].start)
-            for run in runs:
+            for run in () if self.record.called_off else runs:
                 run.rival = Rival(curve, self._clock.now)
 
         if self.record.rival and not runs[0].task.problem:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
 from knobnet_service.rooms import Room, RoomContext, Rooms
-from knobnet_service.runtime import Jobs
+from knobnet_service.runtime import Jobs, Signal
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import ContestClock
 
@@ -13,6 +13,7 @@ from knobnet_shared.views import ContestClock
 class Contests:
     def __init__(self, rooms: Rooms, context: RoomContext, jobs: Jobs) -> None:
         self.by_id: dict[str, Contest] = {}
+        self.deleted: Signal[[str, str]] = Signal()  # the key of its class, and its id, which is free again
         self._rooms, self._context, self._jobs = rooms, context, jobs
         self._kept = context.store.load(Scores), context.store.load(Placings)
         for record in sorted(context.store.load(ContestRecord).values(), key=lambda record: record.number):
@@ -27,6 +28,18 @@ class Contests:
         teams = [self._rooms.get(team.room) for team in record.teams if not team.released]
         contest = self.by_id[record.id] = Contest(record, teams, self._kept, self._context, self._jobs)
         return contest
+
+    def delete(self, contest: Contest) -> None:
+        """Its teams' rooms stay, with their runs."""
+        record = contest.record
+        for room in list(contest.rooms):
+            contest.release(room)
+        del self.by_id[record.id]
+        contest.scoreboard.forget()
+        self._context.store.delete(ContestRecord, record.key)
+        self._context.store.scrub_after_commit()
+        self._context.listing.bump()
+        self.deleted.emit(record.classroom, record.id)
 
     def is_archived(self, contest: Contest) -> bool:
         return contest.record.classroom != self._rooms.classroom.key
@@ -72,7 +85,7 @@ class Contests:
     def points(self, class_key: str) -> list[tuple[str, dict[str, int]]]:
         """Each final contest of a class by its name, oldest first, with the points that each board earned."""
         final = (each for each in self if each.record.classroom == class_key and each.record.phase == "final")
-        return [(contest.record.name, contest.scoreboard.points_by_board()) for contest in final]
+        return [(each.record.name, each.scoreboard.points_by_board()) for each in final if not each.record.called_off]
 
     def tasks_in_use(self) -> set[str]:
         return {each.task for contest in self for each in contest.record.rounds}

@@ -13,11 +13,10 @@ Key = tuple[float, ...]
 
 def placings(record: ContestRecord, rounds: list[Scores]) -> Placings:
     """From the scores of each round so far. Until one has been played, there are no points."""
-    by_round = [round_ranks(scores, record.scoring) for scores in rounds]
-    played = by_round if record.has_begun and not record.called_off else by_round[:-1]
-    ranks, totals = overall(played or by_round)
-    rankings = [Ranking(each, points(each)) for each in played]
-    return Placings(rules(record), rankings, Ranking(ranks, totals if played else [0] * len(ranks)))
+    played = rounds if record.has_begun and not record.called_off else rounds[:-1]
+    rankings = [_round_ranking(scores, record.scoring) for scores in played]
+    level = Ranking([1] * len(record.teams), [0] * len(record.teams))
+    return Placings(rules(record), rankings, _overall(rankings) if played else level)
 
 
 def rules(record: ContestRecord) -> list[str]:
@@ -39,21 +38,25 @@ def round_ranks(scores: Scores, scoring: RankedBy) -> list[int]:
     return _ranks([_key(score, scoring) for score in scores.teams])
 
 
-def points(ranks: Sequence[int]) -> list[int]:
-    """Teams that share a rank share the points of the places that they fill."""
+def _round_ranking(scores: Scores, scoring: RankedBy) -> Ranking:
+    """Teams that share a rank share the points of the places that they fill. One that nobody joined gets none."""
+    ranks = round_ranks(scores, scoring)
     teams, tied = len(ranks), Counter(ranks)
-    return [round(MOST_POINTS * (teams - rank + 1 - (tied[rank] - 1) / 2) / teams) for rank in ranks]
+    points = [round(MOST_POINTS * (teams - rank + 1 - (tied[rank] - 1) / 2) / teams) for rank in ranks]
+    return Ranking(ranks, [each if score.joined else 0 for each, score in zip(points, scores.teams, strict=True)])
 
 
-def overall(rounds: Sequence[Sequence[int]]) -> tuple[list[int], list[int]]:
-    """Ranks and points from each round's ranks. Equal points go to whoever did better in the later round."""
-    totals = [sum(each) for each in zip(*map(points, rounds), strict=True)]
-    by_team = zip(totals, zip(*rounds, strict=True), strict=True)
-    return _ranks([(-total, *reversed(ranks)) for total, ranks in by_team]), totals
+def _overall(rounds: Sequence[Ranking]) -> Ranking:
+    """Equal points go to whoever did better in the later round."""
+    totals = [sum(each) for each in zip(*(played.points for played in rounds), strict=True)]
+    by_team = zip(totals, zip(*(played.ranks for played in rounds), strict=True), strict=True)
+    return Ranking(_ranks([(-total, *reversed(ranks)) for total, ranks in by_team]), totals)
 
 
 def _key(score: TeamScore, scoring: RankedBy) -> Key:
     tally = score.tally
+    if not score.joined:
+        return (2,)
     if score.hidden_loss is not None:
         return 0, _rounded(score.hidden_loss), tally.best_seconds
     if tally.solved_seconds is None:

@@ -48,6 +48,7 @@ class ContestRecord:
     countdown: float = 0.0
     elapsed: float = 0.0  # playing time of this round
     standings_held: bool = False  # the leaderboard's freeze
+    unrevealed: list[int] = field(default_factory=list)  # earlier rounds that were left while their freeze held
     called_off: bool = False  # stopped before its first round began
 
     @property
@@ -89,6 +90,7 @@ class TeamScore:
     curve: Curve
     hidden_loss: float | None = None
     members: list[str] = field(default_factory=list)  # the boards that were connected when this was kept
+    joined: bool = True  # it had a member, connected or not, or somebody moved for it
 
 
 @dataclass

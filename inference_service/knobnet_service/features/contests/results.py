@@ -1,6 +1,7 @@
 """A contest's results: live, recomputed from the stored moves, or as a file."""
 
 import copy
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -88,14 +89,17 @@ def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[S
 
 
 def _as_csv(view: ContestView) -> bytes:
-    rows = [_row("all", "", standing) for standing in view.standings]
-    for number, played in enumerate(view.rounds, 1):
-        rows += [_row(number, played.challenge, standing) for standing in played.standings]
+    played = [each for each in view.rounds if each.standings]
+    solved = Counter(standing.room for each in played for standing in each.standings if standing.solved)
+    partly = {room: f"{count} of {len(played)}" for room, count in solved.items()}
+    rows = [_row("all", "", standing, partly.get(standing.room, "no")) for standing in view.standings]
+    for number, each in enumerate(played, 1):
+        rows += [_row(number, each.challenge, standing, "no") for standing in each.standings]
     return csv_file(_COLUMNS, rows)
 
 
-def _row(number: int | str, challenge: str, standing: Standing) -> list[object]:
+def _row(number: int | str, challenge: str, standing: Standing, unless_solved: str) -> list[object]:
     seconds = None if standing.seconds is None else round(standing.seconds, 2)
     members = ", ".join(member.name for member in standing.members)
-    result = ["yes" if standing.solved else "no", seconds, standing.loss, standing.moves, standing.points]
+    result = ["yes" if standing.solved else unless_solved, seconds, standing.loss, standing.moves, standing.points]
     return [number, challenge, standing.rank, standing.team, *result, members]

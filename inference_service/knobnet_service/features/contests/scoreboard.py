@@ -67,6 +67,15 @@ class Scoreboard:
         self._scores[key] = scores
         self._context.store.save(key, scores)
 
+    def forget(self) -> None:
+        """Delete all that was kept."""
+        store, rounds = self._context.store, range(len(self._record.rounds))
+        for key in (self._key(number, held) for number in rounds for held in (False, True)):
+            self._scores.pop(key, None)
+            store.delete(Scores, key)
+        self._placings.pop(self._record.key, None)
+        store.delete(Placings, self._record.key)
+
     def refresh(self, anyway: bool = False) -> None:
         """Rank the teams again if anything has moved, and tell the rooms whose rank or clock has changed."""
         record = self._record
@@ -92,16 +101,21 @@ class Scoreboard:
             self._context.store.save(record.key, self._placings[record.key])
 
     def _round(self, number: int) -> Scores:
-        held = self._record.standings_held and number == self._record.round
+        record = self._record
+        held = number in record.unrevealed or (record.standings_held and number == record.round)
         return self._scores.get(self._key(number, held)) or self._live()
 
     def _key(self, number: int, held: bool) -> str:
         return f"{self._record.key}/{number}{'/frozen' if held else ''}"
 
     def _live(self) -> Scores:
-        runs = [room.run for room in self._rooms]
-        teams, rival = [TeamScore(run.tally(), sketch(run.curve.points)) for run in runs], runs[0].rival
+        teams, rival = list(map(_team_score, self._rooms)), self._rooms[0].run.rival
         return Scores(teams, sketch(rival.until(self._record.elapsed)) if rival else None)
+
+
+def _team_score(room: Room) -> TeamScore:
+    run = room.run
+    return TeamScore(run.tally(), sketch(run.curve.points), joined=bool(run.count or players(room)))
 
 
 def attendance(room: Room) -> list[str]:

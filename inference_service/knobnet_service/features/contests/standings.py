@@ -1,8 +1,9 @@
 """A contest as the leaderboard shows it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from statistics import fmean
 
-from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Scores
+from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Scores, TeamScore
 from knobnet_shared.views import ContestView, Contribution, RoundView, Standing
 
 
@@ -18,6 +19,7 @@ def contest_view(
         seconds=record.seconds_left,
         scoring=record.scoring,
         frozen=record.standings_held,
+        called_off=record.called_off,
         rules=placings.rules,
         rounds=[
             RoundView(
@@ -25,36 +27,44 @@ def contest_view(
                 title=each.title,
                 seconds=each.seconds,
                 hidden_split=each.hidden_split,
-                standings=_standings(record, rounds[at], placings.rounds[at], name_of) if at < played else [],
+                standings=_standings(record, [rounds[at]], placings.rounds[at], name_of) if at < played else [],
                 rival=rounds[at].rival if at < played else None,
             )
             for at, each in enumerate(record.rounds)
         ],
-        standings=_standings(record, rounds[played - 1], placings.overall, name_of),
+        standings=_standings(record, rounds[: played or 1], placings.overall, name_of),
     )
 
 
 def _standings(
-    record: ContestRecord, scores: Scores, ranking: Ranking, name_of: Callable[[str], str]
+    record: ContestRecord, rounds: list[Scores], ranking: Ranking, name_of: Callable[[str], str]
 ) -> list[Standing]:
-    """Best first."""
+    """Over these rounds together, best first."""
     standings = []
-    for team, score, rank, points in zip(record.teams, scores.teams, ranking.ranks, ranking.points, strict=True):
-        tally = score.tally
-        members = [Contribution(name_of(board), share.moves, share.gain) for board, share in tally.shares.items()]
-        members += [Contribution(name_of(board), 0, 0.0) for board in score.members if board not in tally.shares]
+    by_team = zip(*(scores.teams for scores in rounds), strict=True)
+    for team, scores, rank, points in zip(record.teams, by_team, ranking.ranks, ranking.points, strict=True):
+        times = [score.tally.solved_seconds for score in scores if score.tally.solved_seconds is not None]
         standings.append(
             Standing(
                 rank=rank,
                 team=team.name,
                 room=team.room,
-                loss=tally.best if score.hidden_loss is None else score.hidden_loss,
-                solved=tally.solved_seconds is not None,
-                seconds=tally.solved_seconds,
-                moves=tally.solved_moves or tally.moves,
+                loss=fmean(score.tally.best if score.hidden_loss is None else score.hidden_loss for score in scores),
+                solved=len(times) == len(scores),
+                seconds=sum(times) if times else None,
+                moves=sum(score.tally.solved_moves or score.tally.moves for score in scores),
                 points=points,
-                curve=score.curve,
-                members=sorted(members, key=lambda member: member.name),
+                curve=scores[-1].curve,
+                members=_members(scores, name_of),
             )
         )
     return sorted(standings, key=lambda standing: standing.rank)
+
+
+def _members(scores: Sequence[TeamScore], name_of: Callable[[str], str]) -> list[Contribution]:
+    members = []
+    for board in dict.fromkeys(board for score in scores for board in (*score.tally.shares, *score.members)):
+        shares = [score.tally.shares[board] for score in scores if board in score.tally.shares]
+        moves, gain = sum(share.moves for share in shares), sum((share.gain for share in shares), 0.0)
+        members.append(Contribution(name_of(board), moves, gain))
+    return sorted(members, key=lambda member: member.name)

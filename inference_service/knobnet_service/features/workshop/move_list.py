@@ -11,6 +11,7 @@ from knobnet_service.rooms.moves import Move
 from knobnet_service.runtime import Feature, Jobs, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
+from knobnet_service.tasks.store import TaskStore
 from knobnet_shared import limits
 from knobnet_shared.commands.workshop import ExportMoves, ListMoves, MoveList, RunEntry
 from knobnet_shared.errors import KnobnetError
@@ -23,8 +24,8 @@ _COLUMNS = ["run", "challenge", "move", "time", "name", "how", "parameter", "bef
 
 
 class MoveLists(Feature):
-    def __init__(self, rooms: Rooms, boards: Boards, database: Path, jobs: Jobs) -> None:
-        self._rooms, self._boards, self._database, self._jobs = rooms, boards, database, jobs
+    def __init__(self, rooms: Rooms, boards: Boards, database: Path, tasks: TaskStore, jobs: Jobs) -> None:
+        self._rooms, self._boards, self._database, self._tasks, self._jobs = rooms, boards, database, tasks, jobs
 
     @handles
     async def list_moves(self, command: ListMoves) -> MoveList:
@@ -33,7 +34,8 @@ class MoveLists(Feature):
             raise KnobnetError(f"Ask for 1 to {MOST_LISTED} moves. They count from 1.")
         run = room.run.id if command.run is None else command.run
         await self._jobs.committed()
-        return await self._jobs.run("thread", _read_list, self._database, room.record.key, run, command, self._names())
+        stores = self._database, self._tasks
+        return await self._jobs.run("thread", _read_list, *stores, room.record.key, run, command, self._names())
 
     @handles
     async def export(self, command: ExportMoves) -> bytes:
@@ -45,11 +47,16 @@ class MoveLists(Feature):
         return {board.id: board.name for board in self._boards.records.values()}
 
 
-def _read_list(path: Path, room: str, run: int, command: ListMoves, names: dict[str, str]) -> MoveList:
+def _read_list(
+    path: Path, tasks: TaskStore, room: str, run: int, command: ListMoves, names: dict[str, str]
+) -> MoveList:
     with open_for_reading(path) as database:
         info, total = archive.read_run(database, room, run), archive.count_moves(database, run)
         first = command.first or max(1, total - command.count + 1)
-        runs = [RunEntry(each.id, each.challenge, each.at, each.parent) for each in archive.read_runs(database, room)]
+        runs = [
+            RunEntry(each.id, each.challenge, tasks.title(each.task), each.at, each.parent, each.parent_move)
+            for each in archive.read_runs(database, room)
+        ]
         moves = list(_views(database, info, names, first, first + command.count - 1))
         return MoveList(run, runs, total, archive.read_checkpoint(database, run, 0)[0].tally.best, moves)
 

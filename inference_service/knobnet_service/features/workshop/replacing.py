@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 
 from knobnet_service.features.workshop.training import FROZEN_KEPT, Trainers
-from knobnet_service.network import Network
 from knobnet_service.rooms import Parent, Room, Rooms, SetAll, Setup, Setups
-from knobnet_service.rooms.archive import RunInfo
 from knobnet_service.runtime import Feature, handles
 from knobnet_shared.commands.base import ReplacesRun
 from knobnet_shared.commands.rooms import Replaced, StartOver, SwitchChallenge
@@ -62,13 +60,19 @@ class Replacer(Feature):
         return Replaced(room.run.id, room.run.task.name, notices)
 
     def switch(self, command: ReplacesRun[Any], setup: Setup, how: How = "replay") -> Replaced:
-        """A run that goes on from earlier weights, in a network of the same shape, keeps what is frozen."""
+        """A run that goes on from earlier weights keeps what is frozen."""
+        if setup.parent is None:
+            return self.replace(command, lambda room: self._rooms.switch(room, setup))
+        return self.keeping_frozen(command, lambda room: self._rooms.switch(room, setup), how)
+
+    def keeping_frozen(self, command: ReplacesRun[Any], go_on: Callable[[Room], None], how: How) -> Replaced:
+        """If `go_on` leads to a network of the same shape, its frozen parameters keep their present values."""
 
         def change(room: Room) -> int:
             old, frozen, record = room.run, room.freeze.mask(), room.record
             params, layers = record.frozen_params, record.frozen_layers
-            self._rooms.switch(room, setup)
-            if setup.parent is None or old.places.blocks != room.run.places.blocks:
+            go_on(room)
+            if old.places.blocks != room.run.places.blocks:
                 return 0
             taken = room.run.network.vector()
             weights = np.where(frozen, old.network.vector(), taken)
@@ -78,13 +82,3 @@ class Replacer(Feature):
             return kept_back
 
         return self.replace(command, change)
-
-    async def go_back(
-        self, command: ReplacesRun[Any], how: How, info: RunInfo, move: int | None, network: Network
-    ) -> Replaced:
-        """Take up earlier weights: as a move if they are of this task and shape, else as a new run."""
-        present = self.room(command).run.info
-        if (info.task, info.architecture) == (present.task, present.architecture):
-            return self.replace(command, lambda room: room.change(SetAll(how, network.vector())))
-        task = await self._setups.stored(info.task)
-        return self.switch(command, await self._setups.exactly(task, network, Parent(info.id, move)), how)

@@ -1,14 +1,17 @@
 """Named copies of a room's weights."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from knobnet_service.features.workshop.replacing import Replacer
-from knobnet_service.rooms import Room, RoomContext, Rooms, archive
+from knobnet_service.network import Array
+from knobnet_service.rooms import Parent, Room, RoomContext, Rooms, SetAll, Setups, archive
 from knobnet_service.runtime import Feature, Source, handles
+from knobnet_service.tasks.store import TaskStore
 from knobnet_shared import feeds, views
 from knobnet_shared.commands.rooms import Replaced
-from knobnet_shared.commands.workshop import RestoreSnapshot, SaveSnapshot
+from knobnet_shared.commands.workshop import DeleteSnapshot, RenameSnapshot, RestoreSnapshot, SaveSnapshot
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import clean_name
 
@@ -16,12 +19,16 @@ MOST_SNAPSHOTS = 200  # per room
 
 
 class Snapshots(Feature):
-    def __init__(self, rooms: Rooms, replacer: Replacer, context: RoomContext) -> None:
-        self._rooms, self._replacer, self._context, self._store = rooms, replacer, context, context.store
-        self._saved = 0
+    def __init__(
+        self, rooms: Rooms, replacer: Replacer, setups: Setups, tasks: TaskStore, context: RoomContext
+    ) -> None:
+        self._rooms, self._replacer, self._setups, self._tasks = rooms, replacer, setups, tasks
+        self._context, self._store = context, context.store
+        self._changes = 0
+        (self._last_id,) = self._store.database.execute("SELECT coalesce(max(id), 0) FROM snapshots").fetchone()
 
     def sources(self) -> Iterator[Source[Any, Any]]:
-        yield self._rooms.source(feeds.SNAPSHOTS, self._view, lambda _: self._saved, 0.1)
+        yield self._rooms.source(feeds.SNAPSHOTS, self._view, lambda _: self._changes, 0.1)
 
     def erase_names(self) -> None:
         self._store.write("erase snapshots", "UPDATE snapshots SET name = 'Snapshot ' || id", tuple)
@@ -30,26 +37,48 @@ class Snapshots(Feature):
     async def save(self, command: SaveSnapshot) -> None:
         room, name = self._rooms.get(command.room), clean_name(command.name)
         if len(self._view(room).snapshots) >= MOST_SNAPSHOTS:
-            raise KnobnetError(f"A room keeps at most {MOST_SNAPSHOTS} snapshots.")
+            raise KnobnetError(f"A room keeps at most {MOST_SNAPSHOTS} snapshots. Delete some.")
         run, weights = room.run, archive.pack(room.run.network.vector())
         loss = (await self._context.scores.scored(run)).loss
-        row = (room.record.key, name, run.id, loss, self._context.clock.date(), weights)
-        self._store.write(object(), "INSERT INTO snapshots VALUES (NULL, ?, ?, ?, ?, ?, ?)", lambda: row)
-        self._saved += 1
+        self._last_id += 1  # never a deleted one's, which a page may still show
+        row = (self._last_id, room.record.key, name, run.id, loss, self._context.clock.date(), weights)
+        self._write("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
     @handles
     async def restore(self, command: RestoreSnapshot) -> Replaced:
-        key, database = self._replacer.room(command).record.key, self._store.database
+        room = self._replacer.room(command)
+        run, weights = self._find(room, command.snapshot)
+        info, present = archive.read_run(self._store.database, room.record.key, run), room.run.info
+        if (info.task, info.architecture) == (present.task, present.architecture):
+            return self._replacer.replace(command, lambda room: room.change(SetAll("snapshot", weights)))
+        task = await self._setups.stored(info.task)
+        setup = await self._setups.exactly(task, info.network(weights), Parent(info.id, None))
+        return self._replacer.switch(command, setup, "snapshot")
+
+    @handles
+    async def rename(self, command: RenameSnapshot) -> None:
+        self._find(self._rooms.get(command.room), command.snapshot)
+        self._write("UPDATE snapshots SET name = ? WHERE id = ?", clean_name(command.name), command.snapshot)
+
+    @handles
+    async def delete(self, command: DeleteSnapshot) -> None:
+        self._find(self._rooms.get(command.room), command.snapshot)
+        self._write("DELETE FROM snapshots WHERE id = ?", command.snapshot)
+
+    def _write(self, statement: str, *values: object) -> None:
+        self._store.write(object(), statement, lambda: values)
+        self._changes += 1
+
+    def _find(self, room: Room, snapshot: int) -> tuple[int, Array]:
+        """Its run and its weights."""
         query = "SELECT run, weights FROM snapshots WHERE id = ? AND room = ?"
-        rows = database.execute(query, (str(command.snapshot), key)).fetchall()
-        if not rows:
-            raise KnobnetError("This room has no such snapshot.")
-        [(run, weights)] = rows
-        info = archive.read_run(database, key, run)
-        return await self._replacer.go_back(command, "snapshot", info, None, info.network(archive.unpack(weights)))
+        for run, weights in self._store.database.execute(query, (str(snapshot), room.record.key)).fetchall():
+            return run, archive.unpack(weights)
+        raise KnobnetError("This room has no such snapshot.")
 
     def _view(self, room: Room) -> views.Snapshots:
-        query = """SELECT s.id, s.name, runs.challenge, s.loss, s.at FROM snapshots s JOIN runs ON runs.id = s.run
-                   WHERE s.room = ? ORDER BY s.id DESC"""
-        rows = self._store.database.execute(query, (room.record.key,))
-        return views.Snapshots([views.Snapshot(*row) for row in rows])
+        query = """SELECT runs.task, s.id, s.name, runs.challenge, s.loss, s.at
+                   FROM snapshots s JOIN runs ON runs.id = s.run WHERE s.room = ? ORDER BY s.id DESC"""
+        rows, title = self._store.database.execute(query, (room.record.key,)), cache(self._tasks.title)
+        titled = ((*row, title(task)) for task, *row in rows)
+        return views.Snapshots([views.Snapshot(*row) for row in titled])

@@ -7,15 +7,20 @@ L0.2500v   4:59     the loss, which way it last went, and whatever else matters 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from knobnet_service.network import Network
+from knobnet_service.network.places import Places
 from knobnet_service.rooms.boards.board import Board, NoticeKind
 from knobnet_service.rooms.boards.menu import HintFor, Menu
 from knobnet_service.rooms.boards.numbers import loss_text, value_text
 from knobnet_service.rooms.boards.pages import page_wordings
+from knobnet_service.rooms.boards.scaling import span
 from knobnet_service.rooms.room import Room
-from knobnet_service.rooms.run import Run
+from knobnet_service.tasks.grid import Grid
+from knobnet_service.tasks.scoring import Score
 from knobnet_shared.messages import Lcd, Param
 from knobnet_shared.names import label, lcd_text
 
+_CLASSIC_DISPLAY = 16, 2
 _TREND_WORDS = {-1: "down", 0: "", 1: "up"}
 _TREND_MARKS = {-1: "v", 0: "", 1: "^"}
 
@@ -34,7 +39,7 @@ def render(board: Board, captions: Captions) -> Lcd:
     run, param = board.room.run, board.param
     value = run.network.get(param)
     grid = board.grid(param, value)
-    columns, rows = board.display or (16, 2)
+    columns, rows = board.display or _CLASSIC_DISPLAY
     lines = [_parameter_line(board, param, value_text(value, grid.step), captions.rank(board.room), columns)]
     urgent, hint, left = _urgent(board, param), captions.hint(board), captions.seconds_left(board.room)
     clock = [] if left is None else [f"{left // 60}:{left % 60:02}"]
@@ -45,15 +50,27 @@ def render(board: Board, captions: Captions) -> Lcd:
         urgent = page_wordings(run, board.page)
     if rows >= 4:
         footer = _spread(lcd_text(run.task.title), _first_fit(clock, columns), columns)
-        lines += [_loss_line(run, solved, columns), _first_fit(urgent or hint, columns), footer]
+        lines += [_loss_line(run.score.loss, run.trend, solved, columns), _first_fit(urgent or hint, columns), footer]
     elif board.menu is not None or board.page is not None:
         lines.append(_first_fit(urgent, columns))
     else:
         clock_first = left is not None and (not hint or left % 4 == 0)  # the hint gives way every fourth second
-        lines.append(_loss_line(run, urgent or solved or (clock if clock_first else hint), columns))
+        asides = urgent or solved or (clock if clock_first else hint)
+        lines.append(_loss_line(run.score.loss, run.trend, asides, columns))
     padded = [line[:columns].ljust(columns) for line in lines] + [" " * columns] * (rows - len(lines))
     seq, score, fine = board.session.sequence.newest, run.score, board.session.fine
     return Lcd(padded, seq, param, value, score.loss, bool(score.solved), fine, (grid.low, grid.high, grid.step))
+
+
+def still_lcd(network: Network, param: Param, grid: Grid, score: Score) -> Lcd:
+    """A classic LCD as a replay shows it."""
+    value, (columns, _) = network.get(param), _CLASSIC_DISPLAY
+    lines = [
+        _name_and_value(network.places, param, value_text(value, grid.step), columns),
+        _loss_line(score.loss, 0, ["solved"] if score.solved else [], columns),
+    ]
+    padded = [line[:columns].ljust(columns) for line in lines]
+    return Lcd(padded, None, param, value, score.loss, bool(score.solved), False, span(grid, value, fine=False))
 
 
 def _urgent(board: Board, param: Param) -> Sequence[str]:
@@ -65,24 +82,28 @@ def _urgent(board: Board, param: Param) -> Sequence[str]:
 
 
 def _parameter_line(board: Board, param: Param, value: str, rank: int | None, columns: int) -> str:
-    room, name = board.room, label(param)
+    text = _name_and_value(board.room.run.places, param, value, columns)
+    fine = "F" if board.session.fine else ""
+    ranked = f"#{rank}" if rank else ""
+    marks = _first_fit([fine + ranked, fine or ranked, ""], max(0, columns - len(text) - 1))
+    return _spread(text, marks, columns)
+
+
+def _name_and_value(places: Places, param: Param, value: str, columns: int) -> str:
+    name = label(param)
     if len(name) + len(value) >= columns:
-        number = room.run.places.blocks[param.layer, param.kind].number(param) + 1
+        number = places.blocks[param.layer, param.kind].number(param) + 1
         short = [f"{param.kind[0]}{param.layer + 1}#{number}", f"{param.kind[0]}{param.layer + 1}"]
         value = value.removeprefix("+")
         name = _first_fit([name, *short], columns - len(value) - 1)
-    fine = "F" if board.session.fine else ""
-    ranked = f"#{rank}" if rank else ""
-    marks = _first_fit([fine + ranked, fine or ranked, ""], max(0, columns - len(name) - len(value) - 2))
-    return _spread(f"{name} {value}", marks, columns)
+    return f"{name} {value}"
 
 
-def _loss_line(run: Run, asides: Sequence[str], columns: int) -> str:
+def _loss_line(loss: float, trend: int, asides: Sequence[str], columns: int) -> str:
     """The loss gives up digits to make room for the aside, and the whole line only if that is not enough."""
-    loss = run.score.loss
     if not asides:
-        return f"Loss {loss_text(loss, columns - 10)} {_TREND_WORDS[run.trend]}"
-    mark = _TREND_MARKS[run.trend]
+        return f"Loss {loss_text(loss, columns - 10)} {_TREND_WORDS[trend]}"
+    mark = _TREND_MARKS[trend]
     for aside in asides:
         space = columns - len(aside) - len(mark) - 1
         if space >= len("L0.25"):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from knobnet_service.network import Network
+from knobnet_service.network import Network, Param
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.moves import BoardTally
 from knobnet_service.rooms.room import Room
@@ -43,6 +43,11 @@ def still_frame(room: str, run: int, version: int, moves: int, network: Network,
     weights = network.vector().round(6).tolist() if network.size <= MOST_WEIGHTS else None
     outputs = score.outputs.astype(float).round(6).tolist()
     return Frame(room, run, version, weights, score.loss, score.accuracy, bool(score.solved), outputs, moves, **live)
+
+
+def still_member(board: str, name: str, share: BoardTally, network: Network, param: Param) -> Member:
+    """A board as a replay shows it, on the parameter that it had last turned."""
+    return Member(board, name, True, param, label(param), network.get(param), False, "", share.moves, share.gain, [])
 
 
 def _member(board: Board, share: BoardTally) -> Member:

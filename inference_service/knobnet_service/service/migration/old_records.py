@@ -5,6 +5,7 @@ import sqlite3
 from collections import defaultdict
 from typing import Any
 
+from knobnet_service.service.migration.old_results import old_placings
 from knobnet_service.service.migration.old_tasks import OldTasks
 
 Records = defaultdict[str, dict[str, Any]]  # by kind, then by key
@@ -23,6 +24,8 @@ def convert_records(database: sqlite3.Connection, tasks: OldTasks) -> None:
     _convert_rooms(records)
     for contest in records["contest"].values():
         _convert_contest(contest, database, tasks)
+        if contest["phase"] == "final":
+            records["placings"][contest["key"]] = old_placings(contest, records["scores"])
     database.execute("DELETE FROM records")
     rows = [(kind, key, json.dumps(each).encode()) for kind in records for key, each in records[kind].items()]
     database.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
@@ -70,6 +73,8 @@ def _convert_rooms(records: Records) -> None:
 def _convert_contest(contest: dict[str, Any], database: sqlite3.Connection, tasks: OldTasks) -> None:
     contest["classroom"] = EARLIER if contest.pop("archived") else PRESENT
     contest["standings_held"] = contest.pop("frozen")
+    for team in contest["teams"] if contest.get("called_off") else ():
+        team["released"] = True
     for each in contest["rounds"]:
         statement = "UPDATE runs SET resumable = 0 WHERE id = ?"
         database.executemany(statement, [(run,) for run in each["runs"]])
