@@ -79,6 +79,13 @@ def copy_history(store: Store, source: int, run: int, number: int) -> None:
         store.write(("copy", table, run), statement, lambda: (run, source, number))
 
 
+def erase_rooms(store: Store, rooms: list[str]) -> None:
+    of_rooms = "room IN (SELECT value FROM json_each(?))"
+    of_runs = f"run IN (SELECT id FROM runs WHERE {of_rooms})"
+    for table, rows in (("moves", of_runs), ("checkpoints", of_runs), ("snapshots", of_rooms), ("runs", of_rooms)):
+        store.write(object(), f"DELETE FROM {table} WHERE {rows}", lambda: (json.dumps(rooms),))
+
+
 def applied_value(store: Store, receipt: str) -> float | None:
     """What the tune with this receipt set, if it has been applied."""
     if row := store.pending(receipt):

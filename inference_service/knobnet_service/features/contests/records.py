@@ -50,6 +50,7 @@ class ContestRecord:
     standings_held: bool = False  # the leaderboard's freeze
     unrevealed: list[int] = field(default_factory=list)  # earlier rounds that were left while their freeze held
     called_off: bool = False  # stopped before its first round began
+    id_in_class: str = ""  # while its class is not the present one, and its key stands in as its id
 
     @property
     def current_round(self) -> Round:

@@ -67,15 +67,6 @@ class Scoreboard:
         self._scores[key] = scores
         self._context.store.save(key, scores)
 
-    def forget(self) -> None:
-        """Delete all that was kept."""
-        store, rounds = self._context.store, range(len(self._record.rounds))
-        for key in (self._key(number, held) for number in rounds for held in (False, True)):
-            self._scores.pop(key, None)
-            store.delete(Scores, key)
-        self._placings.pop(self._record.key, None)
-        store.delete(Placings, self._record.key)
-
     def refresh(self, anyway: bool = False) -> None:
         """Rank the teams again if anything has moved, and tell the rooms whose rank or clock has changed."""
         record = self._record
