@@ -143,7 +143,7 @@ def test_a_replay_shows_who_moved_marks_the_breakthrough_and_downloads(make_room
     expect(panel.get_by_role("button", name="Continue from here")).to_be_hidden()
     click(page, "Back to live")
     wait_for_loss(page, losses[2])
-    expect(lcd).to_contain_text(f"Loss {losses[2]:.4f}")
+    expect(lcd).to_contain_text(f"Loss {losses[2]:.3f}")
     expect(members).to_have_text([re.compile("you"), re.compile("3 moves")])
     with page.expect_download() as download:
         click(page, "Download CSV")

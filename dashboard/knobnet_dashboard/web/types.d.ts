@@ -7,12 +7,26 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface AnswerView {
+  question: number;
+  first: string;
+  right: boolean;
+  tries: number;
+  passed: boolean;
+}
+
 export interface Backpropagation {
   run: number;
   label: string;
   steps: Array<Step>;
   gradient: number;
   mean_gradient: number;
+}
+
+export interface Bar {
+  text: string;
+  count: number;
+  right: boolean;
 }
 
 export interface BoardEntry {
@@ -56,8 +70,12 @@ export interface Choice {
 }
 
 export interface ClassProgress {
+  classroom: string;
   path: Array<PathStop>;
   learners: Array<Learner>;
+  contests: Array<string>;
+  questions: Array<QuestionTally>;
+  host_finished: Array<string>;
   problems: Array<string>;
 }
 
@@ -77,12 +95,13 @@ export interface CoachView {
   level: Hints;
   hints: Record<string, HintView>;
   diagnoses: Array<DiagnosisView>;
+  way_out: boolean;
 }
 
 export interface Commands {
   AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
-  AnswerLesson: { args: { room: string; answer: number }; result: Marked };
+  AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
@@ -95,11 +114,13 @@ export interface Commands {
   ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExportMoves: { args: { room: string }; result: object };
+  ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null }; result: Replaced };
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
+  LessonPicture: { args: { room: string; name: string }; result: object };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
   LossCurve: { args: { room: string; param: Param }; result: KnobCurve };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
@@ -120,22 +141,24 @@ export interface Commands {
   RenameSnapshot: { args: { room: string; snapshot: number; name: string }; result: object };
   ReplaceCode: { args: { board: string }; result: object };
   ReplayMove: { args: { room: string; run: number; number: number }; result: Moment };
+  ReportProgress: { args: { classroom?: string | null }; result: ClassProgress };
   RestoreSnapshot: { args: { room: string; seen: number; snapshot: number }; result: Replaced };
   ResumeRun: { args: { room: string; seen: number; run: number }; result: Replaced };
   RetitleChallenge: { args: { challenge: string; title: string }; result: object };
   RevokeLink: { args: { token: string }; result: NewLink };
   RotateShares: { args: { room: string }; result: object };
-  RunContest: { args: { contest: string; action: "start" | "pause" | "resume" | "extend" | "end" | "reveal" | "stop"; seconds?: number }; result: object };
+  RunContest: { args: { contest: string; action: "start" | "pause" | "resume" | "extend" | "end" | "reveal" | "stop"; seconds?: number; shown?: [number, Phase] | null }; result: object };
   SaveSnapshot: { args: { room: string; name: string }; result: object };
   SendClass: { args: { challenge: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
-  SendLesson: { args: { lesson: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number }; result: object };
+  SendLesson: { args: { lesson: string; grouping?: "keep" | "alone" | "together" | "teams"; team_size?: number; afresh?: boolean }; result: object };
   SetClass: { args: { locked?: boolean | null; joining?: Joining | null; new_code?: boolean; name?: string | null }; result: object };
   SetHints: { args: { hints: Hints; room?: string | null }; result: object };
   SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
   SetPermits: { args: { permits: Array<Permit>; room?: string | null }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
-  StartLesson: { args: { room: string; seen: number; lesson: string | null }; result: object };
+  ShowWayOut: { args: { room: string }; result: object };
+  StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
@@ -300,27 +323,32 @@ export interface Lcd {
   solved: boolean;
   fine: boolean;
   grid: [number, number, number];
+  partner: Param | null;
 }
 
 export interface Learner {
+  key: string;
   name: string;
   room: string;
   online: boolean;
   lesson: string | null;
   finished: Array<string>;
+  work: Record<string, WorkView>;
+  points: Array<number | null>;
 }
 
 export interface LessonView {
   id: string;
   run: number;
   title: string;
-  text: string;
-  goal: string;
-  question: string | null;
+  text: Markup;
+  goal: Markup | null;
+  rule: string;
+  questions: Array<QuestionView>;
   controls: Array<Control> | null;
   panel: Panel | null;
-  done: boolean;
-  afterwards: string;
+  reached: boolean;
+  afterwards: Markup;
   next: string | null;
 }
 
@@ -353,7 +381,10 @@ export interface MadeRoom {
 
 export interface Marked {
   right: boolean;
+  why: Markup;
 }
+
+export type Markup = Array<any>;
 
 export interface Member {
   id: string;
@@ -413,6 +444,12 @@ export interface Overview {
   rooms: Array<RoomSummary>;
 }
 
+export interface OwnPath {
+  finished: Array<string>;
+  question: number | null;
+  invited: boolean;
+}
+
 export interface PageStatus {
   link: "connecting" | "ready" | "no-service" | "lost" | "revoked";
   role: Role | null;
@@ -441,6 +478,7 @@ export interface Param {
 export interface PathStop {
   id: string;
   title: string;
+  warning: string | null;
 }
 
 export type Permit = "build" | "train";
@@ -468,6 +506,19 @@ export interface Prediction {
 }
 
 export type Press = "short" | "long";
+
+export interface QuestionTally {
+  lesson: string;
+  number: number;
+  text: string;
+  bars: Array<Bar>;
+}
+
+export interface QuestionView {
+  number: number;
+  text: Markup;
+  choices: Array<Markup>;
+}
 
 export type RankedBy = "time" | "moves";
 
@@ -538,7 +589,7 @@ export interface RoomLayout {
 export interface RoomLesson {
   lesson: LessonView | null;
   path: Array<PathStop>;
-  finished: Record<string, Array<string>>;
+  boards: Record<string, OwnPath>;
 }
 
 export interface RoomMetrics {
@@ -703,6 +754,14 @@ export interface Weight {
   text: string;
   param: Param;
   value: number;
+}
+
+export interface WorkView {
+  moves: number;
+  seconds: number;
+  hints: number;
+  coach: Hints;
+  answers: Array<AnswerView>;
 }
 
 export interface Worksheet {

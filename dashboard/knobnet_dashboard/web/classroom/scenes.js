@@ -1,8 +1,7 @@
 /** A contest before and after its rounds: the lobby, the countdown and the podium. */
 
-import { div, el, fill, keyedList, setText } from "../dom.js";
-import { counted, formatClock } from "../room/format.js";
-import { lossText } from "./figures.js";
+import { div, el, fill, keyedList } from "../dom.js";
+import { counted, formatClock, formatLoss } from "../room/format.js";
 import { nameChips } from "./stage.js";
 import { teamLook } from "./teams.js";
 
@@ -29,7 +28,7 @@ export function lobby(invite) {
     const update = (/** @type {[Standing, ContestView]} */ [{ team, members }, view]) => {
       const { colour, sign } = teamLook(view, room);
       element.style.setProperty("--team", colour);
-      setText(title, `${sign} ${team}`);
+      fill(title, `${sign} `, team);
       showNames(members.map(({ name }, at) => [`${at} ${name}`, name]));
     };
     return { element, update };
@@ -73,7 +72,7 @@ export function podium() {
         el(
           "li",
           {},
-          el("b", {}, placed.length > 0 && `${team.rank}. `, el("bdi", {}, team.team)),
+          el("b", {}, placed.length > 0 && `${team.rank}. `, team.team),
           el("span", {}, resultText(team, view)),
         );
       const others = view.called_off ? [] : view.standings.filter((team) => !placed.includes(team));
@@ -97,9 +96,9 @@ function podiumStep(teams, view) {
   const tied = teams.length > 1;
   const names = teams.map(({ room, team }) => {
     const { colour, sign } = teamLook(view, room);
-    return el("b", { style: `color: ${colour}` }, `${sign}\u00a0`, el("bdi", {}, team));
+    return el("b", { style: `color: ${colour}` }, `${sign}\u00a0`, team);
   });
-  const members = first.members.flatMap(({ name }, at) => [at > 0 && ", ", el("bdi", {}, name)]);
+  const members = first.members.flatMap(({ name }, at) => [at > 0 && ", ", name]);
   const style = `--team: ${tied ? "var(--muted)" : teamLook(view, first.room).colour}; --rank: ${first.rank}`;
   return el(
     "li",
@@ -132,6 +131,6 @@ function tieBreak({ points, rank }, { rounds, standings }) {
 function resultText({ points, solved, seconds, moves, loss }, { rounds, scoring }) {
   if (points === 0) return "nobody joined";
   if (rounds.length > 1) return counted(points, "point");
-  if (!solved || seconds === null) return `loss ${lossText(loss)}`;
+  if (!solved || seconds === null) return `loss ${formatLoss(loss)}`;
   return `solved in ${scoring === "moves" ? counted(moves, "move") : formatClock(seconds)}`;
 }

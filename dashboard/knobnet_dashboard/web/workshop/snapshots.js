@@ -25,14 +25,14 @@ export function mountSnapshots(scope, element) {
 /** @param {RoomContext} context @param {number} snapshot */
 function snapshotCard(context, snapshot) {
   const { live, room } = context;
-  const [name, about, date] = [el("bdi"), el("span"), el("span")];
+  const [name, about, date] = [el("b"), el("span"), el("span")];
   const newName = nameInput("New name");
   const rename = form("Save", [newName], () => live.call("RenameSnapshot", { room, snapshot, name: newName.value }));
   const remove = () => confirm(`Delete ${name.textContent}?`) && give(live, "DeleteSnapshot", { room, snapshot });
   const restore = () => give(live, "RestoreSnapshot", { room, seen: context.run, snapshot });
   const element = div(
     "card stack",
-    el("p", null, el("b", null, name)),
+    el("p", null, name),
     el("p", { class: "muted" }, about, el("br"), date),
     row(button("Restore", restore), menu("Rename", [rename]), button("Delete", remove)),
   );

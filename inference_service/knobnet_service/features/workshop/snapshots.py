@@ -74,8 +74,12 @@ class Snapshots(Feature):
         raise KnobnetError("This room has no such snapshot.")
 
     def _view(self, room: Room) -> views.Snapshots:
-        query = """SELECT runs.task, s.id, s.name, runs.challenge, s.loss, s.at
+        query = """SELECT s.id, s.name, runs.challenge, s.loss, s.at, runs.task
                    FROM snapshots s JOIN runs ON runs.id = s.run WHERE s.room = ? ORDER BY s.id DESC"""
         rows, title = self._store.database.execute(query, (room.record.key,)), cache(self._tasks.title)
-        titled = ((*row, title(task)) for task, *row in rows)
-        return views.Snapshots([views.Snapshot(*row) for row in titled])
+        return views.Snapshots(
+            [
+                views.Snapshot(id_, name, challenge, loss, at, title(task))
+                for id_, name, challenge, loss, at, task in rows
+            ]
+        )

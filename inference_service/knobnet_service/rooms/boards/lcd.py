@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from knobnet_service.network import Network
 from knobnet_service.network.places import Places
 from knobnet_service.rooms.boards.board import Board, NoticeKind
+from knobnet_service.rooms.boards.cursor import Cursor
 from knobnet_service.rooms.boards.menu import HintFor, Menu
-from knobnet_service.rooms.boards.numbers import loss_text, value_text
+from knobnet_service.rooms.boards.numbers import fitted, value_text
 from knobnet_service.rooms.boards.pages import page_wordings
-from knobnet_service.rooms.boards.scaling import span
 from knobnet_service.rooms.room import Room
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Score
@@ -59,7 +59,8 @@ def render(board: Board, captions: Captions) -> Lcd:
         lines.append(_loss_line(run.score.loss, run.trend, asides, columns))
     padded = [line[:columns].ljust(columns) for line in lines] + [" " * columns] * (rows - len(lines))
     seq, score, fine = board.session.sequence.newest, run.score, board.session.fine
-    return Lcd(padded, seq, param, value, score.loss, bool(score.solved), fine, (grid.low, grid.high, grid.step))
+    partner = board.knob_map.partner(board.session.cursor, run.places)
+    return Lcd(padded, seq, param, value, score.loss, bool(score.solved), fine, (*grid,), partner)
 
 
 def still_lcd(network: Network, param: Param, grid: Grid, score: Score) -> Lcd:
@@ -70,7 +71,10 @@ def still_lcd(network: Network, param: Param, grid: Grid, score: Score) -> Lcd:
         _loss_line(score.loss, 0, ["solved"] if score.solved else [], columns),
     ]
     padded = [line[:columns].ljust(columns) for line in lines]
-    return Lcd(padded, None, param, value, score.loss, bool(score.solved), False, span(grid, value, fine=False))
+    cursor = Cursor()
+    cursor.jump(network.places, param)
+    partner = cursor.partner(network.places)
+    return Lcd(padded, None, param, value, score.loss, bool(score.solved), False, (*grid,), partner)
 
 
 def _urgent(board: Board, param: Param) -> Sequence[str]:
@@ -102,13 +106,13 @@ def _name_and_value(places: Places, param: Param, value: str, columns: int) -> s
 def _loss_line(loss: float, trend: int, asides: Sequence[str], columns: int) -> str:
     """The loss gives up digits to make room for the aside, and the whole line only if that is not enough."""
     if not asides:
-        return f"Loss {loss_text(loss, columns - 10)} {_TREND_WORDS[trend]}"
+        return f"Loss {fitted(loss, columns - 10)} {_TREND_WORDS[trend]}"
     mark = _TREND_MARKS[trend]
     for aside in asides:
         space = columns - len(aside) - len(mark) - 1
         if space >= len("L0.25"):
             word = "Loss " if space >= len("Loss 0.2500") else "L"
-            return _spread(word + loss_text(loss, min(6, space - len(word))) + mark, aside, columns)
+            return _spread(word + fitted(loss, min(6, space - len(word))) + mark, aside, columns)
     return _first_fit(asides, columns)
 
 
