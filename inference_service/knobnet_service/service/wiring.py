@@ -59,6 +59,7 @@ class Core:
         boards = self.boards = Boards(rooms, context)
 
         contests = self.contests = Contests(rooms, context, jobs)
+        contests.deleted.listen(classes.drop_contest_links)
         roster = self.roster = Roster(classes, boards, store)
         own_rooms = OwnRooms(classes, rooms, boards)
         placing = Placing(classes, roster, own_rooms, rooms, boards, setups, contests, context, jobs)
@@ -69,7 +70,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, jobs, clock)
         replacer = Replacer(rooms, setups, trainers)
-        snapshots = Snapshots(rooms, replacer, context)
+        snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
         attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner
@@ -95,7 +96,8 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
-            *(Replay(rooms, replacer, store.path, tasks, jobs), MoveLists(rooms, boards, store.path, jobs)),
+            Replay(rooms, boards, replacer, store.path, tasks, jobs),
+            MoveLists(rooms, boards, store.path, tasks, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)
