@@ -150,7 +150,8 @@ def test_a_board_earns_the_points_of_the_team_it_was_in_each_round(rig):
         a.solve()
         rig.give(RunContest("cup", "end"))
         rig.give(MoveBoard("guest", "b"))
-    assert rig.core.contests.points(present) == [("cup", {"pi-a": 2000, "guest": 1500, "pi-b": 1000})]
+    rounds = [{"pi-a": 1000, "guest": guest, "pi-b": 500} for guest in (1000, 500)]
+    assert rig.core.contests.points(present) == [("cup", rounds)]
     assert rig.core.contests.points("another") == []
 
 

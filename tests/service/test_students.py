@@ -184,6 +184,19 @@ def test_a_removed_students_name_leaves_the_projector(rig, guest):
     assert "Amira" not in str([rig.core.directory(), rig.feed("overview"), rig.feed("lessons")])
 
 
+@pytest.mark.parametrize("last", ["pause", "stop"])
+def test_and_leaves_the_leaderboard_and_the_podium_but_not_the_file(rig, last):
+    amira, _ = Phone.join(rig, "Amira"), Phone.join(rig, "Ben")
+    rig.give(SendClass("and", "alone"))
+    rig.give(CreateContest("cup", ("xor",), ("Amira", "Ben"), 5))
+    run(rig, "start")
+    amira.hands.solve()
+    run(rig, last)
+    rig.give(RemoveBoard(amira.id))
+    assert "Amira" not in str(rig.feed("contests/cup"))
+    assert rig.give(ContestResults("cup"))["standings"][0]["members"][0]["name"] == "Amira"
+
+
 def test_only_an_empty_room_is_deleted_and_its_results_stay(rig):
     rig.give(CreateContest("cup", ("xor",), ("a", "b"), 5))
     amira = Phone.join(rig, room="a")

@@ -65,6 +65,9 @@ class Roster:
             return student
         raise KnobnetError("There is no such student. They may have been merged or removed just now.")
 
+    def is_removed(self, board: str) -> bool:
+        return board in self._student_at and self._student_at[board].removed
+
     def with_code(self, typed: str) -> StudentRecord | None:
         return next((each for each in self.students() if any(is_typed(code, typed) for code in each.codes)), None)
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -30,14 +30,25 @@ _COLUMNS = ["round", "challenge", "rank", "team", "solved", "seconds", "loss", "
 
 
 class Results(Feature):
-    def __init__(self, contests: Contests, boards: Boards, tasks: TaskStore, context: RoomContext, jobs: Jobs) -> None:
+    def __init__(
+        self,
+        contests: Contests,
+        boards: Boards,
+        is_removed: Callable[[str], bool],
+        tasks: TaskStore,
+        context: RoomContext,
+        jobs: Jobs,
+    ) -> None:
+        self._is_removed = is_removed
         self._contests, self._boards, self._tasks, self._context, self._jobs = contests, boards, tasks, context, jobs
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         def state(contest: Contest) -> object:
             return contest.scoreboard.revision, self._context.listing.number
 
-        yield Source(feeds.CONTEST, lambda contest: self._contests.by_id.get(contest), self._view, state, _interval)
+        yield Source(
+            feeds.CONTEST, lambda contest: self._contests.by_id.get(contest), self._projected, state, _interval
+        )
 
     @handles
     async def results(self, command: ContestResults) -> ContestView:
@@ -56,9 +67,15 @@ class Results(Feature):
         view = self._view(self._contests.get(command.contest))
         return _as_csv(view) if command.format == "csv" else to_json({"version": 1, **asdict(view)}, indent=1)
 
-    def _view(self, contest: Contest) -> ContestView:
+    def _projected(self, contest: Contest) -> ContestView:
+        """Removed students stay in the files, but leave the screens."""
+        return self._view(contest, lambda board: "" if self._is_removed(board) else self._boards.name_of(board))
+
+    def _view(self, contest: Contest, name_of: Callable[[str], str] | None = None) -> ContestView:
         rounds = self._rounds(contest)
-        return contest_view(contest.record, rounds, contest.scoreboard.placings(rounds), self._boards.name_of)
+        return contest_view(
+            contest.record, rounds, contest.scoreboard.placings(rounds), name_of or self._boards.name_of
+        )
 
     def _rounds(self, contest: Contest) -> list[Scores]:
         """A round that is not over lists who is connected now, and a finished one who was there."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Scores, TeamScore
+from knobnet_service.rooms.moves import BoardTally
 from knobnet_shared.views import ContestView, Contribution, RoundView, Standing
 
 
@@ -62,9 +63,13 @@ def _standings(
 
 
 def _members(scores: Sequence[TeamScore], name_of: Callable[[str], str]) -> list[Contribution]:
-    members = []
-    for board in dict.fromkeys(board for score in scores for board in (*score.tally.shares, *score.members)):
-        shares = [score.tally.shares[board] for score in scores if board in score.tally.shares]
-        moves, gain = sum(share.moves for share in shares), sum((share.gain for share in shares), 0.0)
-        members.append(Contribution(name_of(board), moves, gain))
-    return sorted(members, key=lambda member: member.name)
+    """Merged twins bear one name, and are one member. A board with no name is left out."""
+    shares: dict[str, list[BoardTally]] = {name_of(board): [] for score in scores for board in score.members}
+    for score in scores:
+        for board, share in score.tally.shares.items():
+            shares.setdefault(name_of(board), []).append(share)
+    return [
+        Contribution(name, sum(share.moves for share in own), sum((share.gain for share in own), 0.0))
+        for name, own in sorted(shares.items())
+        if name
+    ]
