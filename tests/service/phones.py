@@ -1,7 +1,12 @@
 """Students' phones, on the rig."""
 
+import itertools
+
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import ComeBack, ListCodes, SetHomework, TakeSeat
+from tests.service.rig import Hands
+
+_BOOTS = itertools.count()
 
 
 class Phone:
@@ -50,9 +55,11 @@ class Phone:
         return self.rig.boards[self.id]
 
     def connect(self):
+        """As the dashboard does for an open page, once its student has a room."""
         if self.room and not self.rig.core.boards.get(self.id).online:
-            seq = self.hands.seq if self.id in self.rig.boards else 0
-            self.rig.attach(self.id, knobs=["encoder", "encoder", "pot"], layout="classic").seq = seq
+            status = {"knobs": ["encoder", "encoder", "pot"], "layout": "classic"}
+            self.rig.boards[self.id] = Hands(self.rig, self.id, status)
+            self.hands.announce(f"boot-{next(_BOOTS)}")
 
     def homework(self, on=True):
         self.rig.give(SetHomework(on), self.actor)

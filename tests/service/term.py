@@ -12,7 +12,6 @@ from knobnet_shared.commands.teaching import AnswerLesson, SendLesson, StartLess
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 from tests.service.phones import Phone
-from tests.service.rig import Hands
 
 FIRST, SECOND, BIAS = Param(0, "weight", (0, 0)), Param(0, "weight", (0, 1)), Param(0, "bias", (0,))
 SOLUTIONS = {"neuron": {FIRST: 2, BIAS: -1}, "and-neuron": {FIRST: 1, SECOND: 1, BIAS: -1}}
@@ -84,7 +83,9 @@ class Term:
         while (event := self.random.choices(list(events), list(events.values()))[0])() is False:
             pass
         self.rig.wait(0.1)
-        self._connect_phones()
+        for person in self.people:
+            if person.online:
+                person.phones[-1].connect()
         self.rig.wait(self.random.choice([1.5, 4]), step=0.5)
         return event.__name__
 
@@ -112,8 +113,9 @@ class Term:
         if name in {person.name for person in self.present.people}:
             return False
         self.give(commands.AddStudents(f"1. {name}\n"))
-        board, code = list(self.rig.give(commands.ListCodes())["codes"].items())[-1]
-        return self.present.people.append(Person(name, code, board))
+        codes = self.rig.give(commands.ListCodes())["codes"]
+        (board,) = codes.keys() - {person.board for person in self.present.people}
+        return self.present.people.append(Person(name, codes[board], board))
 
     def come_back(self):
         if not (person := self._any(self.people)):
@@ -280,7 +282,7 @@ class Term:
         for param, value in values.items():
             if self.rig.value(param, phone.room) != value:
                 phone.hands.dial(param, value)
-                assert self.rig.value(param, phone.room) == value
+                assert self.rig.value(param, phone.room) == value, phone.hands.lcd
                 if lesson and lesson not in person.finished:
                     person.moves[lesson] += 1
                 if self.contest and phone.room in self.contest.teams:
@@ -289,15 +291,6 @@ class Term:
     def _note_team(self, person):
         played = self.contest.name, self.rig.feed(f"contests/{self.contest.id}")["round"]
         person.teams.setdefault(played, set()).add(person.phones[-1].room)
-
-    def _connect_phones(self):
-        """As the dashboard does for an open page, once its student has a room."""
-        for person in self.people:
-            board = self.directory.boards.get(person.board)
-            if person.online and board and not board.online:
-                status = {"knobs": ["encoder", "encoder", "pot"], "layout": "classic"}
-                self.rig.boards[board.id] = Hands(self.rig, board.id, status)
-                self.rig.boards[board.id].announce(f"b{next(self._numbers)}")
 
     def _disconnect(self, person):
         person.online = False

@@ -73,8 +73,8 @@ def check_results(term, final):
     """`final` has each finished contest as it was first seen, and gets those that have finished since."""
     rig = term.rig
     for name in term.present.contests:
-        view = rig.give(ContestResults(name))
-        shown = rig.feed(f"contests/{view['id']}")
+        shown = rig.feed(f"contests/{rig.give(ContestResults(name))['id']}")
+        view = rig.give(ContestResults(name))  # now, since a feed takes time
         tables = {"all": view["standings"]} | {str(n): each["standings"] for n, each in enumerate(view["rounds"], 1)}
         placed = [(n, each["team"], each["rank"], each["points"]) for n, table in tables.items() for each in table]
         exported = rows(rig, ExportResults(name))
