@@ -152,7 +152,7 @@ def test_teams_that_tie_share_a_step_of_the_podium(school, wired, open_page):
     expect(remote.get_by_test_id("podium-step")).to_have_text(
         [re.compile(r"\sd.*1solved in"), re.compile(r"\sa.*\sb.*\sc3 teams tied2loss")]
     )
-    expect(remote.locator(".also-ran li")).to_have_text(["5. enobody joined"])
+    expect(remote.locator(".also-ran li")).to_have_text([re.compile(r"5\.\senobody joined")])
 
 
 def test_the_podium_shows_long_names_whole_survives_a_reload_and_is_renamed_and_deleted(school, open_page):

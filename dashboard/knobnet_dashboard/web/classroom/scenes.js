@@ -54,7 +54,7 @@ export function countdown() {
 
 /** @type {MakeScene} */
 export function podium() {
-  const element = div("finale");
+  const element = el("div", { class: "finale", tabindex: 0 }); // it may scroll
   const fit = () => element.querySelectorAll(".podium header").forEach(shrinkToFit);
   const observer = new ResizeObserver(fit);
   observer.observe(element);
@@ -72,7 +72,7 @@ export function podium() {
         el(
           "li",
           {},
-          el("b", {}, placed.length > 0 && `${team.rank}. `, team.team),
+          el("b", {}, placed.length > 0 && `${team.rank}.\u00a0`, team.team),
           el("span", {}, resultText(team, view)),
         );
       const others = view.called_off ? [] : view.standings.filter((team) => !placed.includes(team));
