@@ -1,7 +1,8 @@
 """A contest's results: live, recomputed from the stored moves, or as a file."""
 
 import copy
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -29,14 +30,25 @@ _COLUMNS = ["round", "challenge", "rank", "team", "solved", "seconds", "loss", "
 
 
 class Results(Feature):
-    def __init__(self, contests: Contests, boards: Boards, tasks: TaskStore, context: RoomContext, jobs: Jobs) -> None:
+    def __init__(
+        self,
+        contests: Contests,
+        boards: Boards,
+        is_removed: Callable[[str], bool],
+        tasks: TaskStore,
+        context: RoomContext,
+        jobs: Jobs,
+    ) -> None:
+        self._is_removed = is_removed
         self._contests, self._boards, self._tasks, self._context, self._jobs = contests, boards, tasks, context, jobs
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         def state(contest: Contest) -> object:
             return contest.scoreboard.revision, self._context.listing.number
 
-        yield Source(feeds.CONTEST, lambda contest: self._contests.by_id.get(contest), self._view, state, _interval)
+        yield Source(
+            feeds.CONTEST, lambda contest: self._contests.by_id.get(contest), self._projected, state, _interval
+        )
 
     @handles
     async def results(self, command: ContestResults) -> ContestView:
@@ -55,9 +67,15 @@ class Results(Feature):
         view = self._view(self._contests.get(command.contest))
         return _as_csv(view) if command.format == "csv" else to_json({"version": 1, **asdict(view)}, indent=1)
 
-    def _view(self, contest: Contest) -> ContestView:
+    def _projected(self, contest: Contest) -> ContestView:
+        """Removed students stay in the files, but leave the screens."""
+        return self._view(contest, lambda board: "" if self._is_removed(board) else self._boards.name_of(board))
+
+    def _view(self, contest: Contest, name_of: Callable[[str], str] | None = None) -> ContestView:
         rounds = self._rounds(contest)
-        return contest_view(contest.record, rounds, contest.scoreboard.placings(rounds), self._boards.name_of)
+        return contest_view(
+            contest.record, rounds, contest.scoreboard.placings(rounds), name_of or self._boards.name_of
+        )
 
     def _rounds(self, contest: Contest) -> list[Scores]:
         """A round that is not over lists who is connected now, and a finished one who was there."""
@@ -88,14 +106,17 @@ def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[S
 
 
 def _as_csv(view: ContestView) -> bytes:
-    rows = [_row("all", "", standing) for standing in view.standings]
-    for number, played in enumerate(view.rounds, 1):
-        rows += [_row(number, played.challenge, standing) for standing in played.standings]
+    played = [each for each in view.rounds if each.standings]
+    solved = Counter(standing.room for each in played for standing in each.standings if standing.solved)
+    partly = {room: f"{count} of {len(played)}" for room, count in solved.items()}
+    rows = [_row("all", "", standing, partly.get(standing.room, "no")) for standing in view.standings]
+    for number, each in enumerate(played, 1):
+        rows += [_row(number, each.challenge, standing, "no") for standing in each.standings]
     return csv_file(_COLUMNS, rows)
 
 
-def _row(number: int | str, challenge: str, standing: Standing) -> list[object]:
+def _row(number: int | str, challenge: str, standing: Standing, unless_solved: str) -> list[object]:
     seconds = None if standing.seconds is None else round(standing.seconds, 2)
     members = ", ".join(member.name for member in standing.members)
-    result = ["yes" if standing.solved else "no", seconds, standing.loss, standing.moves, standing.points]
+    result = ["yes" if standing.solved else unless_solved, seconds, standing.loss, standing.moves, standing.points]
     return [number, challenge, standing.rank, standing.team, *result, members]

@@ -1,7 +1,5 @@
 """A contest's scores: live while a round is played, and kept at the freeze, at a round's end and for good."""
 
-from collections import Counter
-
 from knobnet_service.features.contests import ranking
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores, TeamScore
 from knobnet_service.network import Network, measure
@@ -46,15 +44,15 @@ class Scoreboard:
     def placings(self, rounds: list[Scores]) -> Placings:
         return self._placings.get(self._record.key) or ranking.placings(self._record, rounds)
 
-    def points_by_board(self) -> dict[str, int]:
+    def points_by_board(self) -> list[dict[str, int]]:
         """Each round gives a board its team's points. One that changed teams in it counts for where it ended."""
         rounds = self.rounds()
-        earned: Counter[str] = Counter()
+        earned = []
         for scores, ranked in zip(rounds, self.placings(rounds).rounds, strict=False):
             teams = list(zip(scores.teams, ranked.points, strict=True))
             moved = {board: points for score, points in teams for board in score.tally.shares}
-            earned.update(moved | {board: points for score, points in teams for board in score.members})
-        return dict(earned)
+            earned.append(moved | {board: points for score, points in teams for board in score.members})
+        return earned
 
     def keep(self, held: bool) -> None:
         for room in self._rooms:
@@ -92,16 +90,21 @@ class Scoreboard:
             self._context.store.save(record.key, self._placings[record.key])
 
     def _round(self, number: int) -> Scores:
-        held = self._record.standings_held and number == self._record.round
+        record = self._record
+        held = number in record.unrevealed or (record.standings_held and number == record.round)
         return self._scores.get(self._key(number, held)) or self._live()
 
     def _key(self, number: int, held: bool) -> str:
         return f"{self._record.key}/{number}{'/frozen' if held else ''}"
 
     def _live(self) -> Scores:
-        runs = [room.run for room in self._rooms]
-        teams, rival = [TeamScore(run.tally(), sketch(run.curve.points)) for run in runs], runs[0].rival
+        teams, rival = list(map(_team_score, self._rooms)), self._rooms[0].run.rival
         return Scores(teams, sketch(rival.until(self._record.elapsed)) if rival else None)
+
+
+def _team_score(room: Room) -> TeamScore:
+    run = room.run
+    return TeamScore(run.tally(), sketch(run.curve.points), joined=bool(run.count or players(room)))
 
 
 def attendance(room: Room) -> list[str]:

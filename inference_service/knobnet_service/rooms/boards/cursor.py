@@ -30,6 +30,10 @@ class Cursor:
         block = places.blocks.get((layer, self.mode)) or places.blocks[layer, "weight"]
         return block.param(self.weight if block.kind == "weight" else self.bias)
 
+    def partner(self, places: Places) -> Param | None:
+        """A weight's bias, or a bias's weight."""
+        return self.in_same_neuron(places, "bias" if self.param(places).kind == "weight" else "weight")
+
     def in_same_neuron(self, places: Places, kind: Kind) -> Param | None:
         """The weight or the bias of the cursor's neuron: the remembered one, if that is in it."""
         param = self.param(places)
@@ -106,9 +110,7 @@ class KnobMap:
         return self.layout == "screen" and knob not in self.bound
 
     def partner(self, cursor: Cursor, places: Places) -> Param | None:
-        if self.layout != "screen":
-            return None
-        return cursor.in_same_neuron(places, "bias" if cursor.param(places).kind == "weight" else "weight")
+        return cursor.partner(places) if self.layout == "screen" else None
 
     def step_param(self, cursor: Cursor, places: Places, count: int) -> None:
         if self.layout == "classic":
