@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from knobnet_shared.commands.classroom import MoveBoard
-from knobnet_shared.commands.rooms import SetHints
+from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
 from tests.dashboard.host_page import click, go
 from tests.room_page.pages import expect_lcd, expect_value, region, tag, wait_for_loss
@@ -106,8 +106,9 @@ def test_only_the_worksheet_is_printed_and_its_key_only_with_hints(make_room):
     )
 
 
-def test_the_worksheet_follows_the_selected_weight_and_nine_weights_fit_on_one_page(make_room):
-    page = make_room("nand").view()
+def test_the_worksheet_follows_the_selected_weight_and_nine_weights_fit_on_one_page(shared_system, open_page):
+    shared_system.call(SwitchChallenge("main", "nand"))
+    page = open_page(shared_system.links["host"])
     panel = open_panel(page, "Worksheet")
     for label in ("w2.1.2", "w1.2.1"):
         tag(page, label).click()
@@ -120,9 +121,8 @@ def test_the_worksheet_follows_the_selected_weight_and_nine_weights_fit_on_one_p
 
 def test_a_replay_shows_who_moved_marks_the_breakthrough_and_downloads(make_room):
     room = make_room("neuron")
-    board = room.board()
+    page, board = room.play(), room.board()
     losses = [board.tune(0, *move)["loss"] for move in [("weight", [0, 0], 0.1), ("bias", [0], -1), ("bias", [0], 3)]]
-    page = room.play()
     panel = open_panel(page, "Replay")
     expect(panel).to_contain_text("3 moves so far")
     panel.get_by_role("button", name="Breakthrough").click()
