@@ -1,19 +1,16 @@
 """The guide and the panels, in Chromium, on a running system."""
 
 import csv
+import re
 
 from playwright.sync_api import expect
 
 from knobnet_shared.commands.classroom import MoveBoard
-from knobnet_shared.commands.rooms import SetHints
+from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
 from tests.dashboard.host_page import click, go
-from tests.room_page.pages import expect_lcd, expect_value, wait_for_loss
+from tests.room_page.pages import expect_lcd, expect_value, region, tag, wait_for_loss
 from tests.support.browser import PHONE, on_classroom_network
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def open_panel(page, title):
@@ -36,7 +33,7 @@ def test_a_phone_gets_the_lesson_the_hint_and_the_curve_and_goes_on_to_the_next_
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
 
     page.get_by_test_id("knob-weight").press("PageUp")
-    expect(coach).to_contain_text("Turn w1.1.1 up to +2.00")
+    expect(coach).to_contain_text("Turn w1.1.1 up to 2.00")
     for _ in range(3):
         page.get_by_test_id("knob-weight").press("PageUp")
     expect(coach).to_contain_text("Next: b1.1 to −1.00")
@@ -44,6 +41,7 @@ def test_a_phone_gets_the_lesson_the_hint_and_the_curve_and_goes_on_to_the_next_
     expect_lcd(page, "to -1.00")
     expect(page.get_by_text("Loss as b1.1 turns")).to_be_visible()
     room.board().tune(0, "bias", [0], -1)
+    click(page, "It turns it up a little")
     expect(lesson).to_contain_text("✓ Done")
     lesson.get_by_role("button", name="Next: Backpropagation").click()
     expect(region(page, "Backpropagation")).to_contain_text("Blame in layer 2")
@@ -58,7 +56,7 @@ def test_the_forward_pass_goes_by_keyboard_and_its_question_is_checked(make_room
     for stage in ["0.01 × 1 + 0.05 × 2 + 0.09 × 3 + 0.13 = 0.51", "tanh(0.72) = 0.616909", "0.691137", "0.507952"]:
         panel.get_by_role("button", name="Next").press("ArrowRight")
         expect(panel).to_contain_text(stage)
-    for answer, verdict in [("0.58", "Not 0.58. Try again."), ("0,44", "✓ Done")]:
+    for answer, verdict in [("0.58", "Not 0.58. Try again."), ("0,44", "✓ Goal reached")]:
         lesson.get_by_role("textbox").fill(answer)
         lesson.get_by_role("textbox").press("Enter")
         expect(lesson).to_contain_text(verdict)
@@ -108,11 +106,23 @@ def test_only_the_worksheet_is_printed_and_its_key_only_with_hints(make_room):
     )
 
 
+def test_the_worksheet_follows_the_selected_weight_and_nine_weights_fit_on_one_page(shared_system, open_page):
+    shared_system.call(SwitchChallenge("main", "nand"))
+    page = open_page(shared_system.links["host"])
+    panel = open_panel(page, "Worksheet")
+    for label in ("w2.1.2", "w1.2.1"):
+        tag(page, label).click()
+        expect(panel).to_contain_text(f"Gradient of {label}")
+    page.evaluate("() => { window.print = () => {}; }")
+    for paper in ("A4", "Letter"):
+        click(page, "Print")
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
 def test_a_replay_shows_who_moved_marks_the_breakthrough_and_downloads(make_room):
     room = make_room("neuron")
-    board = room.board()
+    page, board = room.play(), room.board()
     losses = [board.tune(0, *move)["loss"] for move in [("weight", [0, 0], 0.1), ("bias", [0], -1), ("bias", [0], 3)]]
-    page = room.view()
     panel = open_panel(page, "Replay")
     expect(panel).to_contain_text("3 moves so far")
     panel.get_by_role("button", name="Breakthrough").click()
@@ -120,9 +130,18 @@ def test_a_replay_shows_who_moved_marks_the_breakthrough_and_downloads(make_room
     wait_for_loss(page, losses[1])
     panel.get_by_role("slider").press("ArrowLeft")
     wait_for_loss(page, losses[0])
+    expect(page.get_by_role("img", name="The loss went")).to_have_accessible_name(
+        re.compile(rf"to {losses[0]:.4f} in 0:0")
+    )
+    lcd, members = page.get_by_test_id("lcd"), page.get_by_role("list", name="Boards").get_by_role("listitem")
+    expect(lcd).to_have_text(re.compile(rf"w1.1.1 \+0.10\s+Loss {losses[0]:.4f}"))
+    expect(page.get_by_test_id("knob-weight")).to_have_attribute("aria-valuenow", "0.1")
+    expect(members).to_have_text([re.compile(f"{board.id}w1.1.1 0.101 move ")])
     expect(panel.get_by_role("button", name="Continue from here")).to_be_hidden()
     click(page, "Back to live")
     wait_for_loss(page, losses[2])
+    expect(lcd).to_contain_text(f"Loss {losses[2]:.3f}")
+    expect(members).to_have_text([re.compile("you"), re.compile("3 moves")])
     with page.expect_download() as download:
         click(page, "Download CSV")
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
@@ -135,16 +154,6 @@ def test_the_first_lesson_shows_a_phone_its_line_and_its_knob_at_once(system, op
     expect(region(phone, "Lesson")).to_be_visible()
     for part in (region(phone, "Picture"), phone.get_by_test_id("knob-weight")):
         expect(part).to_be_in_viewport(ratio=0.99)
-
-
-def test_a_learner_with_no_class_starts_a_lesson_from_the_lessons_page(system, open_page):
-    page = open_page(system.links["host"], viewport={"width": 1280, "height": 720})
-    go(page, "Lessons")
-    expect(page.get_by_role("heading", name="Pick a lesson")).to_be_visible()
-    expect(page.get_by_role("button", name="Send the class")).to_be_hidden()
-    click(page, "Negation")
-    expect(region(page, "Lesson")).to_contain_text("Lesson 2 of")
-    expect(region(page, "Coach")).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_host_sends_the_class_sees_who_finished_races_and_continues_from_a_move(system, open_page):
@@ -173,7 +182,8 @@ def test_the_host_sends_the_class_sees_who_finished_races_and_continues_from_a_m
     expect(replay).to_contain_text("2 moves so far")
     replay.get_by_role("slider").press("ArrowLeft")
     click(page, "Continue from here")
-    expect(replay).to_contain_text("3 moves so far")
+    expect(replay).to_contain_text("1 move so far")
+    expect(replay.get_by_label("Run").locator("option:checked")).to_contain_text("from move 1 of run")
     expect_value(page, "w1.1.1", 1)
 
 

@@ -85,6 +85,14 @@ def save_checkpoint(store: Store, run: int, checkpoint: Checkpoint, weights: Arr
     return len(row[2]) + len(row[3])
 
 
+def copy_history(store: Store, source: int, run: int, number: int) -> None:
+    """Give a new run another's moves and checkpoints, up to a move. A receipt stays with the first."""
+    columns = ", ".join({"run": "?", "receipt": "NULL"}.get(column, column) for column in _COLUMNS)
+    for table, copied in (("moves", columns), ("checkpoints", "?, number, state, weights")):
+        statement = f"INSERT INTO {table} SELECT {copied} FROM {table} WHERE run = ? AND number <= ?"
+        store.write(("copy", table, run), statement, lambda: (run, source, number))
+
+
 def erase_rooms(store: Store, rooms: list[str]) -> None:
     of_rooms = "room IN (SELECT value FROM json_each(?))"
     of_runs = f"run IN (SELECT id FROM runs WHERE {of_rooms})"
@@ -126,6 +134,12 @@ def count_moves(database: sqlite3.Connection, run: int) -> int:
 def read_moves(database: sqlite3.Connection, run: int, first: int = 1, last: int = NEWEST) -> Iterator[Move]:
     query = "SELECT * FROM moves WHERE run = ? AND number BETWEEN ? AND ? ORDER BY number"
     return (Move(*row) for row in database.execute(query, (run, first, last)))
+
+
+def read_turns(database: sqlite3.Connection, run: int, last: int) -> Iterator[tuple[str | None, int]]:
+    """The board and the place of each move of one parameter, from move `last` backwards."""
+    query = "SELECT board, place FROM moves WHERE run = ? AND number <= ? AND place IS NOT NULL ORDER BY number DESC"
+    return database.execute(query, (run, last))
 
 
 def read_checkpoint(database: sqlite3.Connection, run: int, number: int) -> tuple[Checkpoint, Array]:

@@ -61,6 +61,7 @@ class Core:
         feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, jobs, clock)
 
         contests = self.contests = Contests(rooms, context, jobs)
+        contests.deleted.listen(classes.drop_contest_links)
         roster = self.roster = Roster(classes, boards, store)
         own_rooms = OwnRooms(classes, rooms, boards)
         placing = Placing(classes, roster, own_rooms, rooms, boards, setups, contests, context, jobs)
@@ -72,7 +73,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
-        snapshots = Snapshots(rooms, replacer, context)
+        snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
         attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner
@@ -93,12 +94,14 @@ class Core:
             *(members, placing, whole_class, class_change, LinkCommands(classes, roster, members, rooms, contests)),
             Students(classes, roster, placing, own_rooms, rooms, boards),
             Homework(classes, roster, placing, own_rooms, rooms, boards, setups, context),
-            *(ContestCommands(contests, rooms, boards, setups, clock), Results(contests, boards, tasks, context, jobs)),
+            ContestCommands(contests, rooms, boards, setups, clock),
+            Results(contests, boards, roster.is_removed, tasks, context, jobs),
             *(coach, curves, PictureFeeds(rooms, jobs, clock), Explanations(rooms, jobs), lessons, course, marking),
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
-            *(Replay(rooms, replacer, store.path, tasks, jobs), MoveLists(rooms, boards, store.path, jobs)),
+            Replay(rooms, boards, replacer, store.path, tasks, jobs),
+            MoveLists(rooms, boards, store.path, tasks, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)

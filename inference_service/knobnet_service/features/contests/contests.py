@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
 from knobnet_service.rooms import Room, RoomContext, Rooms
-from knobnet_service.runtime import Jobs
+from knobnet_service.runtime import Jobs, Signal
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import ContestClock
 
@@ -13,6 +13,7 @@ from knobnet_shared.views import ContestClock
 class Contests:
     def __init__(self, rooms: Rooms, context: RoomContext, jobs: Jobs) -> None:
         self.by_id: dict[str, Contest] = {}
+        self.deleted: Signal[[str, str]] = Signal()  # the key of its class, and its id, which is free again
         self._waiting: list[ContestRecord] = []  # unfinished, until their classes are opened again
         self._rooms, self._context, self._jobs = rooms, context, jobs
         self._kept = context.store.load(Scores), context.store.load(Placings)
@@ -32,6 +33,17 @@ class Contests:
         teams = [self._rooms.get(team.room) for team in record.teams if not team.released]
         contest = self.by_id[record.id] = Contest(record, teams, self._kept, self._context, self._jobs)
         return contest
+
+    def delete(self, contest: Contest) -> None:
+        """Its teams' rooms stay, with their runs."""
+        record = contest.record
+        for room in list(contest.rooms):
+            contest.release(room)
+        del self.by_id[record.id]
+        self._erase(record)
+        self._context.store.scrub_after_commit()
+        self._context.listing.bump()
+        self.deleted.emit(record.classroom, record.id_in_class or record.id)
 
     def is_archived(self, contest: Contest) -> bool:
         return contest.record.classroom != self._rooms.classroom.key
@@ -72,10 +84,10 @@ class Contests:
         contest = self.of(room)
         return contest.scoreboard.rank(room) if contest and contest.record.has_begun else None
 
-    def points(self, class_key: str) -> list[tuple[str, dict[str, int]]]:
-        """Each final contest of a class by its name, oldest first, with the points that each board earned."""
+    def points(self, class_key: str) -> list[tuple[str, list[dict[str, int]]]]:
+        """Each final contest of a class by its name, oldest first, with the points of each board in each round."""
         final = (each for each in self if each.record.classroom == class_key and each.record.phase == "final")
-        return [(contest.record.name, contest.scoreboard.points_by_board()) for contest in final]
+        return [(each.record.name, each.scoreboard.points_by_board()) for each in final if not each.record.called_off]
 
     def tasks_in_use(self) -> set[str]:
         return {each.task for record in (*self._waiting, *(c.record for c in self)) for each in record.rounds}

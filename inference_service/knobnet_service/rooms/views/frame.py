@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from knobnet_service.network import Network
+from knobnet_service.network import Network, Param
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.moves import BoardTally
 from knobnet_service.rooms.room import Room
@@ -64,6 +64,11 @@ def _listed(room: Room, boards: list[Board], owners: list[list[str | None]] | No
     holders = {hold.board for hold in room.run.holds.values()}
     turning = [board for board in boards if board.id in holders][:_OTHERS_LISTED]
     return list(dict.fromkeys(steady + turning))
+
+
+def still_member(board: str, name: str, share: BoardTally, network: Network, param: Param) -> Member:
+    """A board as a replay shows it, on the parameter that it had last turned."""
+    return Member(board, name, True, param, label(param), network.get(param), False, "", share.moves, share.gain, [])
 
 
 def _member(board: Board, share: BoardTally) -> Member:
