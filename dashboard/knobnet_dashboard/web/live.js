@@ -225,7 +225,8 @@ export class Live {
   #read(message) {
     this.#quiet = 0;
     const latest = this.#feeds.get(message.feed);
-    if (message.patch) latest?.value && latest.set(patched(latest.value, message.patch)); // else it was watched anew
+    if (message.patch)
+      latest?.value && latest.set(patched(latest.value, message.patch)); // else it was watched anew
     else if (message.feed) latest?.set(message.view);
     else if (message.lcd) this.#lcd.set(message.lcd);
     else if (message.reply) this.#asked.get(message.reply.id)?.(message.reply);
