@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.screens.school import ARABIC, HEBREW, LAPTOP, NAMES, PARAGRAPH, PERSIAN
+from tests.support.browser import web_folder
 
 # What is given to `el`, and pieces of it as they must lie on the screen from left to right.
 ORDERS = [
@@ -18,8 +19,8 @@ ORDERS = [
     (["القيمة (0, 1) تعطي -7"], ["-", "7", "تعطي", "0", "1", "القيمة"]),
     (["王小明 3 น้ำผึ้ง श्रीनिधि 👩🏽\u200d🔬"], ["王", "3", "น้ำ", "श्री", "👩"]),
 ]
-LEFT_EDGES = """async ([children, pieces, marked]) => {
-    const [{el}, {directed}] = await Promise.all([import("/web/dom.js"), import("/web/direction.js")]);
+LEFT_EDGES = """async ([web, children, pieces, marked]) => {
+    const [{el}, {directed}] = await Promise.all([import(`${web}dom.js`), import(`${web}direction.js`)]);
     const line = document.body.appendChild(el("p", {style: "white-space: pre"}, marked ? [] : children));
     if (marked) line.textContent = children.map(directed).join("");
     else if (line.textContent !== children.join("")) throw new Error("The text has changed.");
@@ -39,7 +40,7 @@ def test_names_numbers_and_sentences_keep_their_order_as_elements_and_as_marks(s
     page = school.open(f"{school.system.url}/join")
     for marked in (False, True):
         for children, pieces in ORDERS:
-            edges = page.evaluate(LEFT_EDGES, [children, pieces, marked])
+            edges = page.evaluate(LEFT_EDGES, [web_folder(page), children, pieces, marked])
             assert [piece for _, piece in sorted(zip(edges, pieces, strict=True))] == pieces
 
 
