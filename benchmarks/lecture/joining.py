@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 CONNECTIONS = 6
 # What the page loads as it finds out what to show. A browser test holds this equal to what Chromium fetches.
-LAZY_FILES = ("room/predict/predict.js",)
+LAZY_FILES = ("room/predict/predict.js", "room/pictures/surface.js")
 
 
 class JoinError(Exception):

@@ -93,7 +93,7 @@ def test_the_benchmarks_phone_asks_what_chromium_does_and_a_returning_one_asks_f
     expected = Counter(imitation.requests)
     wait_for(lambda: asked() >= expected, what=lambda: f"Chromium to ask for {expected - asked()}")
     assert asked() == expected
-    assert expected.total() <= 12
+    assert expected.total() <= 20
 
     sent.clear()
     phone.goto(f"{url}/play")
