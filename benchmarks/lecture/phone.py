@@ -16,14 +16,16 @@ TURN = b'{"send":"knob","payload":{"knob":0,"delta":%d,"held":true}}'
 LET_GO = b'{"send":"knob","payload":{"knob":0,"delta":0,"held":false}}'
 
 
-def feeds_for(status: dict[str, Any], layout: Any, frame: Any, place: int | None) -> set[str]:
+def feeds_for(status: dict[str, Any], views: dict[str, Any], place: int | None) -> set[str]:
     """What a page watches with the picture, the loss curve and the loss chart all in view at once."""
-    names = ["layout", "frame"]
+    names, layout, frame = ["layout", "frame"], views.get("layout"), views.get("frame")
+    lesson = views.get("lesson") and views["lesson"]["lesson"]
+    curved = place is not None and (not lesson or "curve" in lesson["controls"])
     if layout and frame:
         names += ["training", "lesson", "history"]
         names += ["pictures/output"] * (math.prod(layout["architecture"]["input_shape"]) <= 2)
         names += [f"coach/{status['board']}"] * (frame["hints"] != "off")
-        names += [f"curve/{place}"] * (frame["hints"] in ("direction", "full") and place is not None)
+        names += [f"curve/{place}"] * (frame["hints"] in ("direction", "full") and curved)
     return {f"rooms/{status['room']}/{name}" for name in names} if status.get("room") else set()
 
 
@@ -92,7 +94,7 @@ class Phone:
         view = self.views[name] = patched(old, message["patch"]) if "patch" in message else message["view"]
         if view is None:
             return
-        if name == "layout" or (name == "frame" and (old is None or old["hints"] != view["hints"])):
+        if name in ("layout", "lesson") or (name == "frame" and (old is None or old["hints"] != view["hints"])):
             self._follow()
         if name == "curve" or (name == "coach" and view["hint"] and view["hint"]["sign"] != "thinking"):
             self.first.setdefault("curve" if name == "curve" else "hint", now)
@@ -111,7 +113,7 @@ class Phone:
         if layout and frame and param:
             self._place = _place_of(param, layout)
             self.ready.set()
-        wanted = feeds_for(self.status, layout, frame, self._place)
+        wanted = feeds_for(self.status, self.views, self._place)
         for verb, feeds in ((b"unwatch", self._watched - wanted), (b"watch", wanted - self._watched)):
             for feed in feeds:
                 self.socket.send(b'{"%b":"%b"}' % (verb, feed.encode()))

@@ -1,12 +1,11 @@
-"""The scenes in which phones drag, and their goals. `python -m benchmarks.lecture.phones NAME...` plays some."""
+"""The scenes in which phones drag, and their goals."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.lecture.scene import Figures, play
-from benchmarks.report import Row, show
+from benchmarks.report import Row
 from knobnet_shared.commands import Command
 from knobnet_shared.commands.classroom import SendClass
 
@@ -55,7 +54,8 @@ def _judge(scene: Scene, seen: Figures) -> Iterator[Row]:
     yield row("move to LCD", seen.to_lcd.percentile(0.99), scene.lcd, median(seen.to_lcd.percentile(0.5)))
     yield row("to picture", seen.to_picture.percentile(0.99), scene.picture, median(seen.to_picture.percentile(0.5)))
     yield row("every phone has a hint", seen.hints.percentile(1), scene.hint)
-    yield row("a loss curve, median", seen.curves.percentile(0.5), scene.curve)
+    if scene.send:  # lesson 6 shows none
+        yield row("a loss curve, median", seen.curves.percentile(0.5), scene.curve)
     if scene.join:
         traffic = f"{seen.join_bytes / 1000:.0f} kB on a socket at most; goal 100"
         yield row("joining, median", seen.joins.percentile(0.5), scene.join, traffic, seen.join_bytes <= 100_000)
@@ -67,7 +67,3 @@ def _judge(scene: Scene, seen: Figures) -> Iterator[Row]:
         f"{KB_PER_SECOND} kB/s, {UPDATES_PER_SECOND} updates, none lost",
         kb <= KB_PER_SECOND and updates >= UPDATES_PER_SECOND and not seen.lost,
     )
-
-
-if __name__ == "__main__":
-    show(rows(tuple(sys.argv[1:]) or tuple(SCENES)))

@@ -45,6 +45,7 @@ class Figures:
 def play(count: int, send: Command[Any] | None = None, broker: str = "mosquitto") -> Figures:
     """Each phone joins alone in lesson 6. The host may then `send` the class elsewhere."""
     with tempfile.TemporaryDirectory() as folder, System(folder, broker) as system:
+        system.call(SetHints("off"))
         system.call(SendLesson("06-xor", "alone"))
         with closing(WebClient(system)) as host:
             code = host.live(host.open(system.links["host"])).watch("invitation")["code"]

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from playwright.sync_api import expect
 
 from benchmarks.lecture.phone import LET_GO, TURN, feeds_for
 from knobnet_service.service.patches import patch_between
@@ -36,11 +35,11 @@ def test_a_real_phone_watches_and_sends_what_the_benchmarks_do(make_room, challe
     drag(page, page.get_by_test_id("knob-weight"), up=40)
     viewer = WebClient(room.system)
     live = viewer.live(viewer.open(room.link("viewer")))
-    layout, frame = (live.watch(f"rooms/{room.id}/{name}") for name in ("layout", "frame"))
+    views = {name: live.watch(f"rooms/{room.id}/{name}") for name in ("layout", "frame", "lesson")}
     viewer.close()
     seen = {}
     take_in(seen, "\n".join(received))
-    wanted = feeds_for(seen["status"], layout, frame, place=0)
+    wanted = feeds_for(seen["status"], views, place=0)
 
     def watched_all():
         for card in page.locator(".card:visible").all():
@@ -49,7 +48,6 @@ def test_a_real_phone_watches_and_sends_what_the_benchmarks_do(make_room, challe
         return wanted <= {message.get("watch") for message in sent}
 
     wait_for(watched_all, what=lambda: f"{wanted} among {sent}")
-    expect(page.get_by_role("img", name="the loss is").first).to_be_attached()
     assert {message["watch"] for message in sent if "watch" in message} == wanted
     turns = [message for message in sent if message.get("payload", {}).get("delta")]
     assert {json.dumps(turn | {"payload": turn["payload"] | {"delta": 1}}) for turn in turns} == {

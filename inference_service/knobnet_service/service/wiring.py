@@ -68,7 +68,7 @@ class Core:
         members = Members(classes, roster, own_rooms, rooms, boards, setups)
         whole_class = WholeClass(classes, own_rooms, rooms, boards, setups)
         class_change = ClassChange(classes, roster, rooms, boards, setups, contests, data, jobs)
-        curves = Curves(rooms, jobs, clock)
+        curves = Curves(rooms, boards, jobs, clock)
         coach = Coach(rooms, boards, curves, feeds.is_watched, context, jobs)
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)

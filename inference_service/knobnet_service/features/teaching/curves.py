@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 from knobnet_service.features.teaching.sweeps import Sweep, SweepRequest, sweep_all
 from knobnet_service.network import Param
-from knobnet_service.rooms import Room, Rooms, Run
-from knobnet_service.runtime import Clock, Feature, Jobs, Source
+from knobnet_service.rooms import Boards, Room, Rooms, Run
+from knobnet_service.runtime import Clock, Feature, Jobs, Lane, Source
 from knobnet_service.tasks.challenges import Challenge, with_cases
 from knobnet_shared import feeds
 from knobnet_shared.names import label
@@ -18,6 +18,7 @@ _LEAST_AGE_SECONDS = 0.15  # before a curve is worked out again
 _CURVES_PER_SECOND = 120  # that are worked out again, in all rooms together
 _MOST_KEPT = 400  # for one run
 _MOST_IN_JOB = 40
+_FEW_BOARDS = 8  # for more, a process of low priority does the work. It is started before it is needed
 _JOB_WORK = 100_000_000  # multiplications; a job takes no more curves after this
 _ALL_WORK = 1_200_000_000  # shared among the curves that are wanted, so in a crowd fewer cases stand in for all
 
@@ -32,10 +33,11 @@ class _Known:
 
 
 class Curves(Feature):
-    """One job at a time, in a worker process. A knob that has no curve yet goes before one whose curve is old."""
+    """One job at a time. A knob that has no curve yet goes before one whose curve is old."""
 
-    def __init__(self, rooms: Rooms, jobs: Jobs, clock: Clock) -> None:
-        self._rooms, self._jobs, self._clock = rooms, jobs, clock
+    def __init__(self, rooms: Rooms, boards: Boards, jobs: Jobs, clock: Clock) -> None:
+        self._rooms, self._boards, self._jobs, self._clock = rooms, boards, jobs, clock
+        self._lane: Lane = "thread"
         self._known: WeakKeyDictionary[Run, dict[Param, _Known]] = WeakKeyDictionary()
         self._missing: dict[Knob, None] = {}
         self._outdated: dict[Knob, float] = {}  # and when each was worked out
@@ -57,6 +59,9 @@ class Curves(Feature):
         return known.sweep
 
     def tick(self) -> None:
+        if self._lane == "thread" and len(self._boards.by_id) > _FEW_BOARDS:
+            self._lane = "curves"
+            self._jobs.submit(self._lane, sweep_all, [])
         if self._under_way:
             return
         wanted = len(self._missing) + len(self._outdated)
@@ -78,7 +83,7 @@ class Curves(Feature):
 
     async def _work_out(self, requests: list[SweepRequest], edits: list[int]) -> None:
         try:
-            sweeps = await self._jobs.run("curves", sweep_all, requests)
+            sweeps = await self._jobs.run(self._lane, sweep_all, requests)
         finally:
             knobs, self._under_way = self._under_way, []
         for (room, run, param), sweep, others_edits in zip(knobs, sweeps, edits, strict=True):
