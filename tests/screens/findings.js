@@ -35,6 +35,7 @@ async () => {
   }
 
   for (const { canvas, text, font } of window.canvasLabels.splice(0)) {
+    if (!canvas.isConnected) continue; // axe measures letters on one of its own
     if (parseFloat(font.match(/[\d.]+px/)) < LEAST_PIXELS) note("text-size", canvas, `${text} in ${font}`);
     if (RIGHT_TO_LEFT.test(text) && !text.includes("\u2067")) note("direction", canvas, text);
   }
