@@ -72,6 +72,12 @@ class Classes:
         self.save()
         return link.token
 
+    def drop_contest_links(self, classroom: str, contest: str) -> None:
+        record = self.by_key[classroom]
+        record.links = [link for link in record.links if link.contest != contest]
+        self._store.save(record.key, record)
+        self._listing.bump()
+
     def drop_links_to(self, room: str) -> None:
         self.present.links = [link for link in self.present.links if link.room != room]
         self.save()
