@@ -14,8 +14,6 @@ RECORD_CANVAS_LABELS = """() => {
         fillText.call(this, text, ...place);
     };
 }"""
-# Rules that Streamlit's own markup breaks, which no setting or style changes. docs/limits.md lists them.
-STREAMLITS_OWN = set()
 
 
 def findings(page):
@@ -29,6 +27,5 @@ def findings(page):
         page.emulate_media(color_scheme=theme)
         expect(page.locator(".knobnet").first).to_have_css("color-scheme", theme)
         for finding in page.evaluate(FINDINGS.read_text("utf-8")):
-            if not (finding["streamlit"] and finding["rule"] in STREAMLITS_OWN):
-                found.append(f"{theme}: {finding['rule']}: {finding['where']}\n{finding['detail']}")
+            found.append(f"{theme}: {finding['rule']}: {finding['where']}\n{finding['detail']}")
     return list(dict.fromkeys(found))

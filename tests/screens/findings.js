@@ -4,10 +4,7 @@ async () => {
   const LEAST_PIXELS = 12;
   const RIGHT_TO_LEFT = /[\p{sc=Arab}\p{sc=Hebr}]/u;
   const found = [];
-  const note = (rule, element, detail) => {
-    const ours = !document.querySelector(".stApp") || element.closest(".knobnet, [popover], .form-outcome");
-    found.push({ rule, streamlit: !ours, where: element.outerHTML.slice(0, 140), detail });
-  };
+  const note = (rule, element, detail) => found.push({ rule, where: element.outerHTML.slice(0, 140), detail });
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   for (const animation of document.getAnimations()) animation.cancel();
 

@@ -1,5 +1,6 @@
 /** What a page says on top of all else, in full screen too: a passing toast, and a banner while it is cut off. */
 
+import { directed } from "./direction.js";
 import { el, setText } from "./dom.js";
 import { SECOND_CLICK_MS } from "./double-clicks.js"; // its listeners come first, so a second click dismisses nothing
 
@@ -117,4 +118,9 @@ export function giveEachTime(live, op, args) {
     }),
   );
   lastRepeatable = { command, at, done: outcome.then((result) => result !== null) };
+}
+
+/** @param {string} question which may hold a name in any script */
+export function confirmed(question) {
+  return confirm(directed(question));
 }

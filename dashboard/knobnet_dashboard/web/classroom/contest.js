@@ -1,5 +1,6 @@
 /** A contest on the projector: lobby, countdown, leaderboard and podium. */
 
+import { listOf } from "../direction.js";
 import { div, el, fill, loadStyle, setText, together } from "../dom.js";
 import { formatClock, ordinal } from "../room/format.js";
 import { leaderboard } from "./leaderboard.js";
@@ -72,7 +73,10 @@ export function mountContest(element, live, { contest, room, controls, invite })
     const titles = view.rounds.map(({ title }) => title);
     const number = titles.length > 1 ? `Round ${view.round + 1} of ${titles.length}: ` : "";
     setText(name, view.name);
-    setText(round, view.phase === "lobby" || view.phase === "final" ? titles.join(" · ") : number + titles[view.round]);
+    setText(
+      round,
+      view.phase === "lobby" || view.phase === "final" ? listOf(titles, " · ") : number + titles[view.round],
+    );
     const team = view.standings.find((one) => one.room === room);
     const tied = view.standings.filter((one) => one.rank === team?.rank).length > 1;
     const standing = team && `${tied ? "share" : "are"} ${ordinal(team.rank)} of ${view.standings.length}`;

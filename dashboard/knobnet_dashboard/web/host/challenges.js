@@ -2,7 +2,7 @@
 
 import { div, el, keyedList, setText } from "../dom.js";
 import { button, form, input, menu, row } from "../forms.js";
-import { give } from "../notices.js";
+import { confirmed, give } from "../notices.js";
 
 /** @import {Live} from "../live.js" */
 /** @import {Scope} from "../room/scope.js" */
@@ -45,7 +45,7 @@ export function mountChallenges(scope, element) {
   const [about, list] = [el("p", { class: "muted" }), div("stack")];
   const showChallenges = keyedList(list, (challenge) => {
     const title = input("Title", {}, (text) => give(live, "RetitleChallenge", { challenge, title: text }));
-    const remove = () => confirm(`Remove ${title.value}?`) && give(live, "RemoveChallenge", { challenge });
+    const remove = () => confirmed(`Remove ${title.value}?`) && give(live, "RemoveChallenge", { challenge });
     const removal = button("✕", remove, { class: "quiet", title: "Remove" });
     title.control.classList.add("wide");
     const update = (/** @type {string} */ text) => {

@@ -2,7 +2,7 @@
 
 import { el, setText } from "../dom.js";
 import { checkbox, form, input, menu, nameInput, row, Select } from "../forms.js";
-import { give } from "../notices.js";
+import { confirmed, give } from "../notices.js";
 
 /** @import {Live} from "../live.js" */
 
@@ -36,7 +36,7 @@ function eraseMenu(live) {
   picker.control.required = true;
   async function erase() {
     const name = live.newest("class")?.classes[picker.value];
-    if (!confirm(`Erase ${name} for good?`)) return null;
+    if (!confirmed(`Erase ${name} for good?`)) return null;
     return give(live, "EraseClass", { classroom: picker.value, delete_copies: copies.value }, "The class is erased.");
   }
   return menu("Erase a class", [form("Erase for good", [picker, el("p", null, about), copies], erase)]);

@@ -3,7 +3,7 @@
 import { mountContest } from "../classroom/contest.js";
 import { div, el, fill, setText, slot, together } from "../dom.js";
 import { button, form, menu, nameInput, row, Select } from "../forms.js";
-import { give } from "../notices.js";
+import { confirmed, give } from "../notices.js";
 import { remembered } from "../remembered.js";
 import { formatDate } from "../room/format.js";
 import { linkButton } from "./common.js";
@@ -83,7 +83,7 @@ function editMenu(live, contest) {
   const name = nameInput("Name of the contest");
   const rename = form("Rename", [name], () => live.call("RenameContest", { contest, name: name.value }));
   const question = () => `Delete ${entry()?.name}, with its results, points and links? The teams’ rooms stay.`;
-  const remove = button("Delete contest", () => confirm(question()) && give(live, "DeleteContest", { contest }));
+  const remove = button("Delete contest", () => confirmed(question()) && give(live, "DeleteContest", { contest }));
   const why = el("p", { class: "muted" }, "It can be deleted once it is over.");
   const stop = live.watch("class", () => {
     name.show(entry()?.name ?? "");

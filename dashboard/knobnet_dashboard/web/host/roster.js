@@ -2,7 +2,7 @@
 
 import { div, el, fill, keyedList, setText } from "../dom.js";
 import { button, Field, form, menu, nameInput, row, Select } from "../forms.js";
-import { give } from "../notices.js";
+import { confirmed, give } from "../notices.js";
 import { byName, counted } from "../room/format.js";
 import { hostUrl, linkButton, roomOptions, studentBoards } from "./common.js";
 import { newRoomMenu } from "./current-room.js";
@@ -112,7 +112,7 @@ function moreMenu(live, board) {
   const asking = (label, question, act) =>
     button(label, () => {
       panel.hidePopover();
-      return confirm(question) && act();
+      return confirmed(question) && act();
     });
   opener.addEventListener("click", () => {
     const students = live.newest("class")?.students ?? {};
@@ -159,7 +159,7 @@ function nameOption([id, { name }]) {
 /** @param {Live} live @param {string} kept @param {string} twin */
 async function merge(live, kept, twin) {
   const { [kept]: one, [twin]: other } = live.newest("class")?.students ?? {};
-  if (!one || !other || !confirm(`${other.name} becomes ${one.name}, with the progress of both. This is for good.`))
+  if (!one || !other || !confirmed(`${other.name} becomes ${one.name}, with the progress of both. This is for good.`))
     return null;
   return give(live, "MergeStudents", { kept, twin }, "They are one student again.");
 }

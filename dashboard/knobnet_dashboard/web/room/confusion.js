@@ -27,7 +27,7 @@ export function mountConfusion(scope, body) {
       counts.forEach((count, said) => {
         const cell = cells[truth][said];
         setText(cell, count ? String(count) : "·");
-        cell.style.background = `color-mix(in srgb, var(--${truth === said ? "positive" : "negative"}) ${60 * Math.sqrt(count / total)}%, var(--neutral))`;
+        cell.style.background = `color-mix(in srgb, var(--${truth === said ? "positive" : "negative"}) ${48 * Math.sqrt(count / total)}%, var(--neutral))`;
       });
     });
     fill(splits, summary("Training", metrics.train), metrics.test && summary("Test", metrics.test));

@@ -2,7 +2,7 @@
 
 import { div, el, keyedList, setText } from "../dom.js";
 import { button, form, menu, nameInput, row } from "../forms.js";
-import { give } from "../notices.js";
+import { confirmed, give } from "../notices.js";
 import { formatDate, formatLoss } from "../room/format.js";
 
 /** @import {RoomContext} from "../room/context.js" */
@@ -28,7 +28,7 @@ function snapshotCard(context, snapshot) {
   const [name, about, date] = [el("b"), el("span"), el("span")];
   const newName = nameInput("New name");
   const rename = form("Save", [newName], () => live.call("RenameSnapshot", { room, snapshot, name: newName.value }));
-  const remove = () => confirm(`Delete ${name.textContent}?`) && give(live, "DeleteSnapshot", { room, snapshot });
+  const remove = () => confirmed(`Delete ${name.textContent}?`) && give(live, "DeleteSnapshot", { room, snapshot });
   const restore = () => give(live, "RestoreSnapshot", { room, seen: context.run, snapshot });
   const element = div(
     "card stack",

@@ -105,7 +105,7 @@ export class Neurons {
       column.forEach(({ face, number }, unit) => {
         const value = values?.[at]?.[unit];
         setText(number, value === undefined ? "" : formatNumber(value));
-        face.style.background = value === undefined ? "" : palette.css(0.5 * clamp(value, -1, 1));
+        face.style.background = value === undefined ? "" : palette.css(0.48 * clamp(value, -1, 1));
       });
     }
   }

@@ -25,6 +25,6 @@ export function mount(scope, card) {
 
 /** @param {number} share */
 function cell(share) {
-  const style = `background: color-mix(in srgb, var(--positive) ${65 * share}%, var(--neutral))`;
+  const style = `background: color-mix(in srgb, var(--positive) ${55 * share}%, var(--neutral))`;
   return el("td", { style }, `${formatNumber(100 * share, 0)}%`);
 }
