@@ -1,6 +1,7 @@
 """Numbers as people read them. web/room/format.js does the same; tests/fixtures/numbers.json holds both to it."""
 
 import math
+import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 
@@ -43,12 +44,13 @@ def format_short(value: float) -> str:
     if _NOISE < size < 1e-5:
         return format_exponent(value)
     decimals = 2 + sum(size < limit for limit in (0.1, 0.01, 0.001, 0.0001))
-    return _trimmed(format_number(value, decimals))
+    text = format_number(value, decimals)
+    return text if abs(value) >= _EXPONENT_FROM else trimmed(text)
 
 
 def format_exact(value: float) -> str:
     """A number that somebody has set, such as the limit of a rule."""
-    return _trimmed(format_fixed(value, 12)) if value == 0 or abs(value) >= _NOISE else format_exponent(value)
+    return trimmed(format_fixed(value, 12)) if value == 0 or abs(value) >= _NOISE else format_exponent(value)
 
 
 def format_value(value: float, step: float | None = None) -> str:
@@ -78,6 +80,11 @@ def decimals_for(step: float) -> int:
     return next(enough, _MOST_DECIMALS)
 
 
+def trimmed(number: str) -> str:
+    """Without zeros at the end of its decimals."""
+    return re.sub(r"(?:\.0+|(\.\d+?)0+)(?=e|$)", r"\1", number)
+
+
 def plain(number: str) -> str:
     """For an LCD or a terminal: in ASCII, and without commas."""
     return number.translate(_PLAIN).replace("–", "?")
@@ -86,7 +93,3 @@ def plain(number: str) -> str:
 def _decimal(value: float) -> Decimal:
     """The shortest that reads back as `value`, so 1.005 is a half although its float is a little less."""
     return Decimal(repr(float(value)))
-
-
-def _trimmed(number: str) -> str:
-    return number.rstrip("0").removesuffix(".") if "." in number and "e" not in number else number

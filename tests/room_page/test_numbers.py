@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from knobnet_service.features.teaching import steps
 from knobnet_shared import formatting
 from knobnet_shared.commands.workshop import AddChallenge
 
@@ -31,6 +32,11 @@ def test_python_follows_the_table():
 def test_numpys_numbers_are_written_like_any_others():
     calls = [[kind, [np.float64(values[0]), *values[1:]]] for kind, values, _ in CASES]
     assert in_python(calls) == in_python(CASES)
+
+
+def test_a_worked_calculation_writes_its_numbers_in_the_same_way():
+    written = [steps.number(value) for value in (-0.0, 100, -1.905, 330_000.5, 33_000_000, -1.25e-5)]
+    assert written == ["0", "100", "−1.905", "330000.5", "3.3e7", "−1.25e−5"]
 
 
 def test_the_browser_follows_the_table_and_agrees_with_python_beyond_it(make_room):

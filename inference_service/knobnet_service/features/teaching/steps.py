@@ -13,6 +13,7 @@ from knobnet_service.network import Array, Dense, Features, Network, Param, Stag
 from knobnet_service.network.activations import LeakyReLU
 from knobnet_service.network.arrays import NOISE, bounded
 from knobnet_service.network.layer import Layer
+from knobnet_shared.formatting import format_exponent, format_fixed, trimmed
 from knobnet_shared.names import label
 from knobnet_shared.working import Line, Weight, Working
 
@@ -64,10 +65,10 @@ def printed_trace(layers: Sequence[Layer], x: Array) -> list[Stage]:
 
 
 def number(value: float) -> str:
+    """Without commas, which in a formula part its arguments."""
     value = float(printed(value))
-    plain = _PLAIN[0] <= abs(value) < _PLAIN[1]
-    text = f"{value:.{_DECIMALS}f}".rstrip("0").rstrip(".") if plain else f"{value:.{_DIGITS}g}"
-    return text.replace("-", "−")
+    plain = value == 0 or _PLAIN[0] <= abs(value) < _PLAIN[1]
+    return trimmed(format_fixed(value, _DECIMALS) if plain else format_exponent(value, _DIGITS)).replace(",", "")
 
 
 def factor(value: float) -> str:
