@@ -95,6 +95,18 @@ def test_merged_twins_are_one_student_who_plays_on_even_in_a_round(rig):
     assert (twin.room, twin.code) == (team, codes[0])
 
 
+def test_twins_who_each_played_a_round_are_one_member_with_the_points_of_both(rig):
+    first = Phone.join(rig, "Amira")
+    rig.give(CreateContest("cup", ("xor", "and"), ("a",), 5, deal=True))
+    run(rig, "start", "end")
+    first.hands.leave()
+    twin = Phone.join(rig, "Amira")
+    run(rig, "start", "end")
+    rig.give(MergeStudents(first.id, twin.id))
+    assert [member["name"] for member in rig.give(ContestResults("cup"))["standings"][0]["members"]] == ["Amira"]
+    assert [learner["points"] for learner in rig.feed("lessons")["learners"]] == [[2000]]
+
+
 def test_a_merge_keeps_the_first_own_room(rig):
     rig.give(commands.SetClass(joining="alone"))
     first = Phone.join(rig, "Amira")
