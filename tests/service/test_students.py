@@ -95,6 +95,18 @@ def test_merged_twins_are_one_student_who_plays_on_even_in_a_round(rig):
     assert (twin.room, twin.code) == (team, codes[0])
 
 
+def test_twins_who_each_played_a_round_are_one_member_with_the_points_of_both(rig):
+    first = Phone.join(rig, "Amira")
+    rig.give(CreateContest("cup", ("xor", "and"), ("a",), 5, deal=True))
+    run(rig, "start", "end")
+    first.hands.leave()
+    twin = Phone.join(rig, "Amira")
+    run(rig, "start", "end")
+    rig.give(MergeStudents(first.id, twin.id))
+    assert [member["name"] for member in rig.give(ContestResults("cup"))["standings"][0]["members"]] == ["Amira"]
+    assert [learner["points"] for learner in rig.feed("lessons")["learners"]] == [[2000]]
+
+
 def test_a_merge_keeps_the_first_own_room(rig):
     rig.give(commands.SetClass(joining="alone"))
     first = Phone.join(rig, "Amira")
@@ -182,6 +194,19 @@ def test_a_removed_students_name_leaves_the_projector(rig, guest):
     rig.give(RemoveBoard(amira.id))
     rig.restart()
     assert "Amira" not in str([rig.core.directory(), rig.feed("overview"), rig.feed("lessons")])
+
+
+@pytest.mark.parametrize("last", ["pause", "stop"])
+def test_and_leaves_the_leaderboard_and_the_podium_but_not_the_file(rig, last):
+    amira, _ = Phone.join(rig, "Amira"), Phone.join(rig, "Ben")
+    rig.give(SendClass("and", "alone"))
+    rig.give(CreateContest("cup", ("xor",), ("Amira", "Ben"), 5))
+    run(rig, "start")
+    amira.hands.solve()
+    run(rig, last)
+    rig.give(RemoveBoard(amira.id))
+    assert "Amira" not in str(rig.feed("contests/cup"))
+    assert rig.give(ContestResults("cup"))["standings"][0]["members"][0]["name"] == "Amira"
 
 
 def test_only_an_empty_room_is_deleted_and_its_results_stay(rig):
