@@ -129,7 +129,7 @@ def host_pages(school):
 
 def contest(school):
     rooms = [school.call(MakeRoom(name))["room"] for name in NAMES]
-    cup = school.call(CreateContest("كأس 2025!", ("xor", "nand"), tuple(rooms), 10))["contest"]
+    cup = school.call(CreateContest("كأس 2025!", ("xor", "nand"), NAMES, 10))["contest"]
     boards = [school.system.board(f"team-{at}", room, **ENCODERS) for at, room in enumerate(rooms[1:])]
     for board, room, name in zip(boards, rooms[1:], NAMES, strict=False):
         school.call(RenameBoard(room, board.id, name))

@@ -96,7 +96,7 @@ function podiumStep(teams, view) {
   const tied = teams.length > 1;
   const names = teams.map(({ room, team }) => {
     const { colour, sign } = teamLook(view, room);
-    return el("b", { style: `color: ${colour}` }, `${sign}\u00a0`, team);
+    return el("b", { style: `color: color-mix(in srgb, ${colour}, white 25%)` }, `${sign}\u00a0`, team);
   });
   const members = first.members.flatMap(({ name }, at) => [at > 0 && ", ", name]);
   const style = `--team: ${tied ? "var(--muted)" : teamLook(view, first.room).colour}; --rank: ${first.rank}`;
