@@ -28,9 +28,8 @@ export function mountRoster(element, live) {
     classroom = view.classroom;
     const all = people(view);
     const isUsed = (/** @type {string} */ group) => all.some((one) => one.group === group);
-    const rooms = Object.keys(view.rooms);
-    const empty = rooms.filter((room) => !isUsed(room) && !view.rooms[room].owner);
-    const groups = [...[WAITING, ...rooms, ALONE, NOT_HERE].filter(isUsed), ...empty];
+    const isTeam = (/** @type {string} */ group) => view.rooms[group]?.owner === null;
+    const groups = [WAITING, ...Object.keys(view.rooms), ALONE, NOT_HERE].filter((one) => isUsed(one) || isTeam(one));
     showGroups(groups.map((group) => [group, all.filter((one) => one.group === group)]));
   });
 }
