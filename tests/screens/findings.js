@@ -4,10 +4,7 @@ async () => {
   const LEAST_PIXELS = 12;
   const RIGHT_TO_LEFT = /[\p{sc=Arab}\p{sc=Hebr}]/u;
   const found = [];
-  const note = (rule, element, detail) => {
-    const ours = !document.querySelector(".stApp") || element.closest(".knobnet, [popover], .form-outcome");
-    found.push({ rule, streamlit: !ours, where: element.outerHTML.slice(0, 140), detail });
-  };
+  const note = (rule, element, detail) => found.push({ rule, where: element.outerHTML.slice(0, 140), detail });
   await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   for (const animation of document.getAnimations()) animation.cancel();
 
@@ -35,6 +32,7 @@ async () => {
   }
 
   for (const { canvas, text, font } of window.canvasLabels.splice(0)) {
+    if (!canvas.isConnected) continue; // axe measures letters on one of its own
     if (parseFloat(font.match(/[\d.]+px/)) < LEAST_PIXELS) note("text-size", canvas, `${text} in ${font}`);
     if (RIGHT_TO_LEFT.test(text) && !text.includes("\u2067")) note("direction", canvas, text);
   }

@@ -2,7 +2,7 @@
 
 import { div, el, fill, keyedList, setText } from "../dom.js";
 import { button, Field, form, menu, nameInput, row, Select } from "../forms.js";
-import { give } from "../notices.js";
+import { confirmed, give } from "../notices.js";
 import { byName, counted } from "../room/format.js";
 import { hostUrl, linkButton, roomOptions, studentBoards } from "./common.js";
 import { newRoomMenu } from "./current-room.js";
@@ -28,9 +28,8 @@ export function mountRoster(element, live) {
     classroom = view.classroom;
     const all = people(view);
     const isUsed = (/** @type {string} */ group) => all.some((one) => one.group === group);
-    const rooms = Object.keys(view.rooms);
-    const empty = rooms.filter((room) => !isUsed(room) && !view.rooms[room].owner);
-    const groups = [...[WAITING, ...rooms, ALONE, NOT_HERE].filter(isUsed), ...empty];
+    const isTeam = (/** @type {string} */ group) => view.rooms[group]?.owner === null;
+    const groups = [WAITING, ...Object.keys(view.rooms), ALONE, NOT_HERE].filter((one) => isUsed(one) || isTeam(one));
     showGroups(groups.map((group) => [group, all.filter((one) => one.group === group)]));
   });
 }
@@ -112,7 +111,7 @@ function moreMenu(live, board) {
   const asking = (label, question, act) =>
     button(label, () => {
       panel.hidePopover();
-      return confirm(question) && act();
+      return confirmed(question) && act();
     });
   opener.addEventListener("click", () => {
     const students = live.newest("class")?.students ?? {};
@@ -159,7 +158,7 @@ function nameOption([id, { name }]) {
 /** @param {Live} live @param {string} kept @param {string} twin */
 async function merge(live, kept, twin) {
   const { [kept]: one, [twin]: other } = live.newest("class")?.students ?? {};
-  if (!one || !other || !confirm(`${other.name} becomes ${one.name}, with the progress of both. This is for good.`))
+  if (!one || !other || !confirmed(`${other.name} becomes ${one.name}, with the progress of both. This is for good.`))
     return null;
   return give(live, "MergeStudents", { kept, twin }, "They are one student again.");
 }
