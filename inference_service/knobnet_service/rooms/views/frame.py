@@ -84,7 +84,7 @@ def _member(board: Board, share: BoardTally) -> Member:
         holding=hold is not None and hold.board == board.id,
         owns=room.shares.describe(board.id),
         moves=share.moves,
-        gain=float(f"{share.gain:.6g}"),
+        gain=share.gain,
         knobs=[] if board.record.on_screen else [_knob_job(board, knob) for knob in range(len(board.knob_map.knobs))],
     )
 
