@@ -165,7 +165,9 @@ class Relay:
             named = entry or (directory.students.get(actor.board or "") if client.tunes else None)
             name, contest = named.name if named else None, actor.contest or (room.contest if room else None)
             problem = directory.problem or (entry.problem if entry else None)
-            status = PageStatus(link, actor.role, board, name, actor.room, contest, problem, _student(actor, directory))
+            phase = directory.contests[contest].phase if contest in directory.contests else None
+            student = _student(actor, directory)
+            status = PageStatus(link, actor.role, board, name, actor.room, contest, phase, problem, student)
         text = encode({"status": status}).decode()
         if text != client.status:
             client.status = text

@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from knobnet_shared.views import BoardEntry, ChallengeEntry, ContestEntry, Joining, Link, Role, RoomEntry, StudentEntry
+from knobnet_shared.views import (
+    BoardEntry,
+    ChallengeEntry,
+    ContestEntry,
+    Joining,
+    Link,
+    Phase,
+    Role,
+    RoomEntry,
+    StudentEntry,
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,7 @@ class PageStatus:
     name: str | None
     room: str | None
     contest: str | None
+    phase: Phase | None  # of that contest
     problem: str | None
     student: StudentStatus | None
 

@@ -18,6 +18,7 @@ const NO_STATUS = {
   name: null,
   room: null,
   contest: null,
+  phase: null,
   problem: null,
   student: null,
 };

@@ -460,6 +460,7 @@ export interface PageStatus {
   name: string | null;
   room: string | null;
   contest: string | null;
+  phase: Phase | null;
   problem: string | null;
   student: StudentStatus | null;
 }

@@ -8,17 +8,15 @@ import { mountRoom } from "../room/room.js";
 import { reloadAfterUpgrade } from "../upgrade.js";
 import { siteUrl, studentBar } from "./student-bar.js";
 
-/** @import {PageStatus, Phase} from "../types.js" */
+/** @import {PageStatus} from "../types.js" */
 
 const page = /** @type {HTMLElement} */ (document.getElementById("page"));
 const live = new Live(page.dataset.door ?? "");
 const tabs = el("nav", { class: "guest-tabs", hidden: true });
 /** @type {PageStatus} */
 let status;
-/** @type {{id: string | null, phase: Phase | null, stop: () => void}} */
-let contest = { id: null, phase: null, stop() {} };
 const shownResults = remembered("results"); // the contest and phase whose results have the screen
-const moment = () => `${contest.id} ${contest.phase}`;
+const moment = () => `${status.contest} ${status.phase}`;
 const body = el("div");
 const { show } = slot(body);
 fill(page, tabs, body, studentBar(live));
@@ -28,24 +26,7 @@ function say(title, ...rest) {
   show(title, (element) => fill(element, el("div", { class: "door", role: "status" }, el("h1", {}, title), rest)));
 }
 
-/**
- * Between rounds, and after the last, a player can switch to the leaderboard. In a round the knobs have the screen.
- * @param {string | null} id
- */
-function followContest(id) {
-  if (id === contest.id) return;
-  contest.stop();
-  contest = { id, phase: null, stop() {} };
-  if (!id) return;
-  contest.stop = live.watch(`contests/${id}`, (view) => {
-    if (!view || view.phase === contest.phase) return;
-    const changed = contest.phase !== null;
-    contest.phase = view.phase;
-    if (changed) shownResults.set(view.phase === "final" ? moment() : "");
-    draw();
-  });
-}
-
+/** Between rounds, and after the last, a player can switch to the leaderboard. In a round the knobs have the screen. */
 function draw() {
   const { link, role, room, student } = status;
   const onLeaderboard = shownResults.get() === moment();
@@ -53,7 +34,7 @@ function draw() {
     shownResults.set(onLeaderboard ? "" : moment());
     draw();
   };
-  tabs.hidden = link === "revoked" || !room || (contest.phase !== "ended" && contest.phase !== "final");
+  tabs.hidden = link === "revoked" || !room || (status.phase !== "ended" && status.phase !== "final");
   fill(tabs, el("button", { onclick: flip }, onLeaderboard ? "Back to the room" : "See the results"));
   if (link === "revoked") {
     const again = role !== "viewer" && el("a", { href: siteUrl("join") }, "Join with the code");
@@ -76,7 +57,8 @@ function draw() {
 showTroubles(live);
 reloadAfterUpgrade(live);
 live.onStatus((newest) => {
+  const wentOn = status?.contest === newest.contest && status.phase !== newest.phase;
   status = newest;
-  followContest(status.room ? status.contest : null);
+  if (wentOn) shownResults.set(status.phase === "final" ? moment() : "");
   draw();
 });
