@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from knobnet_service.network import Param
-from knobnet_shared.commands.classroom import Watch
+from knobnet_shared.commands.classroom import NewClass, OpenClass, Watch
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import FreezeParams, SetHints, ShareRoom, SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainCase, ExplainGradient, MakeWorksheet, ShowWayOut
@@ -250,3 +250,13 @@ def test_a_contest_has_no_way_out(rig, level):
     assert not rig.feed("rooms/red/coach/pi")["way_out"]
     with pytest.raises(KnobnetError, match="way out"):
         rig.give(ShowWayOut("red"))
+
+
+def test_a_class_that_is_opened_again_is_coached_on_its_present_weights(rig):
+    board, first = coached(rig, "warmer", challenge="neuron"), rig.core.rooms.classroom.key
+    board.dial(WEIGHT, 1)
+    rig.turn(rig.request(NewClass())[1], rig.request(OpenClass(first))[1])  # before the coach has looked
+    rig.wait(1)
+    board.dial(WEIGHT, 1.5)
+    board.dial(WEIGHT, -2)
+    assert hint(rig)["headline"] == "Colder"
