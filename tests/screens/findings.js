@@ -14,7 +14,13 @@ async () => {
     element.style.background = getComputedStyle(element).backgroundImage.match(/rgb\(.*?\)/)[0];
   const { violations } = await axe.run({ resultTypes: ["violations"], elementRef: true, preload: false });
   for (const element of flattened) element.style.background = "";
-  for (const { id, nodes } of violations) for (const node of nodes) note(id, node.element, node.failureSummary);
+  for (const { id, nodes } of violations) {
+    for (const { element, failureSummary } of nodes) {
+      // Streamlit gives its upload box a role that does not fit, and no setting changes that.
+      if (id === "presentation-role-conflict" && element.dataset.testid === "stFileUploaderDropzone") continue;
+      note(id, element, failureSummary);
+    }
+  }
 
   for (const element of document.body.querySelectorAll("*")) {
     if (!element.checkVisibility({ visibilityProperty: true }) || element.matches("title, style, script")) continue;
