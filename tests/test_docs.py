@@ -17,5 +17,6 @@ def test_each_constant_in_the_table_of_limits_is_defined():
 
 def test_each_link_between_the_docs_leads_to_a_file():
     for page in (REPO / "README.md", *REPO.glob("docs/*.md")):
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
+        prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
