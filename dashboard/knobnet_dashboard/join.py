@@ -33,7 +33,9 @@ class JoinRoutes:
         ]
 
     async def _home(self, request: Request) -> Response:
-        return redirect(request, "/play") if self._student(request) else await self._start(request)
+        student = self._student(request)
+        class_is_on = student and student.classroom == self._uplink.known().classroom
+        return redirect(request, "/play") if class_is_on else await self._start(request)
 
     async def _start(self, request: Request) -> Response:
         directory = self._uplink.known()

@@ -72,12 +72,16 @@ class PersonalRoutes:
     async def _me(self, request: Request) -> Response:
         if typed := request.path_params.get("code") or request.query_params.get("code"):
             return await self.come_back(request, typed)
-        actor = Visitor.of(request, "player").actor(self._uplink.known())
+        directory = self._uplink.known()
+        actor = Visitor.of(request, "player").actor(directory)
         if actor is None or "other" in request.query_params:
             return self._ask(request)
+        student = directory.students[actor.board or ""]
+        if student.classroom != directory.classroom:  # a shared device may be in the hands of the next class
+            return page(request, "me.html", name=student.name, classroom=directory.classes[student.classroom])
         address = self._site.public_url or f"{request.url.scheme}://{request.url.netloc}{base_of(request)}"
         (card,) = await self._cards(actor.board, address)
-        return page(request, "me.html", card=card)
+        return page(request, "me.html", name=card.name, card=card)
 
     async def _leave(self, request: Request) -> Response:
         return sign_out(request, redirect(request, "/join"), self._uplink.known())

@@ -68,10 +68,14 @@ def test_neither_a_play_link_nor_a_doubled_form_gives_a_second_seat(school, pers
 def test_a_device_is_shared_between_classes_and_signed_out(school, person, invitation):
     tablet, first = person(), invitation()["code"]
     tablet.join(first, "Amira")
+    code = code_of(tablet)
     school.call(NewClass())
     second = invitation(lambda view: view["code"] != first)["code"]
     assert tablet.get(f"/p/{school.tokens['play']}").url.endswith("/play")
     assert (status(tablet)["name"], status(tablet)["room"]) == ("Amira", None)
+    home, own = tablet.get("/"), tablet.get("/me").text
+    assert (home.url, "Go on as" in home.text) == (f"{school.url}/", True)
+    assert (code in own, "Sign out" in own) == (False, True)
     tablet.join(second, "Ben")
     assert status(tablet)["name"] == "Ben"
     tablet.post("/leave")
@@ -95,7 +99,7 @@ def test_a_phone_waits_for_a_team_then_does_homework_while_another_class_is_on(s
     click(phone, "Work on my own")
     expect(phone.get_by_test_id("knob-weight")).to_be_visible()
     phone.get_by_role("link", name="My code").click()
-    expect(phone.get_by_test_id("personal-code")).to_have_text(re.compile(CODE))
+    expect(phone.get_by_text("Your personal code shows here only while")).to_be_visible()
 
 
 def test_the_host_pastes_names_prints_codes_merges_twins_and_erases_the_class(page, person, invitation, class_view):

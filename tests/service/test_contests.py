@@ -182,18 +182,35 @@ def test_the_overall_standings_and_the_all_rows_cover_every_round(rig):
     ]
 
 
+def test_a_team_has_joined_if_a_member_was_there_for_a_while_or_a_script_has_moved(rig):
+    rig.give(CreateContest("cup", ("xor",), ("before", "during", "script"), 1))
+    before, during, script = (rig.board(f"pi-{team}", team) for team in ("before", "during", "script"))
+    before.leave()
+    script.leave()
+    start(rig)
+    rig.wait(1)
+    during.leave()
+    script.event("knob", knob=0, delta=1)
+    script.leave()
+    rig.restart()
+    for board in (before, during, script):
+        board.leave()
+    rig.give(RunContest("cup", "end"))
+    assert {each["team"] for each in results(rig)["standings"] if each["points"]} == {"during", "script"}
+
+
 def test_a_team_that_nobody_joined_stays_listed_last_with_no_points(rig):
     rig.give(CreateContest("cup", ("xor", "xor"), ("empty", "late", "away", "a"), 1))
     a = rig.board("pi-a", "a")
     rig.give(AddBoard("asleep", "away"))
-    for expected in ("1a2away3empty3late", "1a2away3late4empty"):
+    for expected in ("1a2empty2late2away", "1a2late3empty3away"):
         start(rig)
         a.solve()
         assert order(rig) == expected
         rig.give(RunContest("cup", "end"))
         rig.board("pi-late", "late")
     rig.restart()
-    assert [each["points"] for each in results(rig)["standings"]] == [2000, 750 + 625, 625, 0]
+    assert [each["points"] for each in results(rig)["standings"]] == [2000, 750, 0, 0]
     assert results(rig) == results(rig, recompute=True)
 
 

@@ -33,7 +33,7 @@ class Rooms:
     def __init__(self, classroom: ClassSettings, tasks: TaskStore, context: RoomContext) -> None:
         self.by_id: dict[str, Room] = {}
         self.switched: Signal[[Room]] = Signal()  # it has gone on to another run
-        self.renamed: Signal[[Room]] = Signal()
+        self.renamed: Signal[[RoomRecord]] = Signal()
         self.deleted: Signal[[Room]] = Signal()
         self.erasing: Signal[[list[str]]] = Signal()  # the keys of a class's rooms, while their runs are still there
         self._tasks, self._context, self._store = tasks, context, context.store
@@ -158,12 +158,17 @@ class Rooms:
     def rename(self, room: Room, name: str) -> None:
         room.record.name = name
         room.save()
-        self.renamed.emit(room)
+        self.renamed.emit(room.record)
+
+    def rename_closed(self, record: RoomRecord, name: str) -> None:
+        record.name = name
+        self._store.save(record.key, record)
+        self.renamed.emit(record)
 
     def delete(self, room: Room) -> None:
         """Nobody is in it."""
         self.deleted.emit(room)
-        room.record.deleted, room.record.owner = True, None
+        room.record.deleted = True
         room.save()
         self.close(room)
 

@@ -7,7 +7,7 @@ from knobnet_service.features.classroom.links import LinkCommands
 from knobnet_service.features.classroom.members import Members
 from knobnet_service.features.classroom.own_rooms import OwnRooms
 from knobnet_service.features.classroom.placing import Placing
-from knobnet_service.features.classroom.roster import Roster
+from knobnet_service.features.classroom.roster import Learner, Roster
 from knobnet_service.features.classroom.students import Students
 from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
@@ -64,8 +64,6 @@ class Core:
         contests.deleted.listen(classes.drop_contest_links)
         roster = self.roster = Roster(classes, boards, store)
         own_rooms = OwnRooms(classes, rooms, boards)
-        placing = Placing(classes, roster, own_rooms, rooms, boards, setups, contests, context, jobs)
-        members = Members(classes, roster, own_rooms, rooms, boards, setups)
         whole_class = WholeClass(classes, own_rooms, rooms, boards, setups)
         class_change = ClassChange(classes, roster, rooms, boards, setups, contests, data, jobs)
         curves = Curves(rooms, boards, jobs, clock)
@@ -81,6 +79,14 @@ class Core:
         course = Course(
             lessons, attempts, book, marking, learner, whole_class.send, rooms, setups, store.path, tasks, jobs
         )
+
+        def has_marks(classroom: str, of: Learner) -> bool:
+            return book.has_any(of.key) or contests.may_have_points(classroom, of.boards)
+
+        placing = Placing(
+            classes, roster, own_rooms, rooms, boards, setups, contests, context, jobs, course.will_return
+        )
+        members = Members(classes, roster, own_rooms, rooms, boards, setups, has_marks)
         lists = ClassLists(classes.find, roster.learners, learner, contests.points)
         coach.led.listen(marking.count_hint)
         replacer.started_over.listen(course.keep_lesson)
@@ -95,7 +101,7 @@ class Core:
             Students(classes, roster, placing, own_rooms, rooms, boards),
             Homework(classes, roster, placing, own_rooms, rooms, boards, setups, context),
             ContestCommands(contests, rooms, boards, setups, clock),
-            Results(contests, boards, roster.is_removed, tasks, context, jobs),
+            Results(contests, roster.name_in, roster.is_removed, tasks, context, jobs),
             *(coach, curves, PictureFeeds(rooms, jobs, clock), Explanations(rooms, jobs), lessons, course, marking),
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),

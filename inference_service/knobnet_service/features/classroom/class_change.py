@@ -68,6 +68,7 @@ class ClassChange(Feature):
         self.contests.put_away()
         self._send_home()
         self.classes.open(record)
+        self.roster.follow_class()
         rooms.open_class(record)
         main = rooms.by_id.get(MAIN_ROOM) or rooms.add(MAIN_ROOM, "Main", setup)
         self.contests.bring_back()

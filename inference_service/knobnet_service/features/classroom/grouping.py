@@ -13,6 +13,13 @@ class Plan:
     homes: dict[str, str] = field(default_factory=dict)  # each board's room
     roomless: list[str] = field(default_factory=list)  # the boards that get their first own room
 
+    def people(self) -> dict[str, list[str]]:
+        """Each room's boards."""
+        found: dict[str, list[str]] = {}
+        for board, room in self.homes.items():
+            found.setdefault(room, []).append(board)
+        return found
+
 
 def plan(grouping: Grouping, team_size: int, rooms: Rooms, boards: list[Board]) -> Plan:
     match grouping:

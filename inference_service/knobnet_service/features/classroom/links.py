@@ -50,5 +50,5 @@ class LinkCommands(Feature):
             return NewLink(classes.site.host_token)
         classes.present.links.remove(link)
         for board in self._roster.seated_through(link.token):
-            self._members.remove(board)
+            self._members.shut_out(board)
         return NewLink(classes.main_link(link.role) if link.room == MAIN_ROOM else None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.own_rooms import OwnRooms
-from knobnet_service.features.classroom.roster import Roster
+from knobnet_service.features.classroom.roster import HasMarks, Roster
 from knobnet_service.rooms import Boards, Rooms, Setups, players
 from knobnet_service.runtime import Caller, Feature, handles
 from knobnet_shared.commands.classroom import AddBoard, DeleteRoom, MoveBoard, RemoveBoard, RenameBoard
@@ -23,6 +23,7 @@ class Members(Feature):
     rooms: Rooms
     boards: Boards
     setups: Setups
+    has_marks: HasMarks
 
     @handles
     async def add_board(self, command: AddBoard) -> Account:
@@ -80,8 +81,16 @@ class Members(Feature):
         self.own_rooms.delete(room)
 
     def remove(self, board: str) -> None:
-        self.roster.remove(board)
+        self.roster.remove(board, self.has_marks)
         self.own_rooms.give_up(board)
+
+    def shut_out(self, board: str) -> None:
+        """A student who has marks keeps them, and their place on the list. Any other is removed."""
+        student = self.roster.student(board)
+        if self.has_marks(student.classroom, self.roster.learner_in(student.classroom, board)):
+            self.roster.shut_out(student)
+        else:
+            self.remove(board)
 
     def _class_of(self, board: str) -> str:
         if student := self.roster.student_at(board):

@@ -12,8 +12,7 @@ class OwnRooms:
         self._classes, self._rooms, self._boards = classes, rooms, boards
 
     def record(self, board: str, classroom: str) -> RoomRecord | None:
-        found = self._rooms.records.values()
-        return next((each for each in found if (each.owner, each.classroom) == (board, classroom)), None)
+        return next((each for each in self._records(board, classroom) if not each.deleted), None)
 
     def find(self, board: str, classroom: ClassRecord) -> Room | None:
         """It is opened, if its class is not the present one."""
@@ -25,14 +24,15 @@ class OwnRooms:
         return self._rooms.add_own(board, record.name, setup, classroom, wired=not record.on_screen)
 
     def follow_name(self, board: str, classroom: str) -> None:
-        if (record := self.record(board, classroom)) and record.id in self._rooms.by_id:
-            self._rooms.rename(self._rooms.get(record.id), self._boards.name_of(board))
+        self._rename(board, classroom, self._boards.name_of(board))
 
     def give_up(self, board: str) -> None:
         """The board has gone. Its room goes too, or stays as a team. Either way, no contest's team keeps the name."""
-        if room := self.find(board, self._classes.present):
+        room = self.find(board, self._classes.present)
+        self._rename(board, self._classes.present.key, f"Room {self._boards.records[board].number}")
+        if room:
             room.record.owner = None
-            self._rooms.rename(room, f"Room {self._boards.records[board].number}")
+            room.save()
             if not players(room) and not room.locked("run"):
                 self.delete(room)
 
@@ -42,3 +42,14 @@ class OwnRooms:
             self._boards.put(HOST_BOARD, self._rooms.main)
         self._classes.drop_links_to(room.id)
         self._rooms.delete(room)
+
+    def _records(self, board: str, classroom: str) -> list[RoomRecord]:
+        """With those of deleted rooms, which may have been teams in contests."""
+        return [each for each in self._rooms.records.values() if (each.owner, each.classroom) == (board, classroom)]
+
+    def _rename(self, board: str, classroom: str, name: str) -> None:
+        for record in self._records(board, classroom):
+            if (room := self._rooms.by_id.get(record.id)) and room.record is record:
+                self._rooms.rename(room, name)
+            else:
+                self._rooms.rename_closed(record, name)

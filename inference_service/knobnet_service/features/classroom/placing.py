@@ -1,5 +1,6 @@
 """Finds students their room: with the class, wherever that is by now, or on their own."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -24,6 +25,7 @@ class Placing(Feature):
     contests: ClassContests
     context: RoomContext
     jobs: Jobs
+    will_return: Callable[[Room, Room], bool]  # an own room, to its earlier work on the other room's lesson
     _looked_at: int = -1
 
     def tick(self) -> None:
@@ -76,7 +78,7 @@ class Placing(Feature):
         if room is None:
             self.boards.check_space()
             room = self.own_rooms.make(board, self.classes.present, setup)
-        else:
+        elif not self.will_return(room, self.rooms.main):
             self.rooms.switch(room, setup)
         self.boards.put(board, room)
         self.roster.room_made.emit(room, self.rooms.main)

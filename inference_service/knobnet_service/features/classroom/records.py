@@ -50,6 +50,8 @@ class ClassRecord:
     links: list[Link] = field(default_factory=list)  # to play and to view
     seats_taken: int = 0
     wired: dict[str, str] = field(default_factory=dict)  # each wired board that it has had, and the room to go back to
+    names: dict[str, str] = field(default_factory=dict)  # that wired boards and the host's were given in this class
+    unlisted: frozenset[str] = frozenset()  # wired boards that were removed, and have left its progress table
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Who is who: the students of all classes, their seats, and the wired boards' accounts."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from knobnet_service.features.classroom.classes import Classes
@@ -29,6 +30,9 @@ class Learner:
     boards: list[str]  # all that ever were theirs; the present one first
 
 
+HasMarks = Callable[[str, Learner], bool]  # any progress or contest result, in the class with this key
+
+
 class Roster:
     def __init__(self, classes: Classes, boards: Boards, store: Store) -> None:
         self.merged: Signal[[str, str]] = Signal()  # the keys of the learner who is kept, and of the twin
@@ -47,10 +51,29 @@ class Roster:
 
     def learners(self, classroom: str) -> list[Learner]:
         """In the order of joining, with those who are listed but never came."""
-        name_of, wired = self._boards.name_of, self._classes.by_key[classroom].wired
-        found = [Learner(each.key, name_of(each.board), each.boards) for each in self.students(classroom)]
-        found += [Learner(f"{classroom}/{each}", name_of(each), [each]) for each in wired if each in self._accounts]
+        record = self._classes.by_key[classroom]
+        boards = [each.board for each in self.students(classroom)]
+        boards += [each for each in record.wired if each not in record.unlisted]
+        found = [self.learner_in(classroom, board) for board in boards]
         return sorted(found, key=lambda learner: self._boards.records[learner.boards[0]].number)
+
+    def learner_in(self, classroom: str, board: str) -> Learner:
+        student, name = self._student_at.get(board), self.name_in(classroom, board)
+        return Learner(student.key, name, student.boards) if student else Learner(f"{classroom}/{board}", name, [board])
+
+    def name_in(self, classroom: str, board: str) -> str:
+        """The wired boards and the host's serve all classes, and have a name in each."""
+        if board in self._student_at or board not in self._boards.records:
+            return self._boards.name_of(board)
+        return self._classes.by_key[classroom].names.get(board, "Host" if board == HOST_BOARD else board)
+
+    def follow_class(self) -> None:
+        """Another class is on: the boards that serve all classes take their names in it."""
+        present = self._classes.present
+        present.unlisted = present.unlisted.difference(self._accounts)
+        for board in self._boards.records.keys() - self._student_at.keys():
+            self._boards.rename(board, self.name_in(present.key, board))
+        self._classes.save()
 
     def students(self, classroom: str | None = None) -> list[StudentRecord]:
         """Of one class, or of all."""
@@ -103,7 +126,9 @@ class Roster:
         self._boards.check_space()
         self.add_board(board_id, board_id, on_screen=False)
         self._boards.put(board_id, room)
-        self._classes.present.wired[board_id] = room.id
+        present = self._classes.present
+        present.wired[board_id], present.unlisted = room.id, present.unlisted - {board_id}
+        present.names.pop(board_id, None)
         self._accounts[board_id] = AccountRecord(new_password())
         self._store.save(board_id, self._accounts[board_id])
 
@@ -127,6 +152,9 @@ class Roster:
         name = self._unused_name(name, student.classroom if student else self._classes.present.key, board)
         for each in student.boards if student else [board]:
             self._boards.rename(each, name)
+        if student is None:
+            self._classes.present.names[board] = name
+            self._classes.save()
 
     def replace_code(self, student: StudentRecord) -> None:
         """Whoever had the old one may have taken a seat with it, so the seats end too."""
@@ -149,8 +177,13 @@ class Roster:
         self.save(kept)
         self.merged.emit(kept.key, twin.key)
 
-    def remove(self, board: str) -> None:
-        """Ends its seats and codes, or its account."""
+    def shut_out(self, student: StudentRecord) -> None:
+        """They stay listed, with a new code that only the host can hand out."""
+        self._boards.take_out(student.board)
+        self.replace_code(student)
+
+    def remove(self, board: str, has_marks: HasMarks) -> None:
+        """Ends its seats and codes, or its account. A wired board stays listed in other classes where it has marks."""
         self._boards.take_out(board)
         if student := self.student_at(board):
             student.removed, student.codes = True, []
@@ -158,9 +191,13 @@ class Roster:
             self.save(student)
         if self._accounts.pop(board, None):
             self._store.delete(AccountRecord, board)
+            for each in (each for each in self._classes if board in each.wired):
+                if each is self._classes.present or not has_marks(each.key, self.learner_in(each.key, board)):
+                    each.unlisted |= {board}
+                    self._store.save(each.key, each)
 
     def erase_class(self, classroom: str) -> None:
-        """The boards that it shares with other classes lose the names that they were given."""
+        """It is not the present one, so the boards that it shares with other classes bear none of its names."""
         wired = self._classes.by_key[classroom].wired
         students = [each for each in self._students.values() if each.classroom == classroom]
         others = {board for each in self._classes if each.key != classroom for board in each.wired}
@@ -173,11 +210,8 @@ class Roster:
             for board in student.boards:
                 del self._student_at[board]
                 self._boards.erase(board)
-        self._boards.rename(HOST_BOARD, "Host")
         for board in wired:
-            if board in others or board in self._accounts:
-                self._boards.rename(board, board)
-            else:
+            if board not in others and board not in self._accounts:
                 self._boards.erase(board)
 
     def save(self, student: StudentRecord) -> None:
@@ -187,7 +221,7 @@ class Roster:
     def _unused_name(self, name: str, classroom: str, own: str | None = None) -> str:
         """A second Sam becomes Sam 2."""
         boards = {HOST_BOARD, *self._accounts, *(student.board for student in self.students(classroom))} - {own or ""}
-        taken = {self._boards.name_of(board).casefold() for board in boards}
+        taken = {self.name_in(classroom, board).casefold() for board in boards}
         numbered = (f"{name[: limits.NAME_LENGTH - 5]} {number}" for number in itertools.count(2))
         return next(each for each in itertools.chain([name], numbered) if each.casefold() not in taken)
 

@@ -1,5 +1,7 @@
 """What the host does to the whole class at once."""
 
+from typing import Protocol
+
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.grouping import Plan, plan
 from knobnet_service.features.classroom.own_rooms import OwnRooms
@@ -13,6 +15,16 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import MAIN_ROOM, Joining
 
 _JOINING: dict[Grouping, Joining] = {"alone": "alone", "together": "together", "teams": "deal"}
+
+
+class Returning(Protocol):
+    """Rooms that go back to an earlier run, and so get no fresh one."""
+
+    async def catch_up(self, rooms: list[Room]) -> bool:
+        """Reads what these rooms may need. True if that took a wait."""
+
+    def claim(self, room: Room, people: list[str]) -> bool:
+        """Whether the room goes back, given who will be in it."""
 
 
 class WholeClass(Feature):
@@ -55,7 +67,9 @@ class WholeClass(Feature):
     async def send_class(self, command: SendClass) -> None:
         await self.send(await self._setups.read(command.challenge), command.grouping, command.team_size)
 
-    async def send(self, task: Task, grouping: Grouping, team_size: int) -> list[Room]:
+    async def send(
+        self, task: Task, grouping: Grouping, team_size: int, returning: Returning | None = None
+    ) -> list[Room]:
         """Gives the rooms that were sent. Main always is, since late arrivals and the host's own page follow it."""
         rooms, boards, present = self._rooms, self._boards, self._classes.present
         if team_size < 1:
@@ -65,18 +79,21 @@ class WholeClass(Feature):
             if present is not self._classes.present:
                 raise KnobnetError("Nobody was sent: another class has been opened meanwhile.", "stale")
             planned = self._plan(grouping, team_size)
-            if (missing := len(planned.names) + len(planned.roomless) - len(setups)) <= 0:
+            existing = [rooms.get(room_id) for room_id in planned.names if room_id in rooms.by_id]
+            if (missing := len(planned.names) + len(planned.roomless) - len(setups)) > 0:
+                setups += await self._setups.several(task, missing)
+            elif not (returning and await returning.catch_up(existing)):
                 break
-            setups += await self._setups.several(task, missing)
         for room in rooms.of_class():
             if not room.record.owner and room.id not in planned.names:
                 room.record.left_over = True
                 room.save()
+        people = planned.people()
         for room_id, name in planned.names.items():
-            if room_id in rooms.by_id:
-                rooms.switch(rooms.get(room_id), setups.pop())
-            else:
+            if room_id not in rooms.by_id:
                 rooms.add(room_id, name, setups.pop())
+            elif not (returning and returning.claim(rooms.get(room_id), people.get(room_id, []))):
+                rooms.switch(rooms.get(room_id), setups.pop())
         made = {board: self._own_rooms.make(board, present, setups.pop()).id for board in planned.roomless}
         for board, room_id in (planned.homes | made).items():
             boards.put(board, rooms.get(room_id))

@@ -149,6 +149,7 @@ class Contest(Rule):
         if record.phase == "countdown" and record.countdown <= 0:
             self.enter("running")
         elif record.phase == "running":
+            self.scoreboard.note_attendance()
             self._context.store.save(record.key, record)
             if record.freeze_seconds and not record.standings_held and record.seconds_left <= record.freeze_seconds:
                 self._hold_standings()

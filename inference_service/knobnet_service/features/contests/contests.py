@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
 from knobnet_service.rooms import Room, RoomContext, Rooms
+from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.runtime import Jobs, Signal
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import ContestClock
@@ -89,6 +90,16 @@ class Contests:
         final = (each for each in self if each.record.classroom == class_key and each.record.phase == "final")
         return [(each.record.name, each.scoreboard.points_by_board()) for each in final if not each.record.called_off]
 
+    def may_have_points(self, class_key: str, boards: list[str]) -> bool:
+        """Whether any of the boards has had a part in a round. In a round that waits for its class, any may have."""
+        if any(record.classroom == class_key and record.has_begun for record in self._waiting):
+            return True
+        contests = [each for each in self if each.record.classroom == class_key and not each.record.called_off]
+        keys = {each.record.key for each in contests} | {r.key for r in self._waiting if r.classroom == class_key}
+        played = [scores.boards() for key, scores in self._kept[0].items() if key.partition("/")[0] in keys]
+        played += [each.scoreboard.boards_playing() for each in contests]
+        return any(not each.isdisjoint(boards) for each in played)
+
     def tasks_in_use(self) -> set[str]:
         return {each.task for record in (*self._waiting, *(c.record for c in self)) for each in record.rounds}
 
@@ -135,9 +146,10 @@ class Contests:
         if contest := self.of(room):
             contest.release(room)
 
-    def _rename_team(self, room: Room) -> None:
-        if contest := self.of(room):
+    def _rename_team(self, room: RoomRecord) -> None:
+        """A team that has gone on keeps the name that it played under, unless that is a person's."""
+        for contest in self:
             for team in contest.record.teams:
-                if team.key == room.record.key:
-                    team.name = room.record.name
-            contest.announce()
+                if team.key == room.key and (room.owner or not team.released):
+                    team.name = room.name
+                    contest.announce()

@@ -25,6 +25,7 @@ class Round:
     hidden_split: bool
     seed: int
     runs: list[int] = field(default_factory=list)  # in the order of the teams
+    attended: frozenset[str] = frozenset()  # the keys of the teams that have had a member connected while it ran
 
 
 @dataclass
@@ -91,7 +92,7 @@ class TeamScore:
     curve: Curve
     hidden_loss: float | None = None
     members: list[str] = field(default_factory=list)  # the boards that were connected when this was kept
-    joined: bool = True  # it had a member, connected or not, or somebody moved for it
+    joined: bool = True  # a member was connected during the round, or somebody moved for it
 
 
 @dataclass
@@ -102,6 +103,10 @@ class Scores:
 
     teams: list[TeamScore]
     rival: Curve | None
+
+    def boards(self) -> set[str]:
+        """Those that were there, or moved."""
+        return {board for score in self.teams for board in (*score.members, *score.tally.shares)}
 
 
 @dataclass

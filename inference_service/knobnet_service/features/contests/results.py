@@ -15,7 +15,7 @@ from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.records import ContestRecord, Scores
 from knobnet_service.features.contests.scoreboard import attendance, hidden_loss
 from knobnet_service.features.contests.standings import contest_view
-from knobnet_service.rooms import Boards, RoomContext, archive
+from knobnet_service.rooms import RoomContext, archive
 from knobnet_service.runtime import Feature, Jobs, Source, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
@@ -33,14 +33,14 @@ class Results(Feature):
     def __init__(
         self,
         contests: Contests,
-        boards: Boards,
+        name_in: Callable[[str, str], str],
         is_removed: Callable[[str], bool],
         tasks: TaskStore,
         context: RoomContext,
         jobs: Jobs,
     ) -> None:
-        self._is_removed = is_removed
-        self._contests, self._boards, self._tasks, self._context, self._jobs = contests, boards, tasks, context, jobs
+        self._name_in, self._is_removed = name_in, is_removed
+        self._contests, self._tasks, self._context, self._jobs = contests, tasks, context, jobs
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         def state(contest: Contest) -> object:
@@ -58,9 +58,10 @@ class Results(Feature):
         if contest.record.is_sealed:
             raise KnobnetError("Standings can be recomputed once the round is over and revealed.")
         record, kept = copy.deepcopy(contest.record), self._rounds(contest)
+        names = {board: self._name_in(record.classroom, board) for each in kept for board in each.boards()}
         await self._jobs.committed()
         rounds = await self._jobs.run("slow", _recompute, self._context.store.path, self._tasks, record, kept)
-        return contest_view(record, rounds, ranking.placings(record, rounds), self._boards.name_of)
+        return contest_view(record, rounds, ranking.placings(record, rounds), lambda board: names.get(board, ""))
 
     @handles
     async def export(self, command: ExportResults) -> bytes:
@@ -69,13 +70,15 @@ class Results(Feature):
 
     def _projected(self, contest: Contest) -> ContestView:
         """Removed students stay in the files, but leave the screens."""
-        return self._view(contest, lambda board: "" if self._is_removed(board) else self._boards.name_of(board))
+        return self._view(contest, with_removed=False)
 
-    def _view(self, contest: Contest, name_of: Callable[[str], str] | None = None) -> ContestView:
+    def _view(self, contest: Contest, with_removed: bool = True) -> ContestView:
+        def name_of(board: str) -> str:
+            shown = with_removed or not self._is_removed(board)
+            return self._name_in(contest.record.classroom, board) if shown else ""
+
         rounds = self._rounds(contest)
-        return contest_view(
-            contest.record, rounds, contest.scoreboard.placings(rounds), name_of or self._boards.name_of
-        )
+        return contest_view(contest.record, rounds, contest.scoreboard.placings(rounds), name_of)
 
     def _rounds(self, contest: Contest) -> list[Scores]:
         """A round that is not over lists who is connected now, and a finished one who was there."""

@@ -54,6 +54,15 @@ class Scoreboard:
             earned.append(moved | {board: points for score, points in teams for board in score.members})
         return earned
 
+    def boards_playing(self) -> set[str]:
+        """Those that have moved in a round that is not over."""
+        return self._live().boards() if self._record.is_playing else set()
+
+    def note_attendance(self) -> None:
+        played = self._record.current_round
+        unseen = (room for room in self._rooms if room.record.key not in played.attended)
+        played.attended |= {room.record.key for room in unseen if attendance(room)}
+
     def keep(self, held: bool) -> None:
         for room in self._rooms:
             self._context.scores.finish(room.run)
@@ -98,13 +107,14 @@ class Scoreboard:
         return f"{self._record.key}/{number}{'/frozen' if held else ''}"
 
     def _live(self) -> Scores:
-        teams, rival = list(map(_team_score, self._rooms)), self._rooms[0].run.rival
+        attended, rival = self._record.current_round.attended, self._rooms[0].run.rival
+        teams = [_team_score(room, room.record.key in attended) for room in self._rooms]
         return Scores(teams, sketch(rival.until(self._record.elapsed)) if rival else None)
 
 
-def _team_score(room: Room) -> TeamScore:
+def _team_score(room: Room, attended: bool) -> TeamScore:
     run = room.run
-    return TeamScore(run.tally(), sketch(run.curve.points), joined=bool(run.count or players(room)))
+    return TeamScore(run.tally(), sketch(run.curve.points), joined=bool(attended or run.count or attendance(room)))
 
 
 def attendance(room: Room) -> list[str]:

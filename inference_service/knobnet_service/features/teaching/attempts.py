@@ -53,6 +53,10 @@ class Attempts:
     def latest_in(self, room: Room, lesson: str) -> Attempt | None:
         return self.latest([key for key, of in self._all.items() if (of.room, of.lesson) == (room.record.key, lesson)])
 
+    def latest_by_room(self, lesson: str) -> dict[str, Attempt]:
+        found = (attempt for attempt in self._all.values() if attempt.lesson == lesson)
+        return {attempt.room: attempt for attempt in sorted(found, key=lambda attempt: attempt.run)}
+
     def enter(self, room: Room, attempt: Attempt) -> None:
         """The room is on the attempt's run. Moves that the run has already are not the lesson's."""
         self.leave(room)
@@ -75,12 +79,6 @@ class Attempts:
     def leave_if_replaced(self, room: Room) -> None:
         if self.present(room) is None:
             self.leave(room)
-
-    def forget_present(self, room: Room) -> None:
-        """So that it is not the one to return to."""
-        if attempt := self.present(room):
-            self.leave(room)
-            self._delete(attempt)
 
     def erase_rooms(self, rooms: Collection[str]) -> None:
         for attempt in [attempt for attempt in self._all.values() if attempt.room in rooms]:

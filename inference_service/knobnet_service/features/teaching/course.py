@@ -9,10 +9,10 @@ from knobnet_service.features.teaching.goals import check_fit
 from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.marking import Marking
 from knobnet_service.features.teaching.progress import ProgressBook
-from knobnet_service.rooms import Room, Rooms, Run, Setup, Setups, players
+from knobnet_service.features.teaching.returns import Returns, read_runs
+from knobnet_service.rooms import Room, Rooms, Setup, Setups, players, set_up
 from knobnet_service.rooms.opening import StoredRun, read_stored_run
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
-from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
@@ -29,7 +29,7 @@ class Course(Feature):
     book: ProgressBook
     marking: Marking
     learner_of: Callable[[str], str]
-    send_class: Callable[[Task, Grouping, int], Awaitable[list[Room]]]
+    send_class: Callable[[Task, Grouping, int, Returns | None], Awaitable[list[Room]]]
     rooms: Rooms
     setups: Setups
     database: Path
@@ -62,12 +62,14 @@ class Course(Feature):
     @handles
     async def send(self, command: SendLesson) -> None:
         setup, model = await self._prepare(command.lesson)
-        rooms = await self.send_class(setup.task, command.grouping, command.team_size)
-        sent = [(room, room.run, self._left_here(room, model, players(room))) for room in rooms]
-        for room in rooms:
-            self._begin(room, model)
-        for room, run, earlier in () if command.afresh else sent:
-            await self._take_up(room, run, earlier, model)
+        returns = Returns(model, self.attempts, self._step_out, self.database, self.tasks, self.jobs)
+        wanted = None if command.afresh else returns
+        for room in await self.send_class(setup.task, command.grouping, command.team_size, wanted):
+            if room in returns.claimed:
+                room.set_frozen()
+                self._resume(room, *returns.claimed[room], model)
+            else:
+                self._begin(room, model)
 
     def keep_lesson(self, room: Room, earlier_run: int) -> None:
         """The room has started over."""
@@ -77,12 +79,25 @@ class Course(Feature):
     def share_lesson(self, room: Room, source: Room | None) -> None:
         """A student's own room gets the lesson of the room that it was modelled on, with any work done in either."""
         model = self.attempts.present(source) if source else None
-        if source and model and model.task == room.run.task.key:
+        if source is None or model is None:
+            return
+        if earlier := self._own_work(room, source):
+            left = earlier.run != room.run.id  # like a room that is opened, it is read without a wait
+            stored = (
+                read_stored_run(room.context.store.database, self.tasks, earlier.room, earlier.run) if left else None
+            )
+            self._resume(room, earlier, stored, model)
+        elif model.task == room.run.task.key:
             self.marking.follow(source)  # for the moves of this very batch
-            took_part = self._left_elsewhere(room, model) is model
-            earlier = self._left_here(room, model, []) or (model if took_part else None)
-            self._begin(room, model)
-            self.jobs.spawn(self._take_up(room, room.run, earlier, model))
+            if self._left_elsewhere(room, model) is model:
+                run = source.run
+                self._copy(room, model, set_up(run.task, run.network.copy(), recorded_loss=run.score.loss), model)
+            else:
+                self._begin(room, model)
+
+    def will_return(self, room: Room, source: Room) -> bool:
+        """Whether `share_lesson` puts this own room on an earlier run, so that it needs no fresh one."""
+        return self._own_work(room, source) is not None
 
     def why_not(self, room: Room, board: str | None, lesson: str | None) -> str | None:
         """Why a player may not put the room on this lesson. The host's own board is no company."""
@@ -113,12 +128,26 @@ class Course(Feature):
         return setup, Attempt(name, "", 0, setup.task.key, frozen=frozen, gradients=lesson.gradients)
 
     def _left_here(self, room: Room, model: Attempt, people: list[str]) -> Attempt | None:
-        """A shared room returns to its last attempt only if at least half of these people had a part in it."""
         last = self.attempts.latest_in(room, model.lesson)
-        if last is None or room.record.owner:
-            return last
-        took_part = sum(last.key in self.book.work(self.learner_of(each), model.lesson).attempts for each in people)
-        return last if 0 < len(people) <= 2 * took_part else None
+        return last if last and self._is_theirs(room, last, people) else None
+
+    def _is_theirs(self, room: Room, last: Attempt, people: list[str]) -> bool:
+        """A shared room returns to its last attempt only if at least half of these people had a part in it."""
+        took_part = sum(last.key in self.book.work(self.learner_of(each), last.lesson).attempts for each in people)
+        return bool(room.record.owner) or 0 < len(people) <= 2 * took_part
+
+    def _step_out(self, room: Room, last: Attempt, people: list[str]) -> bool:
+        """Whether the room goes back. If so, it is on no lesson while its people change, so that none gets a mark."""
+        self.marking.follow(room)  # for the moves of this very batch
+        if goes_back := self._is_theirs(room, last, people):
+            self.attempts.leave(room)
+            self.marking.follow(room)
+        return goes_back
+
+    def _own_work(self, room: Room, source: Room) -> Attempt | None:
+        model = self.attempts.present(source)
+        last = self.attempts.latest_in(room, model.lesson) if model else None
+        return last if model and last and last.task == model.task else None
 
     def _left_elsewhere(self, room: Room, model: Attempt) -> Attempt | None:
         """Somebody who is alone takes up what they did in another room, such as their team's."""
@@ -131,24 +160,25 @@ class Course(Feature):
         if earlier is None or earlier.task != model.task:
             return None
         await self.jobs.committed()
-        return earlier, await self.jobs.run("thread", _read_run, self.database, self.tasks, earlier)
-
-    async def _take_up(self, room: Room, fresh: Run, earlier: Attempt | None, model: Attempt) -> None:
-        """In place of a fresh run, unless anything has happened to the room meanwhile."""
-        found = await self._read_back(earlier, model)
-        untouched = self.rooms.by_id.get(room.id) is room and room.run is fresh and not fresh.count
-        if found and untouched and not room.locked("run"):
-            self.attempts.forget_present(room)
-            self._return_to(room, *found, model)
+        (stored,) = await self.jobs.run("thread", read_runs, self.database, self.tasks, [earlier])
+        return earlier, stored
 
     def _return_to(self, room: Room, earlier: Attempt, stored: StoredRun, model: Attempt) -> None:
         """`model` has the lesson's settings as they are now."""
-        if earlier.room != room.record.key:
-            self.rooms.switch(room, replace(stored.setup, start=stored.setup.network.copy()))
-            self._begin(room, model, earlier.answered)
-            return
+        if earlier.room == room.record.key:
+            self._resume(room, earlier, stored, model)
+        else:
+            self._copy(room, earlier, stored.setup, model)
+
+    def _copy(self, room: Room, earlier: Attempt, setup: Setup, model: Attempt) -> None:
+        """A new run starts where another room's attempt has got to."""
+        self.rooms.switch(room, replace(setup, start=setup.network.copy()))
+        self._begin(room, model, earlier.answered)
+
+    def _resume(self, room: Room, earlier: Attempt, stored: StoredRun | None, model: Attempt) -> None:
+        """A room that is on the attempt's run needs no stored one."""
         earlier.frozen, earlier.gradients, earlier.quit = model.frozen, model.gradients, False
-        if earlier.run != room.run.id:
+        if stored and earlier.run != room.run.id:
             self.rooms.resume(room, stored)
         elif not earlier.on:
             self._enter(room, earlier)
@@ -170,8 +200,3 @@ class Course(Feature):
     def _enter(self, room: Room, attempt: Attempt) -> None:
         self.attempts.enter(room, attempt)
         self.marking.follow(room)
-
-
-def _read_run(path: Path, tasks: TaskStore, attempt: Attempt) -> StoredRun:
-    with open_for_reading(path) as database:
-        return read_stored_run(database, tasks, attempt.room, attempt.run)

@@ -66,6 +66,9 @@ class ProgressBook:
         """To read."""
         return self._records.get(learner) or Progress()
 
+    def has_any(self, learner: str) -> bool:
+        return learner in self._records
+
     def work(self, learner: str, lesson: str) -> Work:
         """To read."""
         return self.of(learner).work.get(lesson) or Work()

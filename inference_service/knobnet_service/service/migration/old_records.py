@@ -40,6 +40,7 @@ def _split_class(records: Records, old: dict[str, Any]) -> None:
     site = {"instance": old.pop("instance"), "boards_made": old.pop("boards_made")}
     records["site"][""] = site | {"present": PRESENT, "host_token": host["token"]}
     records["class"][PRESENT] = old | {"key": PRESENT, "name": "Class 1", "number": 1, "wired": {}}
+    records["class"][PRESENT] |= {"names": {}, "unlisted": []}
 
 
 def _split_boards(records: Records, seats_taken: int) -> None:
@@ -59,6 +60,9 @@ def _split_boards(records: Records, seats_taken: int) -> None:
             records["student"][learner] = student
         elif not board["on_screen"]:
             records["class"][PRESENT]["wired"][board["id"]] = board["room"] or "main"
+            records["class"][PRESENT]["unlisted"] += [] if password else [board["id"]]
+        if not is_student:
+            records["class"][PRESENT]["names"][board["id"]] = board["name"]
         if is_student and seat:
             records["seat"][seat] = {"student": learner, "link": link}
         if password:
@@ -78,7 +82,7 @@ def _convert_rooms(records: Records) -> None:
             wired = dict.fromkeys(records["class"][PRESENT]["wired"], "main")
             code = str(100_000 + int.from_bytes(_derived(records["site"][""]["host_token"])) % 900_000)
             earlier = {"key": EARLIER, "name": "Earlier classes", "number": 2, "code": code, "wired": wired}
-            records["class"][EARLIER] = earlier
+            records["class"][EARLIER] = earlier | {key: records["class"][PRESENT][key] for key in ("names", "unlisted")}
             room["id"] = f"room-{room['key']}" if room["id"] in taken else room["id"]
             taken.add(room["id"])
 
