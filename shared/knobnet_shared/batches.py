@@ -6,7 +6,7 @@ The fields are ids and compact JSON, so they hold neither.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
 
-from knobnet_shared.bulk import LARGE_BYTES
+from knobnet_shared.limits import LARGE_BYTES
 
 
 class SeatMessage(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from knobnet_shared import limits
 from knobnet_shared.connection import Connection, Received
+from knobnet_shared.limits import LARGE_BYTES
 from knobnet_shared.settings import BrokerSettings, Part
 
-LARGE_BYTES = 128 * 1024  # a message above this goes in chunks of this size
 _HEADER = struct.Struct(">8sII")  # transfer, chunk number, chunk count
 _MOST_CHUNKS = limits.FILE_BYTES // LARGE_BYTES + 8
 _MOST_TRANSFERS = 4

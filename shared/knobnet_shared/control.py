@@ -8,10 +8,11 @@ from concurrent.futures import Future
 from typing import Any, Literal, NamedTuple
 
 from knobnet_shared import limits
-from knobnet_shared.bulk import LARGE_BYTES, Bulk
+from knobnet_shared.bulk import Bulk
 from knobnet_shared.commands.base import Actor, Command, Request, attach, detach
 from knobnet_shared.connection import Connection, Received, State
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.limits import LARGE_BYTES
 from knobnet_shared.messages import encode
 from knobnet_shared.settings import BrokerSettings
 

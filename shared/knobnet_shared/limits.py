@@ -2,6 +2,7 @@
 
 MESSAGE_BYTES = 256 * 1024  # one message from a board
 PACKET_BYTES = 4 * 1024 * 1024  # the broker drops a larger one unread
+LARGE_BYTES = 128 * 1024  # between Knobnet's parts, a message above this goes in chunks of this size
 FILE_BYTES = 64 * 1024 * 1024  # an upload, a download or a model file
 VALUE = 1e6  # the size of a weight or bias
 KNOBS = 64  # on one board

@@ -178,4 +178,5 @@ def test_after_a_contest_a_newcomer_gets_a_room_that_moves(rig):
     rig.board("pi", "red")
     for action in ("start", "stop"):
         rig.give(RunContest("cup", action))
+        rig.wait(6)
     assert room_of(rig, seat(rig)) == "main"

@@ -13,10 +13,10 @@ from knobnet_service.rooms.views.frame import MOST_MEMBERS
 from knobnet_service.service import feeds
 from knobnet_service.service.patches import patch_between
 from knobnet_shared.batches import SeatMessage, Update, batched
-from knobnet_shared.bulk import LARGE_BYTES
 from knobnet_shared.commands.classroom import SendClass, TakeSeat, Watch
 from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
 from knobnet_shared.feeds import FOR_HOST
+from knobnet_shared.limits import LARGE_BYTES
 from knobnet_shared.messages import Param
 from tests.service.rig import TOPICS
 from tests.support.patches import patched

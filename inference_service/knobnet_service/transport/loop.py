@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from knobnet_service.service.service import Incoming, Outgoing, Service
 from knobnet_service.transport.outbox import WINDOW, Outbox
-from knobnet_shared.bulk import LARGE_BYTES, Bulk
+from knobnet_shared.bulk import Bulk
 from knobnet_shared.connection import KEEPALIVE_SECONDS, Connection, Received, State
+from knobnet_shared.limits import LARGE_BYTES
 from knobnet_shared.settings import BrokerSettings
 
 log = logging.getLogger(__name__)
