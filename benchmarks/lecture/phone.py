@@ -17,12 +17,12 @@ LET_GO = b'{"send":"knob","payload":{"knob":0,"delta":0,"held":false}}'
 
 
 def feeds_for(status: dict[str, Any], views: dict[str, Any], place: int | None) -> set[str]:
-    """What a page watches with the picture, the loss curve and the loss chart all in view at once."""
+    """What a page watches with the network, the picture and the loss curve all in view at once."""
     names, layout, frame = ["layout", "frame"], views.get("layout"), views.get("frame")
     lesson = views.get("lesson") and views["lesson"]["lesson"]
     curved = place is not None and (not lesson or "curve" in lesson["controls"])
     if layout and frame:
-        names += ["training", "lesson", "history"]
+        names += ["training", "lesson"]
         names += ["pictures/output"] * (math.prod(layout["architecture"]["input_shape"]) <= 2)
         names += [f"coach/{status['board']}"] * (frame["hints"] != "off")
         names += [f"curve/{place}"] * (frame["hints"] in ("direction", "full") and curved)
@@ -40,8 +40,9 @@ class Phone:
         self.ready = asyncio.Event()  # it shows its room, and its LCD
         self.first: dict[str, float] = {}  # when it first had a "hint", and a "curve"
         self.to_lcd: list[tuple[float, float]] = []  # when a move was made, and how long it took
+        self.to_frame: list[tuple[float, float]] = []
         self.to_picture: list[tuple[float, float]] = []
-        self.dragged_seconds, self.updates = 0.0, 0  # of the network's picture, while it dragged
+        self.dragged_seconds, self.updates = 0.0, 0  # of the network, while it dragged
         self.unanswered: deque[tuple[float, float, int]] = deque()  # when, the value that it leads to, and which way
         self._not_in_frame: deque[tuple[float, float, int]] = deque()
         self._not_pictured: deque[tuple[float, int]] = deque()  # when, and the version of the frame that had it
@@ -64,6 +65,9 @@ class Phone:
             self.socket.send(LET_GO)
             self._dragging, self.dragged_seconds = False, self.dragged_seconds + DRAG_SECONDS
             start += DRAG_SECONDS + REST_SECONDS
+
+    def never_in_frame(self) -> list[float]:
+        return [move[0] for move in self._not_in_frame]
 
     def never_pictured(self) -> list[float]:
         return [move[0] for move in (*self._not_in_frame, *self._not_pictured)]
@@ -100,10 +104,11 @@ class Phone:
             self.first.setdefault("curve" if name == "curve" else "hint", now)
         if name == "frame" and self._not_in_frame:
             reached = _reached(self._not_in_frame, view["weights"][self._place])
+            self.to_frame += [(at, now - at) for at in reached]
             self._not_pictured += ((at, view["version"]) for at in reached)
         if name in ("frame", "pictures"):
             last = "pictures" if "pictures" in self.views else "frame"
-            self.updates += self._dragging and name == last
+            self.updates += self._dragging and name == "frame"
             while self._not_pictured and self._not_pictured[0][1] <= self.views[last]["version"]:
                 at = self._not_pictured.popleft()[0]
                 self.to_picture.append((at, now - at))

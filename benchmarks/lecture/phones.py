@@ -52,7 +52,10 @@ def _judge(scene: Scene, seen: Figures) -> Iterator[Row]:
 
     median = "median {:.0f} ms".format
     yield row("move to LCD", seen.to_lcd.percentile(0.99), scene.lcd, median(seen.to_lcd.percentile(0.5)))
-    yield row("to picture", seen.to_picture.percentile(0.99), scene.picture, median(seen.to_picture.percentile(0.5)))
+    yield row("to the network", seen.to_frame.percentile(0.99), scene.picture, median(seen.to_frame.percentile(0.5)))
+    yield row(
+        "to all pictures", seen.to_picture.percentile(0.99), scene.picture, median(seen.to_picture.percentile(0.5))
+    )
     yield row("every phone has a hint", seen.hints.percentile(1), scene.hint)
     if scene.send:  # lesson 6 shows none
         yield row("a loss curve, median", seen.curves.percentile(0.5), scene.curve)

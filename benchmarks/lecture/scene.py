@@ -29,7 +29,8 @@ class Figures:
     joins: Outcome  # until the room and the LCD are there
     join_bytes: int  # the most on one socket, by the time that all have joined
     to_lcd: Outcome
-    to_picture: Outcome
+    to_frame: Outcome  # the network with its wires and values
+    to_picture: Outcome  # the decision surface too, where there is one
     lost: int  # moves that never reached the LCD
     hints: Outcome  # from the host's command
     curves: Outcome
@@ -100,6 +101,7 @@ async def _play(system: System, code: str, count: int, send: Command[Any] | None
         joins,
         join_bytes,
         gathered([wait for phone in phones for wait in phone.to_lcd], lost),
+        gathered([w for phone in phones for w in phone.to_frame], [at for p in phones for at in p.never_in_frame()]),
         gathered([w for phone in phones for w in phone.to_picture], [at for p in phones for at in p.never_pictured()]),
         len(lost),
         first("hint"),

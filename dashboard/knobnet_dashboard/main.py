@@ -18,6 +18,7 @@ def serve(data: DataFolder, host: str, port: int, public_url: str | None = None)
     sys.setswitchinterval(0.001)  # a Streamlit page being built must not hold up a knob for the default 5 ms
     app = build(Site(data.read_broker(), host, port, public_url))
     gc.freeze()  # or each full collection walks all of Streamlit's modules, while the phones wait
+    gc.set_threshold(2000, 10, 100)  # in a hall it still takes long, so it comes only after much has piled up
     uvicorn.run(
         app,
         host=host,

@@ -14,7 +14,6 @@ from knobnet_dashboard.readers import Readers, whole_view
 from knobnet_dashboard.seat import Seat
 from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import Visitor
-from knobnet_shared import limits
 from knobnet_shared.access import may_read
 from knobnet_shared.batches import SeatMessage, Update
 from knobnet_shared.commands import Actor
@@ -27,8 +26,8 @@ from knobnet_shared.views import HOST_BOARD, Directory
 
 MOST_FEEDS = 64  # on a guest's socket
 _REFRESH_SECONDS = 1
-_GATHERING_PER_SOCKET = 0.0003  # seconds; in a crowd, views wait to go along with the next LCD
-_MOST_GATHERING = 0.055
+_GATHERING_PER_SOCKET = 0.0006  # seconds; in a crowd, views wait to go along with the next LCD
+_MOST_GATHERING = 0.07
 
 
 @dataclass(eq=False)
@@ -218,7 +217,7 @@ class Relay:
 
     def _seat_of(self, board: str) -> Seat:
         if board not in self._seats:
-            self._seats[board] = Seat(partial(self._uplink.publish, board), limits.KNOB_EVENTS_PER_SECOND)
+            self._seats[board] = Seat(partial(self._uplink.publish, board), self._uplink.is_crowded)
         return self._seats[board]
 
 

@@ -13,6 +13,8 @@ from knobnet_shared import limits
 from knobnet_shared.messages import KnobEvent, KnobKind, Status, encode
 
 MOST_WAITING_EVENTS = 256
+GAP_SECONDS = 1 / limits.KNOB_EVENTS_PER_SECOND
+MOST_WAIT_SECONDS = 0.053  # in a crowd, a turn that closely follows another waits this long for more to merge with
 EVENTS = ("knob", "button", "cursor")
 QUESTIONS = ("tune", "predict")
 _KNOBS: tuple[KnobKind, ...] = ("encoder",) * 3  # the weight, the bias, and whatever is under the cursor
@@ -25,10 +27,10 @@ class Seat:
     The boot outlives the sockets, so a reload finds the cursor where it was.
     """
 
-    def __init__(self, publish: Callable[[str, bytes], None], turns_per_second: float) -> None:
+    def __init__(self, publish: Callable[[str, bytes], None], crowded: Callable[[], bool]) -> None:
         self.lcd: bytes | None = None
         self._publish = publish
-        self._gap = 1 / turns_per_second
+        self._crowded = crowded
         self._boot = secrets.token_hex(4)
         self._seq = 0
         self._waiting: deque[tuple[str, dict[str, Any]]] = deque()
@@ -87,9 +89,10 @@ class Seat:
             if leaf == "knob":
                 now = time.monotonic()
                 if (early := self._due.get(payload["knob"], 0) - now) > 0:
-                    self._timer = asyncio.get_running_loop().call_later(early, self._flush)
+                    self._due[payload["knob"]] = now
+                    self._timer = asyncio.get_running_loop().call_later(min(early, MOST_WAIT_SECONDS), self._flush)
                     return
-                self._due[payload["knob"]] = now + self._gap
+                self._due[payload["knob"]] = now + (2 * MOST_WAIT_SECONDS if self._crowded() else GAP_SECONDS)
             self._waiting.popleft()
             if leaf in EVENTS:
                 self._seq += 1

@@ -29,7 +29,8 @@ COMMAND_SECONDS = 120
 _WATCH_SECONDS = 2
 _WATCH_GAP_SECONDS = 0.02
 _LISTEN_SECONDS, _MOST_SILENCES = 0.2, 7  # the service's pulse is missed after this many such waits
-_BATCH_SECONDS_PER_SEAT, _MOST_BATCH_SECONDS = 0.0001, 0.012  # the more seats are turning, the longer events collect
+_BATCH_SECONDS_PER_SEAT, _MOST_BATCH_SECONDS = 0.0003, 0.012  # the more seats are turning, the longer events collect
+_CROWD = 90  # seats that are turning
 
 
 class Listener(Protocol):
@@ -56,7 +57,8 @@ class Uplink:
         self._silences = 0
         self._events: list[bytes] = []
         self._turning: set[str] = set()
-        self._next_events = self._batch_seconds = 0.0
+        self._were_turning = 0
+        self._next_events = 0.0
         self._next_directory = asyncio.Event()
 
     @contextlib.asynccontextmanager
@@ -107,6 +109,9 @@ class Uplink:
     async def changed(self) -> None:
         await self._next_directory.wait()
 
+    def is_crowded(self) -> bool:
+        return self._were_turning > _CROWD
+
     def publish(self, board: str, leaf: str, payload: bytes) -> None:
         """A seat's event. A lone one goes at once."""
         if not self._events:
@@ -116,7 +121,9 @@ class Uplink:
 
     def _send_events(self) -> None:
         events, self._events = self._events, []
-        self._next_events = self.loop.time() + self._batch_seconds
+        self._next_events = self.loop.time() + min(
+            _MOST_BATCH_SECONDS, (self._were_turning - 1) * _BATCH_SECONDS_PER_SEAT
+        )
         for batch in batched(events):
             self.control.connection.publish(self.control.topics.seats, batch, qos=1)
 
@@ -124,7 +131,7 @@ class Uplink:
         """Silences are counted, not timed, so that a dashboard that was held up itself does not blame the service."""
         while True:
             await asyncio.sleep(_LISTEN_SECONDS)
-            self._batch_seconds = min(_MOST_BATCH_SECONDS, (len(self._turning) - 1) * _BATCH_SECONDS_PER_SEAT)
+            self._were_turning = len(self._turning)
             self._turning.clear()
             self._silences += 1
             if self._silences == _MOST_SILENCES:

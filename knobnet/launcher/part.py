@@ -19,6 +19,8 @@ STOP_SECONDS = 4
 
 
 def _serve(name: str, data: DataFolder, arguments: list[str]) -> None:
+    if sys.platform != "win32":
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # some terminals stop a background group that prints
     if name == "service":
         from knobnet_service.transport.main import serve as serve_inference
 

@@ -23,13 +23,16 @@ class Child:
         self.started = 0.0
 
     def start(self) -> None:
-        """In a session of its own, so that Ctrl-C reaches only the launcher, which stops the parts in order."""
+        """In a process group of its own, so that Ctrl-C reaches only the launcher, which stops the parts in order.
+
+        Not in a session of its own: Linux shares the cores among sessions, whatever the priority of a worker in one.
+        """
         self.started = time.monotonic()
         self.process = subprocess.Popen(
             [sys.executable, "-P", *_command_words(self.name, self.data), *self._arguments],
             stdin=subprocess.DEVNULL,
             env=os.environ | {part.LAUNCHER_PID: str(os.getpid())},
-            start_new_session=True,
+            process_group=0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 

@@ -35,12 +35,12 @@ def test_merging_loses_no_turn_and_keeps_the_order(events):
     published = []
 
     async def play():
-        seat = Seat(lambda leaf, payload: published.append((leaf, json.loads(payload))), turns_per_second=2000)
+        seat = Seat(lambda leaf, payload: published.append((leaf, json.loads(payload))), crowded=lambda: False)
         for leaf, event in events:
             seat.send(leaf, dict(event))
         seat.leave()
         while not (published and published[-1][0] == "status"):
-            await asyncio.sleep(0)
+            await asyncio.sleep(0.001)
 
     asyncio.run(play())
     assert effect(published[:-1]) == effect(events)
@@ -51,7 +51,7 @@ def test_a_burst_of_turns_leaves_as_one_event_and_then_waits():
     published = []
 
     async def play():
-        seat = Seat(lambda *message: published.append(message), turns_per_second=0.001)
+        seat = Seat(lambda *message: published.append(message), crowded=lambda: True)
         for _ in range(900):
             seat.send("knob", {"knob": 0, "delta": 1})
 

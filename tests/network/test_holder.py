@@ -117,7 +117,8 @@ def test_a_held_parameter_is_explained_and_has_a_loss_curve(network, cases):
     param, example = Param(2, "weight", (1, 0)), Example(cases.inputs[0], cases.targets[0], [], "mse")
     assert "Skip" in [step.title for step in forward_steps(network, example)]
     first = Dataset(cases.inputs[:1], cases.targets[:1])
-    assert explain(network, example, param).gradient == gradients(network, first, "mse").get(param) != 0
+    exact = gradients(network, first, "mse").get(param)
+    assert explain(network, example, param).gradient == pytest.approx(exact, 1e-4) != 0  # from the printed numbers
     (loss,) = LossSurface(network, cases, "mse", {}, np.ones(network.size, bool), None).sweep(param, np.array([2.5]))
     network.set(param, 2.5)
     assert loss == pytest.approx(measure(network, cases, "mse").loss)

@@ -42,13 +42,14 @@ def test_a_real_phone_watches_and_sends_what_the_benchmarks_do(make_room, challe
     wanted = feeds_for(seen["status"], views, place=0)
 
     def watched_all():
-        for card in page.locator(".card:visible").all():
+        for card in page.locator(".room-network, .room-picture:visible, .guide-curve:visible").all():
             card.scroll_into_view_if_needed()
             page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         return wanted <= {message.get("watch") for message in sent}
 
     wait_for(watched_all, what=lambda: f"{wanted} among {sent}")
-    assert {message["watch"] for message in sent if "watch" in message} == wanted
+    chart = f"rooms/{room.id}/history"  # scrolling may have passed it
+    assert {message["watch"] for message in sent if "watch" in message} - {chart} == wanted
     turns = [message for message in sent if message.get("payload", {}).get("delta")]
     assert {json.dumps(turn | {"payload": turn["payload"] | {"delta": 1}}) for turn in turns} == {
         json.dumps(json.loads(TURN % 1))

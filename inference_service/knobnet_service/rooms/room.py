@@ -151,7 +151,7 @@ class Room:
 
     def tick(self) -> None:
         now, record = self._clock.now, self.record
-        if self.run.release(lambda hold: hold.until <= now):
+        if self.run.holds and self.run.release(lambda hold: hold.until <= now):
             self.changed()
         self.run.tidy()
         if record.sharing == "free" or not record.rotate_seconds or self.closed("knob"):

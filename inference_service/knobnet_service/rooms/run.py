@@ -166,6 +166,8 @@ class Run:
 
     def tidy(self) -> None:
         """Count the moves that are over, and write a checkpoint when enough have piled up."""
+        if not self._uncounted:
+            return
         busy = {*(hold.move.number for hold in self.holds.values()), *self._unscored.moves, *self._being_scored.moves}
         for number in [number for number in self._uncounted if number not in busy]:
             if self._uncounted[number] is not self._training:

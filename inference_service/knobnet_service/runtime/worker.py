@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 
-BELOW_NORMAL: int = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 8)
+BELOW_NORMAL: int = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 12)
 LOWEST: int = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
 
 

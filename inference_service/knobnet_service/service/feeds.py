@@ -22,13 +22,14 @@ log = logging.getLogger(__name__)
 
 MOST_WATCHED = 12_000
 RETRY_SECONDS = 1.0  # after a view could not be built or sent
-_PASS_SECONDS = 0.005  # one pass over the rooms' feeds stops after this, and the next goes on from there
-_THIN_SECONDS = 0.001  # of each pass, however late, for the feeds that thin out first
+_PASS_SECONDS = 0.007  # one pass over the rooms' feeds stops after this, and the next goes on from there
+_THIN_SECONDS = 0.005  # of each pass for the feeds that thin out first; a quarter of it while frames are behind
 _LEAST_GAP_SECONDS = 0.004
-_REST_FACTOR = 2  # so feeds take a third of the service's time at most
+_REST_FACTOR = 1  # so feeds take half of the service's time at most
 _SWEEP_SECONDS = 0.25  # a room that has not changed is looked at this often, since some views follow the clock
-_SECONDS_PER_BUSY_ROOM = 0.001
-_MOST_CROWD_SECONDS = 0.11
+_SWEEP_SECONDS_PER_ROOM = 0.007  # in a hall, more seldom once it has come to rest
+_SECONDS_PER_BUSY_ROOM = 0.005
+_MOST_CROWD_SECONDS = 0.135
 
 Queue = dict[Publication, None]
 
@@ -38,6 +39,7 @@ class _RoomFeeds:
     publications: list[Publication] = field(default_factory=list)
     revision: object = None
     changed_at: float = -math.inf
+    next_look: float = -math.inf
     sweep_at: float = -math.inf
 
 
@@ -87,40 +89,46 @@ class Feeds(Feature):
         self.wait = self._next_pass - self._clock.now
         if self.wait <= 0:
             began = self._clock.stopwatch()
-            self._look_at_rooms()
             self.wait = min(map(self._refresh, self._of_all), default=math.inf)
+            self._look_at_rooms()
             deadline = self._clock.stopwatch() + _PASS_SECONDS
-            self._work_through(self._first, deadline)
-            self._work_through(self._thinning, max(deadline, self._clock.stopwatch() + _THIN_SECONDS))
+            thin_seconds = _THIN_SECONDS if self._work_through(self._first, deadline) else _THIN_SECONDS / 4
+            self._work_through(self._thinning, max(deadline, self._clock.stopwatch() + thin_seconds))
             if self._built or knobs > 1:
                 rest = min((self._clock.stopwatch() - began) * (1 + _REST_FACTOR), _MOST_CROWD_SECONDS / 2)
-                self.wait = max(_LEAST_GAP_SECONDS, self._crowd_seconds / 5, rest)
+                self.wait = max(_LEAST_GAP_SECONDS, self._crowd_seconds / 8, rest)
                 self._next_pass = self._clock.now + self.wait
         built, self._built = self._built, []
         return built
 
     def _look_at_rooms(self) -> None:
         now, busy = self._clock.now, 0
+        idle_seconds = max(_SWEEP_SECONDS, len(self._of_rooms) * _SWEEP_SECONDS_PER_ROOM)
         for room, feeds in self._of_rooms.items():
-            if (revision := self._revision_of(room)) != feeds.revision:
-                feeds.revision, feeds.changed_at, feeds.sweep_at = revision, now, now
-            if now >= feeds.sweep_at:
-                feeds.sweep_at = now + _SWEEP_SECONDS
+            if now < feeds.next_look:
+                self.wait = min(self.wait, feeds.next_look - now)
+            elif (changed := (revision := self._revision_of(room)) != feeds.revision) or now >= feeds.sweep_at:
+                if changed:
+                    feeds.revision, feeds.changed_at, feeds.next_look = revision, now, now + self._crowd_seconds
+                feeds.sweep_at = now + (_SWEEP_SECONDS if now - feeds.changed_at < _SWEEP_SECONDS * 2 else idle_seconds)
                 for publication in feeds.publications:
-                    self._queue(publication)
+                    (self._thinning if publication.source.thins_first else self._first)[publication] = None
             busy += now - feeds.changed_at < _SWEEP_SECONDS
         self._crowd_seconds = min((busy - 1) * _SECONDS_PER_BUSY_ROOM, _MOST_CROWD_SECONDS)
 
-    def _work_through(self, queue: Queue, deadline: float) -> None:
-        """Those that have waited longest go first."""
+    def _work_through(self, queue: Queue, deadline: float) -> bool:
+        """Those that have waited longest go first. False if the time ran out."""
+        now = self._clock.now
         for publication in list(queue):
+            if now < publication.due:
+                self.wait = min(self.wait, publication.due - now)
+                continue
             if self._clock.stopwatch() > deadline:
                 self.wait = 0
-                return
-            if (wait := self._refresh(publication)) == math.inf:
-                del queue[publication]
-            elif wait < self.wait:
-                self.wait = wait
+                return False
+            del queue[publication]
+            self._refresh(publication)
+        return True
 
     def _refresh(self, publication: Publication) -> float:
         """Build a view if it is due and out of date; else say how long until that is worth asking again."""
@@ -131,7 +139,7 @@ class Feeds(Feature):
         if subject is None or publication.building or (state := source.state(subject)) == publication.state:
             return math.inf
         interval = source.interval(subject) if callable(source.interval) else source.interval
-        publication.state, publication.due = state, now + max(interval, self._crowd_seconds)
+        publication.state, publication.due = state, now + max(interval, self._crowd_seconds * source.turns_skipped)
         try:
             view = source.build(subject)
             if inspect.isawaitable(view):

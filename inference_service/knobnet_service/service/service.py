@@ -25,7 +25,7 @@ TICK_SECONDS = 0.05
 _TICK_SECONDS_PER_ROOM = 0.0005  # a tick visits each room, so a hall has fewer
 _PULSE_SECONDS = 0.3  # the dashboard hears something this often, and tells the pages when it does not
 _SMALL_DIRECTORY = 60  # boards; a larger directory collects changes for a while
-_DIRECTORY_SECONDS_PER_BOARD = 0.00025
+_DIRECTORY_SECONDS_PER_BOARD = 0.0004
 
 Incoming = tuple[str, bytes, bool]  # topic, payload, and whether it was retained
 

@@ -45,6 +45,7 @@ def serve(data: DataFolder) -> None:
     jobs = Jobs(loop.wake)
     service = Service(data, settings, store, jobs, Clock(time.monotonic(), time.time, time.perf_counter))
     gc.freeze()  # or each full collection walks all the imported modules, and stalls the loop
+    gc.set_threshold(2000, 10, 100)  # in a hall it still takes 0.1 s, so it comes only after much has piled up
     try:
         while not stop.is_set():
             loop.serve_one_connection(service, stop.is_set)

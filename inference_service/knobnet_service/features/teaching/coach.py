@@ -25,6 +25,7 @@ BUSY_PARAMETERS = 20_000  # unless its network is larger than this
 PLAN_SECONDS = 1.5  # of processor time, shared among the rooms that are waiting
 LEAST_PLAN_SECONDS = 0.4
 PAGE_SECONDS = 2.5  # a resting LCD shows the hint, a diagnosis and its cure in turn
+_KNOBS_FOR_A_REST, _MOST_REST = 16, 3  # with twice as many knobs turning, the coach rests as long as it has studied
 _LOOK_SECONDS_PER_ROOM = 0.002  # so the rooms of a hall are looked over less often than each tick
 
 
@@ -44,7 +45,7 @@ class Coach(Feature):
         self.led: Signal[[Room]] = Signal()  # it has asked for the way out
         self._curves, self._clock = curves, context.clock
         self._waiting: list[Advice] = []
-        self._next_look = 0.0
+        self._next_look = self._rests_until = 0.0
         self._advice: dict[str, Advice] = {}
         self._studying = False
         self._pages: dict[str, int] = {}
@@ -54,7 +55,7 @@ class Coach(Feature):
         def state() -> object:
             return self._studies, [room.id for room in self._rooms if _in_play(room)], self._context.listing.number
 
-        yield Source(feeds.COACH, self._find, self._view, _revision, _interval, 1000, thins_first=True)
+        yield Source(feeds.COACH, self._find, self._view, _revision, _interval, 1000, thins_first=True, turns_skipped=4)
         yield single_source(feeds.DIAGNOSES, self._why_stuck, state, 1.0)
 
     def tick(self) -> None:
@@ -132,7 +133,7 @@ class Coach(Feature):
         return overdue or self._is_resting(room)
 
     def _study_next(self) -> None:
-        while self._waiting and not self._studying:
+        while self._waiting and not self._studying and self._clock.now >= self._rests_until:
             plan_seconds = max(LEAST_PLAN_SECONDS, PLAN_SECONDS / len(self._waiting))
             advice = self._waiting.pop()
             if advice.premises == premises(advice.room) and _in_play(advice.room) and self._is_due(advice):
@@ -150,7 +151,9 @@ class Coach(Feature):
             try:
                 found = await self._jobs.result(job)
             finally:
-                self._studying = False
+                turning = sum(len(each.run.holds) for each in self._rooms)
+                rest = (self._clock.now - alike[0].studied_at) * min(_MOST_REST, turning / _KNOBS_FOR_A_REST - 1)
+                self._studying, self._rests_until = False, self._clock.now + rest
             for advice in alike:
                 if advice.premises == premises(advice.room):
                     advice.learn(found, weights.copy())

@@ -15,12 +15,11 @@ from knobnet_shared.names import label
 from knobnet_shared.teaching_views import KnobCurve
 
 _LEAST_AGE_SECONDS = 0.15  # before a curve is worked out again
-_CURVES_PER_SECOND = 120  # that are worked out again, in all rooms together
+_CURVES_PER_SECOND = 60  # that are worked out again, in all rooms together
 _MOST_KEPT = 400  # for one run
 _MOST_IN_JOB = 40
 _FEW_BOARDS = 8  # for more, a process of low priority does the work. It is started before it is needed
 _JOB_WORK = 100_000_000  # multiplications; a job takes no more curves after this
-_ALL_WORK = 1_200_000_000  # shared among the curves that are wanted, so in a crowd fewer cases stand in for all
 
 Knob = tuple[Room, Run, Param]
 
@@ -44,7 +43,16 @@ class Curves(Feature):
         self._under_way: list[Knob] = []
 
     def sources(self) -> Iterator[Source[Any, Any]]:
-        yield Source(feeds.CURVE, self._knob, self._view, lambda knob: self.of(*knob), 0.1, 2000, thins_first=True)
+        yield Source(
+            feeds.CURVE,
+            self._knob,
+            self._view,
+            lambda knob: self.of(*knob),
+            0.1,
+            2000,
+            thins_first=True,
+            turns_skipped=2,
+        )
 
     def of(self, room: Room, param: Param) -> Sweep | None:
         """The newest, and a newer one is asked for if need be. Turning the knob itself leaves its curve as it is."""
@@ -72,7 +80,7 @@ class Curves(Feature):
             self._forget(knob)
             room, run, param = knob
             if room.run is run:
-                request = SweepRequest.of(with_cases(run.task), run, param, _ALL_WORK // wanted)
+                request = SweepRequest.of(with_cases(run.task), run, param, wanted)
                 requests.append(request)
                 self._under_way.append(knob)
                 if sum(each.work for each in requests) > _JOB_WORK:

@@ -116,6 +116,7 @@ class Marking(Feature):
         self._sittings[room].active_at = self._clock.now
         self.news.bump()
         self.follow(room)
+        room.changed()
         return marked
 
     def _count(self, room: Room, sitting: _Sitting) -> None:

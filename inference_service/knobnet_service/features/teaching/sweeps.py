@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,9 @@ from knobnet_service.tasks.grid import Grid
 
 NOTICEABLE = 0.002  # of the loss; a knob that can gain no more than this is best left where it is
 _FEW_STOPS = 25
+_ALL_WORK = 1_200_000_000  # shared among the curves that are wanted, so in a crowd fewer cases stand in for all
 _LEAST_WORK = 20_000_000
+_MANY_CURVES, _STOPS_AMONG_MANY = 12, 41
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,16 @@ class Sweep:
 
     def best_from(self, value: float) -> float:
         """Where the knob is best turned to. Of equally good places, the nearest."""
-        lowest = min(self.losses)
-        if lowest >= np.interp(value, self.values, self.losses) * (1 - NOTICEABLE):
+        values, losses, lowest, best = self._prepared
+        if lowest >= np.interp(value, values, losses) * (1 - NOTICEABLE):
             return value
-        best = (stop for stop, loss in zip(self.values, self.losses, strict=True) if loss == lowest)
         return min(best, key=lambda stop: abs(stop - value))
+
+    @cached_property
+    def _prepared(self) -> tuple[Array, Array, float, list[float]]:
+        """Each turn of the knob asks."""
+        values, losses = np.array(self.values), np.array(self.losses)
+        return values, losses, losses.min(), values[losses == losses.min()].tolist()
 
 
 @dataclass(frozen=True)
@@ -40,13 +47,15 @@ class SweepRequest:
     weights: Array
     param: Param
     grid: Grid
+    stops: int  # at most
     work: int  # multiplications, at most
 
     @classmethod
-    def of(cls, challenge: Challenge, run: Run, param: Param, allowed: int) -> Self:
+    def of(cls, challenge: Challenge, run: Run, param: Param, wanted: int) -> Self:
         needed = SLOW_STOPS * min(MOST_WORK, run.network.cost * len(challenge.train))
-        work = min(needed, max(_LEAST_WORK, allowed))
-        return cls(challenge, run.info.architecture, run.network.vector(), param, run.grid(param), work)
+        work = min(needed, max(_LEAST_WORK, _ALL_WORK // wanted))
+        stops = MOST_STOPS if wanted < _MANY_CURVES else _STOPS_AMONG_MANY
+        return cls(challenge, run.info.architecture, run.network.vector(), param, run.grid(param), stops, work)
 
 
 def sweep_all(requests: list[SweepRequest]) -> list[Sweep]:
@@ -56,7 +65,7 @@ def sweep_all(requests: list[SweepRequest]) -> list[Sweep]:
 def _sweep(request: SweepRequest) -> Sweep:
     train, param = request.challenge.train, request.param
     network = _blank(request.architecture).viewing(request.weights)
-    cases, most_stops = sample(network, train), MOST_STOPS
+    cases, most_stops = sample(network, train), request.stops
     if SLOW_STOPS * network.cost * len(cases) > request.work:
         cases, most_stops = sample(network, train, request.work // _FEW_STOPS), _FEW_STOPS
     grids = {(param.layer, param.kind): request.grid}
