@@ -54,11 +54,11 @@ class Phone:
         while start + DRAG_SECONDS <= end:
             await asyncio.sleep(start - time.monotonic())
             value, (low, high, step) = self.lcd["value"], self.lcd["grid"]
-            value = self.unanswered[-1][1] if self.unanswered else value
             way, self._dragging = 1 if value < (low + high) / 2 else -1, True
+            value = step * (math.floor if way > 0 else math.ceil)(round(value / step, 6))  # the first click snaps
             for number in range(1, MOVES_PER_SECOND * DRAG_SECONDS + 1):
                 self.socket.send(TURN % way)
-                move = time.monotonic(), value + way * (number - 0.5) * step, way
+                move = time.monotonic(), value + way * (number - 1e-3) * step, way
                 self.unanswered.append(move)
                 self._not_in_frame.append(move)
                 await asyncio.sleep(start + number / MOVES_PER_SECOND - time.monotonic())

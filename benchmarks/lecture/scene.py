@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import psutil
+from uvicorn.loops.auto import auto_loop_factory
 
 from benchmarks.hall.crowd import Outcome
 from benchmarks.lecture.joining import join
@@ -50,7 +51,8 @@ def play(count: int, send: Command[Any] | None = None, broker: str = "mosquitto"
         system.call(SendLesson("06-xor", "alone"))
         with closing(WebClient(system)) as host:
             code = host.live(host.open(system.links["host"])).watch("invitation")["code"]
-        return asyncio.run(_play(system, code, count, send))
+        with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:  # uvloop, where there is one
+            return runner.run(_play(system, code, count, send))
 
 
 async def _play(system: System, code: str, count: int, send: Command[Any] | None) -> Figures:
