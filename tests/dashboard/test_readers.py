@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,14 +12,15 @@ from knobnet_dashboard.watch_list import WatchList
 from knobnet_service.runtime import Revision, single_source
 from knobnet_service.service.publication import Publication
 from knobnet_shared.commands.classroom import Watch
-from knobnet_shared.feeds import OVERVIEW
 from tests.support.patches import take_in
+
+ANYTHING = SimpleNamespace(view=dict)
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_every_page_shows_only_views_that_there_have_been_and_at_last_the_newest(seed):
     dice, versions, views, on_the_way = random.Random(seed), Revision(), [{"numbers": [0] * 9, "long": ""}], []
-    publication = Publication("overview", single_source(OVERVIEW, dict, dict, 0), [], thrifty=False)
+    publication = Publication("overview", single_source(ANYTHING, dict, dict, 0), [], thrifty=False)
     readers = Readers(lambda _: publication.send_whole(), lambda _: None)
     pages = {Outbox(): {} for _ in range(3)}
 

@@ -44,6 +44,7 @@ class Source(Generic[S, V]):
     bytes_per_second: int | None = None  # to each reader but the host; larger patches go more seldom
     thins_first: bool = False  # under load, it waits for the other feeds
     turns_skipped: int = 0  # of its room's, after each view. In a busy hall, rooms take turns
+    patched: bool = True  # False for a view that changes all over, and so goes whole
 
 
 def single_source(feed: Feed[V], build: Callable[[], V], state: Callable[[], object], every: float) -> Source[str, V]:

@@ -3,9 +3,10 @@
 import math
 from typing import Any
 
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import to_json
 
 from knobnet_service.runtime import Revision, Source
+from knobnet_service.runtime.parsing import adapter
 from knobnet_service.service.patches import patch_between
 from knobnet_shared.batches import Update
 from knobnet_shared.rates import TokenBucket
@@ -25,6 +26,7 @@ class Publication:
         self.owed_whole = True  # it has a reader who has no view to patch
         self._view: Any = None
         self._version = 0
+        self._writer = adapter(source.feed.view).serializer
         rate = source.bytes_per_second
         self._allowance = TokenBucket(rate, _BURST_SECONDS * rate) if thrifty and rate else None
 
@@ -33,14 +35,19 @@ class Publication:
 
     def update(self, view: object, versions: Revision, now: float) -> Update | None:
         """None if the readers have this view."""
-        old, new = self._view, to_jsonable_python(view)
+        if not self.source.patched:
+            return self._numbered(b"", self._writer.to_json(view, warnings=False), versions)
+        old, new = self._view, self._writer.to_python(view, mode="json", warnings=False)
         if new == old and not self.owed_whole:
             return None
         patch = b"" if old is None else to_json(patch_between(old, new) if new != old else {}, inf_nan_mode="null")
         whole = to_json(new, inf_nan_mode="null") if self.owed_whole else b""
         if self._allowance and (left := self._allowance.spend(now, len(patch))) < 0:
             self.due = max(self.due, now - left / self._allowance.per_second)
+        self._view = new
+        return self._numbered(patch, whole, versions)
+
+    def _numbered(self, patch: bytes, whole: bytes, versions: Revision) -> Update:
         versions.bump()
-        update = Update(self.name, versions.number, self._version, patch, whole)
-        self._view, self._version, self.owed_whole = new, update.version, False
-        return update
+        base, self._version, self.owed_whole = self._version, versions.number, False
+        return Update(self.name, self._version, base, patch, whole)

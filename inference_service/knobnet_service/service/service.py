@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from knobnet_service.rooms.boards.displays import due_lcds
 from knobnet_service.runtime import Clock, Jobs
+from knobnet_service.runtime.parsing import adapter
 from knobnet_service.service.recovery import Recovery
 from knobnet_service.service.router import PendingAnswer
 from knobnet_service.service.wiring import Core
@@ -18,6 +19,7 @@ from knobnet_shared.feeds import DIRECTORY
 from knobnet_shared.messages import Presence, encode
 from knobnet_shared.settings import BrokerSettings, DataFolder
 from knobnet_shared.topics import ALL_SEATS, BOARD_INPUTS, Topics
+from knobnet_shared.views import Directory
 
 log = logging.getLogger(__name__)
 
@@ -157,7 +159,9 @@ class Service:
                 return
             self._next_directory = now + (len(core.boards.by_id) - _SMALL_DIRECTORY) * _DIRECTORY_SECONDS_PER_BOARD
             self._directory_sent = core.context.listing.number
-            yield Outgoing(topics.feed(DIRECTORY.pattern), to_json(core.directory()), "acknowledged")
+            yield Outgoing(
+                topics.feed(DIRECTORY.pattern), adapter(Directory).dump_json(core.directory()), "acknowledged"
+            )
         answers, self._unsent_answers = self._unsent_answers, []
         for answer in answers:
             yield Outgoing(topics.answer(answer.client), answer.payload, "queued", answer.client)

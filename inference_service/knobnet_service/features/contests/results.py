@@ -47,7 +47,12 @@ class Results(Feature):
             return contest.scoreboard.revision, self._context.listing.number
 
         yield Source(
-            feeds.CONTEST, lambda contest: self._contests.by_id.get(contest), self._projected, state, _interval
+            feeds.CONTEST,
+            lambda contest: self._contests.by_id.get(contest),
+            self._projected,
+            state,
+            _interval,
+            patched=False,
         )
 
     @handles
@@ -91,7 +96,7 @@ class Results(Feature):
 
 def _interval(contest: Contest) -> float:
     """A view holds every team's result in every round so far, so a very long contest sends fewer."""
-    return max(0.1, len(contest.record.teams) * (contest.record.round + 1) / 1500)
+    return max(0.1, len(contest.record.teams) * (contest.record.round + 4) / 1200)
 
 
 def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[Scores]) -> list[Scores]:

@@ -13,10 +13,10 @@ def due_lcds(boards: Boards, captions: Captions, context: RoomContext) -> list[t
     """The newest LCD of each board that is due one."""
     now, urgent, stale, known = context.clock.now, context.urgent_lcds, context.stale_lcds, boards.by_id
     due = {each for each in stale if each not in known or now - known[each].lcd_sent_at >= _LCD_SECONDS} | urgent
-    lcds = []
+    lcds, write = [], adapter(Lcd).serializer.to_json
     for board in filter(None, map(known.get, due)):
         if board.online or board.id in urgent:
-            payload = adapter(Lcd).dump_json(render(board, captions))
+            payload = write(render(board, captions))
             if board.id in urgent or payload != board.lcd_sent:
                 board.lcd_sent, board.lcd_sent_at = payload, now
                 lcds.append((board.id, payload))
