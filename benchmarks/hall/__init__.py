@@ -13,5 +13,6 @@ from benchmarks.report import Row
 
 def run() -> Iterator[Row]:
     yield from load.rows()
+    yield load.five_runs()
     yield load.echo_limit()
     yield from trouble.rows()

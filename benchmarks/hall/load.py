@@ -12,7 +12,7 @@ from tests.support.client import Client, Message
 
 SIZES = (30, 100, 200, 300, 396)  # a class, a hall, the long-term goal, ten classes, the most teams of four
 ECHO_SIZES = (500, 600, 700, 800, 900, 990)  # too many for a contest
-HALL, VIEWERS, SECONDS = 100, 50, 15
+HALL, LARGE_HALL, VIEWERS, SECONDS = 100, 200, 50, 15
 P99_MS, LEADERBOARD_MS = 50, 250
 
 
@@ -44,6 +44,17 @@ def echo_limit() -> Row:
             if p99 > P99_MS:
                 break
     return Row("The bare echo's p99 with more boards, until it gives out", ", ".join(found))
+
+
+def five_runs() -> Row:
+    found = []
+    for _ in range(5):
+        with venue(LARGE_HALL) as hall:
+            hall.start(VIEWERS)
+            knobs, _ = (future.result() for future in hall.play(SECONDS))
+        found.append(knobs.percentile(0.99))
+    measured = ", ".join(f"{p99:.0f}" for p99 in found)
+    return Row(f"{LARGE_HALL} boards, five runs: p99", f"{measured} ms", "", f"{P99_MS} ms", max(found) <= P99_MS)
 
 
 def rows(sizes: tuple[int, ...] = SIZES) -> Iterator[Row]:

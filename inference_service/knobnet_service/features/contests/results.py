@@ -74,8 +74,13 @@ class Results(Feature):
         return _as_csv(view) if command.format == "csv" else to_json({"version": 1, **asdict(view)}, indent=1)
 
     def _projected(self, contest: Contest) -> ContestView:
-        """Removed students stay in the files, but leave the screens."""
-        return self._view(contest, with_removed=False)
+        """Removed students stay in the files, but leave the screens. Only the present round's curves are drawn."""
+        view = self._view(contest, with_removed=False)
+        rounds = [
+            each if number == view.round else replace(each, standings=_without_curves(each.standings))
+            for number, each in enumerate(view.rounds)
+        ]
+        return replace(view, rounds=rounds, standings=_without_curves(view.standings))
 
     def _view(self, contest: Contest, with_removed: bool = True) -> ContestView:
         def name_of(board: str) -> str:
@@ -92,6 +97,10 @@ class Results(Feature):
             teams = zip(rounds[-1].teams, contest.rooms, strict=True)
             rounds[-1] = replace(rounds[-1], teams=[replace(score, members=attendance(room)) for score, room in teams])
         return rounds
+
+
+def _without_curves(standings: list[Standing]) -> list[Standing]:
+    return [replace(standing, curve=[]) for standing in standings]
 
 
 def _interval(contest: Contest) -> float:

@@ -18,6 +18,7 @@ const SENSORS = [
 ];
 const SPEED = 4; // the fifth input, where there is one
 const REACH = 48;
+const NAME_FITS = 7; // characters above a pedal
 const PEDAL = { top: 22, height: 62, width: 30 };
 const LETTERS = 12; // units of the drawing, and the fewest pixels
 const FULL_LOCK = 100; // degrees
@@ -108,7 +109,7 @@ function pedal(x, name) {
   const element = svg(
     "g",
     { transform: `translate(${x} 0)` },
-    svg("text", { y: top - 8 }, name),
+    svg("text", { y: top - 8 }, name.length > NAME_FITS ? `${name.slice(0, NAME_FITS - 2)}…` : name),
     svg("rect", { class: "car-well", x: -width / 2, y: top, width, height, rx: 4 }),
     pressed,
     mark,
