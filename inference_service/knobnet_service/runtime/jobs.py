@@ -9,7 +9,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, Literal, ParamSpec, TypeVar
 
-from knobnet_service.runtime.worker import BELOW_NORMAL, LOWEST, become_worker
+from knobnet_service.runtime.worker import BELOW_NORMAL, LOWER, LOWEST, become_worker
 from knobnet_shared.errors import KnobnetError
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "pla
 def new_executor(lane: Lane) -> Executor:
     if lane not in ("curves", "plans", "slow"):
         return ThreadPoolExecutor(3 if lane == "thread" else 1, lane)
-    workers, priority = (2, LOWEST) if lane == "slow" else (1, BELOW_NORMAL)
+    workers, priority = {"curves": (1, BELOW_NORMAL), "plans": (1, LOWER), "slow": (2, LOWEST)}[lane]
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), become_worker, (priority,))
 
 

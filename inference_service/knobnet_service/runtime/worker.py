@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import psutil
 
-BELOW_NORMAL: int = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 12)
+BELOW_NORMAL: int = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4)
+LOWER: int = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 13)
 LOWEST: int = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
 
 

@@ -15,11 +15,11 @@ from knobnet_shared.names import label
 from knobnet_shared.teaching_views import KnobCurve
 
 _LEAST_AGE_SECONDS = 0.15  # before a curve is worked out again
-_CURVES_PER_SECOND = 60  # that are worked out again, in all rooms together
+_CURVES_PER_SECOND = 40  # that are worked out again, in all rooms together
 _MOST_KEPT = 400  # for one run
 _MOST_IN_JOB = 40
 _FEW_BOARDS = 8  # for more, a process of low priority does the work. It is started before it is needed
-_JOB_WORK = 100_000_000  # multiplications; a job takes no more curves after this
+_JOB_WORK = 50_000_000  # multiplications; a job takes no more curves after this
 
 Knob = tuple[Room, Run, Param]
 

@@ -15,8 +15,8 @@ from knobnet_service.tasks.grid import Grid
 
 NOTICEABLE = 0.002  # of the loss; a knob that can gain no more than this is best left where it is
 _FEW_STOPS = 25
-_ALL_WORK = 1_200_000_000  # shared among the curves that are wanted, so in a crowd fewer cases stand in for all
-_LEAST_WORK = 20_000_000
+_ALL_WORK = 400_000_000  # shared among the curves that are wanted, so in a crowd fewer cases stand in for all
+_LEAST_WORK = 10_000_000
 _MANY_CURVES, _STOPS_AMONG_MANY = 12, 41
 
 
@@ -53,7 +53,7 @@ class SweepRequest:
     @classmethod
     def of(cls, challenge: Challenge, run: Run, param: Param, wanted: int) -> Self:
         needed = SLOW_STOPS * min(MOST_WORK, run.network.cost * len(challenge.train))
-        work = min(needed, max(_LEAST_WORK, _ALL_WORK // wanted))
+        work = min(needed, max(_LEAST_WORK, _ALL_WORK // wanted)) if wanted > 1 else needed
         stops = MOST_STOPS if wanted < _MANY_CURVES else _STOPS_AMONG_MANY
         return cls(challenge, run.info.architecture, run.network.vector(), param, run.grid(param), stops, work)
 
