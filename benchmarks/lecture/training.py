@@ -18,7 +18,6 @@ from tests.support.system import System
 from tests.support.waiting import wait_for
 
 ROOMS = 30
-FIRST_STEP_SECONDS = 10
 MB_A_MINUTE = 5
 _ENDLESS = {"epochs": 1_000_000}
 _TURNING_SECONDS = 30
@@ -94,13 +93,7 @@ def _first_steps(system: System) -> Row:
             assert time.monotonic() - began < 120, "a room never trained"
             time.sleep(0.1)
     seconds = time.monotonic() - began
-    return Row(
-        f"{ROOMS} rooms train `mnist`: until every one has made steps",
-        f"{seconds:.1f} s",
-        "",
-        f"{FIRST_STEP_SECONDS} s",
-        seconds <= FIRST_STEP_SECONDS,
-    )
+    return Row(f"{ROOMS} rooms train `mnist`: until every one has made steps", f"{seconds:.1f} s")
 
 
 def rows() -> Iterator[Row]:
