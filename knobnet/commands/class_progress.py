@@ -22,6 +22,7 @@ def run(args: Namespace) -> None:
     for kind, file in (("csv", args.csv), ("xlsx", args.xlsx)):
         if file:
             write_atomically(file, call(args.data, ExportProgress(kind, args.classroom)).file)
+    view["learners"].sort(key=lambda learner: learner["name"].casefold())
     lessons = [{"id": stop["id"], "title": stop["title"]} for stop in view["path"]]
     students = [_student(learner, view["contests"]) for learner in view["learners"]]
     document = {"class": view["classroom"], "lessons": lessons, "students": students}

@@ -88,7 +88,7 @@ def test_a_phone_waits_for_a_team_then_does_homework_while_another_class_is_on(s
     phone = open_page(on_classroom_network(f"{school.url}/j/{invitation()['code']}"), **PHONE)
     phone.get_by_label("Your name").fill("Amira")
     click(phone, "Join")
-    expect(phone.get_by_text("You get a team as soon as")).to_be_visible()
+    expect(phone.get_by_text("You get a team for the next round")).to_be_visible()
     school.call(RunContest("Cup", "stop"))
     expect(phone.get_by_test_id("live-loss")).to_be_visible()
     click(phone, "Work on my own")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from knobnet_service.features.teaching import wording
 from knobnet_service.network import Param
 from knobnet_shared.commands.classroom import NewClass, OpenClass, Watch
 from knobnet_shared.commands.contests import CreateContest, RunContest
@@ -250,6 +251,19 @@ def test_a_contest_has_no_way_out(rig, level):
     assert not rig.feed("rooms/red/coach/pi")["way_out"]
     with pytest.raises(KnobnetError, match="way out"):
         rig.give(ShowWayOut("red"))
+
+
+def test_no_cure_contradicts_the_plan(rig):
+    coached(rig, "full", FLAT)
+    assert {each["cure"] for each in rig.feed("rooms/main/coach/pi")["diagnoses"]} == {wording.FOLLOW_THE_PLAN}
+
+
+def test_a_plan_that_only_lowers_the_loss_is_dropped_when_another_knob_moves(rig):
+    board = coached(rig, "full", challenge="digits")
+    assert hint(rig)["target"] is not None
+    rig.jobs.held = []
+    board.tune(Param(0, "weight", (0, 0)), 0.5)
+    assert hint(rig)["target"] is None
 
 
 def test_a_class_that_is_opened_again_is_coached_on_its_present_weights(rig):

@@ -48,7 +48,7 @@ function draw() {
   } else if (room) {
     show(`room ${room}`, (element) => mountRoom(element, live, { room }));
   } else if (student?.class_is_on) {
-    say("You are in", el("p", {}, "Wait here. You get a team as soon as this round is over."));
+    say("You are in", el("p", {}, "Wait here. You get a team for the next round, or a room if this one is the last."));
   } else if (student) {
     say("Your class is not on now", el("p", {}, "You can do the lessons at your own pace."));
   } else say(link === "connecting" ? "Connecting…" : "Waiting for the service…");

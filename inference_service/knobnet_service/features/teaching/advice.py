@@ -47,6 +47,11 @@ class Advice:
         """Not where a contest has set the level for all teams."""
         return self.stuck and self.level in ("warmer", "direction") and not self.room.locked("hints")
 
+    @property
+    def gives_a_plan(self) -> bool:
+        """The plan is then the cure for whatever is found, and may even pass through a dead ReLU."""
+        return self.level == "full" and bool(self._remaining())
+
     def lead(self) -> None:
         self.leading, self.studied_version = True, None
 
@@ -124,11 +129,14 @@ class Advice:
         yield from (param for param in order if not self.room.barred(board.id, param))
 
     def _remaining(self) -> dict[Param, float]:
+        """A plan that only lowers the loss is void once another knob has moved. A solution stays a solution."""
         run, plan = self.room.run, self._plan
         if self._remaining_at != (run.edits, plan):
             moves = plan.moves.items() if plan else ()
             self._left = {param: value for param, value in moves if abs(run.network.get(param) - value) > 1e-9}
-            self._remaining_at = run.edits, plan
+            if plan and not plan.solves and np.count_nonzero(run.network.vector() != self._goal) > len(self._left):
+                self._plan, self._left = None, {}
+            self._remaining_at = run.edits, self._plan
         return self._left
 
 

@@ -179,7 +179,8 @@ class Coach(Feature):
         advice = self._advice_for(room)
         hint = _hint_view(advice.hint(board)) if board else None
         found = map(wording.diagnose, advice.findings)
-        diagnoses = [DiagnosisView(each.trouble, each.name, each.cause, each.cure) for each in found]
+        cure = wording.FOLLOW_THE_PLAN if advice.gives_a_plan else None
+        diagnoses = [DiagnosisView(each.trouble, each.name, each.cause, cure or each.cure) for each in found]
         return CoachView(advice.level, hint, diagnoses, advice.offers_way_out)
 
     def _why_stuck(self) -> StuckRooms:

@@ -51,4 +51,5 @@ def _details(work: WorkView | None) -> list[object]:
     if work is None:
         return [None] * len(_DETAILS)
     right = sum(answer.right for answer in work.answers) if work.answers else None
-    return [work.moves, work.seconds, work.hints, work.coach, right, " | ".join(each.first for each in work.answers)]
+    coach = work.coach if work.moves else ""
+    return [work.moves, work.seconds, work.hints, coach, right, " | ".join(each.first for each in work.answers)]

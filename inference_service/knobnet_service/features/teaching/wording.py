@@ -44,6 +44,7 @@ BY_TREND = {
     0: Hint("wait", "No change", "That turn left the loss as it was.", ("no change",)),
     1: Hint("colder", "Colder", "The loss is rising. Try the other way.", ("colder",)),
 }
+FOLLOW_THE_PLAN = "The coach's plan allows for this, so go on with it."
 _ESCAPE = "This is the way out of a local minimum, so the loss may rise for now."
 
 
