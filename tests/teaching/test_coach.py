@@ -262,7 +262,7 @@ def test_a_plan_that_only_lowers_the_loss_is_dropped_when_another_knob_moves(rig
     board = coached(rig, "full", challenge="digits")
     assert hint(rig)["target"] is not None
     rig.jobs.held = []
-    board.tune(Param(0, "weight", (0, 0)), 0.5)
+    board.dial(WEIGHT, 0.5)
     assert hint(rig)["target"] is None
 
 
