@@ -7,7 +7,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from knobnet_shared.commands.classroom import MakeLink, SendClass, SetClass, TakeSeat
+from knobnet_shared.commands.classroom import MakeLink, RenameBoard, SendClass, SetClass
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
 from tests.dashboard.host_page import choose_in_streamlit, click, go
 from tests.dashboard.web_client import AWKWARD_NAMES
@@ -155,12 +155,13 @@ def test_teams_that_tie_share_a_step_of_the_podium(school, wired, open_page):
     expect(remote.locator(".also-ran li")).to_have_text([re.compile(r"5\.\senobody joined")])
 
 
-def test_the_podium_shows_long_names_whole_survives_a_reload_and_is_renamed_and_deleted(school, open_page):
+def test_the_podium_shows_long_names_whole_survives_a_reload_and_is_renamed_and_deleted(school, wired, open_page):
     teams = ("W" * 40, "神経回路網" * 8, "فريق الشبكات العصبية الاصطناعية المتميزة", "Ж" * 40)
     school.call(CreateContest("Cup", ("negation",), teams, minutes=10))
     rooms = {each["team"]: each["room"] for each in school.call(ContestResults("Cup")).result["standings"]}
-    for team in teams[1:3]:
-        school.call(TakeSeat(team, rooms[team]))
+    for number, team in enumerate(teams[1:3]):
+        wired(f"pi-{number}", rooms[team])
+        school.call(RenameBoard(rooms[team], f"pi-{number}", team))
     link = school.call(MakeLink("player", rooms[teams[0]])).result["token"]
     phone, projector = open_page(f"{school.url}/p/{link}", **PHONE), open_page(school.links["host"])
     expect(phone.get_by_test_id("lcd")).to_be_visible()
