@@ -60,6 +60,11 @@ class Room:
         return next(filter(None, (rule.hints() for rule in self.imposed)), self.record.hints)
 
     @property
+    def gives_gradients(self) -> bool:
+        """Whether its hints allow loss curves, gradients and answer keys."""
+        return self.hints in ("direction", "full")
+
+    @property
     def imposed_time(self) -> float | None:
         return next((time for rule in self.imposed if (time := rule.time_of_move()) is not None), None)
 

@@ -110,7 +110,7 @@ class Curves(Feature):
 
     def _knob(self, room_id: str, place: str) -> tuple[Room, Param] | None:
         room = self._rooms.by_id.get(room_id)
-        if room is None or room.hints not in ("direction", "full") or not isinstance(room.run.task, Challenge):
+        if room is None or not room.gives_gradients or not isinstance(room.run.task, Challenge):
             return None
         places = room.run.places
         return (room, places.param(int(place))) if place.isdigit() and int(place) < places.size else None

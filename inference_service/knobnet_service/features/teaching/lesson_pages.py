@@ -72,7 +72,7 @@ class LessonPages(Feature):
         """The afterword may give an answer away, so it waits until somebody here is `through` the questions."""
         marked_up, goal = lesson.marked_up, lesson.goal
         text = marked_up(lesson.text)
-        if room.hints not in ("direction", "full"):
+        if not room.gives_gradients:
             if lesson.text_without_gradients:
                 text = marked_up(lesson.text_without_gradients)
             elif lesson.gradients or lesson.panel in ("curve", "backprop"):
