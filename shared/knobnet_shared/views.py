@@ -334,6 +334,7 @@ class Standing:
     points: int
     curve: Curve
     members: list[Contribution]
+    public_rank: int | None  # where it stood before the hidden test, once there has been one
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ import pytest
 
 from knobnet_service.network import Network, Param
 from knobnet_service.tasks import array_file, store
-from knobnet_service.tasks.challenges import cases, imported, rule, variant, with_cases
+from knobnet_service.tasks.challenges import cases, imported, rule, sources, variant, with_cases
 from knobnet_service.tasks.challenges.library import BUILT_IN
-from knobnet_service.tasks.challenges.sources import READERS
 from knobnet_service.tasks.lost import LostTask
 from knobnet_service.tasks.scoring import Changes
 from knobnet_service.tasks.store import TaskStore
@@ -42,7 +41,7 @@ def data_file(tasks, task):
 def test_a_stored_challenge_needs_no_generator_and_no_rule_of_thumb(library, tasks, monkeypatch, name):
     challenge = library.load(name)
     kept = tasks.keep(challenge)
-    monkeypatch.setitem(READERS, challenge.spec.data.source, None)
+    monkeypatch.setattr(sources, "read", None)
     monkeypatch.setattr(cases, "shuffle", None)
     monkeypatch.setattr(rule, "usual_rule", None)
     again = reread(tasks, kept)

@@ -668,6 +668,7 @@ export interface Standing {
   points: number;
   curve: Curve;
   members: Array<Contribution>;
+  public_rank: number | null;
 }
 
 export interface Step {

@@ -41,6 +41,7 @@ class Task(ABC):
     credit = ""
     par: int | None = None
     recipe = Recipe()
+    has_hidden_test = False  # something that no player has seen, which ranks a contest's round at its end
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
     _reopen: Callable[[str], "Task"] | None = None
 
@@ -59,6 +60,14 @@ class Task(ABC):
     def score_together(self, batch: Sequence[tuple[Scoring, Changes]]) -> list[Score]:
         """A task that scores several rooms faster than one after the other overrides this."""
         return [scoring.score(changes) for scoring, changes in batch]
+
+    def public_score(self, network: Network) -> Score:
+        """What the leaderboard of a training contest shows while the clock runs."""
+        return self.scoring(network).first_score()
+
+    def hidden_score(self, network: Network, secret: int | None) -> Score:
+        """For a task that has a hidden test. Each round has a secret, unless it is older than they are."""
+        raise NotImplementedError
 
     def pack(self) -> Packed:
         """A kind of task that can be kept has this and `unpack`, and is listed in the store's KINDS."""

@@ -2,6 +2,7 @@
 
 import { div, el, fill, keyedList } from "../dom.js";
 import { counted, formatClock, formatLoss } from "../room/format.js";
+import { shakeUp } from "./shake-up.js";
 import { nameChips } from "./stage.js";
 import { teamLook } from "./teams.js";
 
@@ -72,7 +73,7 @@ export function podium() {
         el(
           "li",
           {},
-          el("b", {}, placed.length > 0 && `${team.rank}.\u00a0`, team.team),
+          el("b", {}, placed.length > 0 && `${team.rank}.\u00a0`, team.team, shakeUp(team)),
           el("span", {}, resultText(team, view)),
         );
       const others = view.called_off ? [] : view.standings.filter((team) => !placed.includes(team));
@@ -94,9 +95,10 @@ export function podium() {
 function podiumStep(teams, view) {
   const [first] = teams;
   const tied = teams.length > 1;
-  const names = teams.map(({ room, team }) => {
-    const { colour, sign } = teamLook(view, room);
-    return el("b", { style: `color: color-mix(in srgb, ${colour}, white 25%)` }, `${sign}\u00a0`, team);
+  const names = teams.map((team) => {
+    const { colour, sign } = teamLook(view, team.room);
+    const style = `color: color-mix(in srgb, ${colour}, white 25%)`;
+    return el("b", { style }, `${sign}\u00a0`, team.team, shakeUp(team));
   });
   const members = first.members.flatMap(({ name }, at) => [at > 0 && ", ", name]);
   const style = `--team: ${tied ? "var(--muted)" : teamLook(view, first.room).colour}; --rank: ${first.rank}`;

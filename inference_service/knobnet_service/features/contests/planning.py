@@ -1,10 +1,10 @@
 """From a CreateContest command to teams and rounds."""
 
 import random
+import secrets
 
 from knobnet_service.features.contests.records import Round
 from knobnet_service.rooms import Rooms
-from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.contests import CreateContest
 from knobnet_shared.errors import KnobnetError
@@ -29,8 +29,8 @@ def check_sizes(command: CreateContest) -> None:
 
 def plan_round(task: Task, minutes: float) -> Round:
     """Each round has a start of its own, so that one learnt by heart in practice is no help."""
-    hidden_split = isinstance(task, Challenge) and task.hidden is not None
-    return Round(task.name, task.key, task.title, 60 * minutes, hidden_split, random.getrandbits(32))
+    seed, secret = random.getrandbits(32), secrets.randbits(53)
+    return Round(task.name, task.key, task.title, 60 * minutes, task.has_hidden_test, seed, secret=secret)
 
 
 def team_rooms(teams: tuple[str, ...], rooms: Rooms) -> dict[str, str]:

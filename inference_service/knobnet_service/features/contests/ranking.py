@@ -3,6 +3,7 @@
 import bisect
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Scores, TeamScore
 from knobnet_shared.views import RankedBy
@@ -15,8 +16,13 @@ def placings(record: ContestRecord, rounds: list[Scores]) -> Placings:
     """From the scores of each round so far. Until one has been played, there are no points."""
     played = rounds if record.has_begun and not record.called_off else rounds[:-1]
     rankings = [_round_ranking(scores, record.scoring) for scores in played]
-    level = Ranking([1] * len(record.teams), [0] * len(record.teams))
-    return Placings(rules(record), rankings, _overall(rankings) if played else level)
+    overall = _overall(rankings) if played else Ranking([1] * len(record.teams), [0] * len(record.teams))
+    if any(map(_had_hidden_test, played)):
+        public = [_round_ranking(_as_seen_in_public(scores), record.scoring) for scores in played]
+        overall.public_ranks = _overall(public).ranks
+        for scores, ranked, seen in zip(played, rankings, public, strict=True):
+            ranked.public_ranks = seen.ranks if _had_hidden_test(scores) else None
+    return Placings(rules(record), rankings, overall)
 
 
 def rules(record: ContestRecord) -> list[str]:
@@ -36,6 +42,14 @@ def rules(record: ContestRecord) -> list[str]:
 
 def round_ranks(scores: Scores, scoring: RankedBy) -> list[int]:
     return _ranks([_key(score, scoring) for score in scores.teams])
+
+
+def _had_hidden_test(scores: Scores) -> bool:
+    return any(score.hidden_loss is not None for score in scores.teams)
+
+
+def _as_seen_in_public(scores: Scores) -> Scores:
+    return replace(scores, teams=[replace(score, hidden_loss=None) for score in scores.teams])
 
 
 def _round_ranking(scores: Scores, scoring: RankedBy) -> Ranking:

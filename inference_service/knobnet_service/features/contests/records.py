@@ -26,6 +26,7 @@ class Round:
     seed: int
     runs: list[int] = field(default_factory=list)  # in the order of the teams
     attended: frozenset[str] = frozenset()  # the keys of the teams that have had a member connected while it ran
+    secret: int | None = None  # what its hidden test is drawn from. It never leaves the service
 
 
 @dataclass
@@ -115,6 +116,7 @@ class Ranking:
 
     ranks: list[int]
     points: list[int]
+    public_ranks: list[int] | None = None  # what the ranks would be without the hidden tests, if there were any
 
 
 @dataclass

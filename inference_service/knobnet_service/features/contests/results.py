@@ -19,7 +19,6 @@ from knobnet_service.rooms import RoomContext, archive
 from knobnet_service.runtime import Feature, Jobs, Source, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
-from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.tasks.store import TaskStore
 from knobnet_shared import feeds
 from knobnet_shared.commands.contests import ContestResults, ExportResults
@@ -118,7 +117,10 @@ def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[S
                 if score.hidden_loss is not None:
                     info = archive.read_run(database, team.key, run)
                     network = info.network(archive.read_state(database, run)[1])
-                    score.hidden_loss = hidden_loss(with_cases(tasks.open(info.task)), network)
+                    task = tasks.open(info.task)
+                    if task.problem:
+                        raise KnobnetError(task.problem)
+                    score.hidden_loss = hidden_loss(played, task, network)
     return rounds
 
 

@@ -1,11 +1,10 @@
 """A contest's scores: live while a round is played, and kept at the freeze, at a round's end and for good."""
 
 from knobnet_service.features.contests import ranking
-from knobnet_service.features.contests.records import ContestRecord, Placings, Scores, TeamScore
-from knobnet_service.network import Network, measure
+from knobnet_service.features.contests.records import ContestRecord, Placings, Round, Scores, TeamScore
+from knobnet_service.network import Network
 from knobnet_service.rooms import Room, RoomContext, players
 from knobnet_service.rooms.moves import sketch
-from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 
 
@@ -69,7 +68,9 @@ class Scoreboard:
         scores = self._live()
         for score, room in zip(scores.teams, self._rooms, strict=True):
             score.members = attendance(room)
-            score.hidden_loss = None if held else hidden_loss(room.run.task, room.run.network)
+            score.hidden_loss = (
+                None if held else hidden_loss(self._record.current_round, room.run.task, room.run.network)
+            )
         key = self._key(self._record.round, held)
         self._scores[key] = scores
         self._context.store.save(key, scores)
@@ -121,5 +122,5 @@ def attendance(room: Room) -> list[str]:
     return [board for board in players(room) if room.members[board].online]
 
 
-def hidden_loss(task: Task, network: Network) -> float | None:
-    return measure(network, task.hidden, task.loss).loss if isinstance(task, Challenge) and task.hidden else None
+def hidden_loss(played: Round, task: Task, network: Network) -> float | None:
+    return task.hidden_score(network, played.secret).loss if task.has_hidden_test else None

@@ -43,20 +43,21 @@ def _standings(
     """Over these rounds together, best first."""
     standings = []
     by_team = zip(*(scores.teams for scores in rounds), strict=True)
-    for team, scores, rank, points in zip(record.teams, by_team, ranking.ranks, ranking.points, strict=True):
+    for at, (team, scores) in enumerate(zip(record.teams, by_team, strict=True)):
         times = [score.tally.solved_seconds for score in scores if score.tally.solved_seconds is not None]
         standings.append(
             Standing(
-                rank=rank,
+                rank=ranking.ranks[at],
                 team=team.name,
                 room=team.room,
                 loss=fmean(score.tally.best if score.hidden_loss is None else score.hidden_loss for score in scores),
                 solved=len(times) == len(scores),
                 seconds=sum(times) if times else None,
                 moves=sum(score.tally.solved_moves or score.tally.moves for score in scores),
-                points=points,
+                points=ranking.points[at],
                 curve=scores[-1].curve,
                 members=_members(scores, name_of),
+                public_rank=ranking.public_ranks[at] if ranking.public_ranks else None,
             )
         )
     return sorted(standings, key=lambda standing: standing.rank)

@@ -21,11 +21,13 @@ class OldTasks:
         self._built_in: dict[str, str] = json.loads(gzip.decompress(_BUILT_IN.read_bytes()))
 
     def load(self, name: str) -> Challenge:
-        """A user's file counts even if a built-in challenge has taken its name since."""
+        """A user's file counts even if a built-in challenge has taken its name since. No rule asked the test cases."""
         path = self._library.folder / f"{name}.toml"
         if name not in self._built_in and not path.is_file():
             raise KnobnetError("the file was gone")
-        return self._library.load_text(name, self._built_in.get(name) or spec_file.read_text(path))
+        read = self._library.load_text(name, self._built_in.get(name) or spec_file.read_text(path))
+        resolved = read.resolved._replace(tested=False)
+        return Challenge(name, read.spec, read.cases, read.split, resolved=resolved, origin=read.origin)
 
     def keep(self, name: str, architecture: str | None = None) -> str:
         """The key of the task, which is a lost one if it does not load or does not fit a run's architecture."""

@@ -52,21 +52,32 @@ class CaseScore(Score):
 
 
 class CaseScoring(Scoring):
-    """Holds only what has changed. Its scorer is in the cache, and is made again if that has dropped it."""
+    """Holds only what has changed. Its scorer is in the cache, and is made again if that has dropped it.
 
-    def __init__(self, network: Network, cases: Dataset, loss: str, pass_rule: Solved) -> None:
-        self.is_slow = is_heavy(network, len(cases))
+    With `test`, the rule must hold on those cases too. They are scored only while it holds on `cases`.
+    """
+
+    def __init__(
+        self, network: Network, cases: Dataset, loss: str, pass_rule: Solved, test: Dataset | None = None
+    ) -> None:
+        self.is_slow = is_heavy(network, len(cases) + len(test or ()))
+        self._test, self._untested = CaseScoring(network, test, loss, pass_rule) if test else None, Changes()
         self._base, self._cases, self._loss, self._rule = network, cases, loss, pass_rule
         self._values: dict[Param, float] = {}  # that differ from the base
 
     def first_score(self) -> Score:
         scorer = Scorer(self._base, self._cases, self._loss, once=self.is_slow)
-        return CaseScore(scorer.loss, self._passes(scorer), lambda: scorer).completed()
+        solved = rule.passes(self._rule, scorer, self._cases.targets)
+        solved = solved and (self._test is None or bool(self._test.first_score().solved))
+        return CaseScore(scorer.loss, solved, lambda: scorer).completed()
 
     def score(self, changes: Changes) -> Score:
         if changes.weights is not None:
             self._base, self._values = self._base.viewing(changes.weights), {}
+            self._untested = Changes(weights=changes.weights)
         self._values.update(changes.values)
+        if self._test:
+            self._untested.values.update(changes.values)
         if changes.known:
             self.release()
             return changes.known
@@ -82,6 +93,8 @@ class CaseScoring(Scoring):
 
     def release(self) -> None:
         SCORERS.drop(self)
+        if self._test:
+            self._test.release()
 
     def _scorer(self) -> Scorer:
         return SCORERS.get(self, self._new_scorer)
@@ -93,4 +106,8 @@ class CaseScoring(Scoring):
         return Scorer(network, self._cases, self._loss)
 
     def _passes(self, scorer: Scorer) -> bool:
-        return rule.passes(self._rule, scorer, self._cases.targets)
+        passes = rule.passes(self._rule, scorer, self._cases.targets)
+        if not passes or self._test is None:
+            return passes
+        untested, self._untested = self._untested, Changes()
+        return bool(self._test.score(untested).solved)

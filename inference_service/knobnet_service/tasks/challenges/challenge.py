@@ -6,17 +6,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from knobnet_service.network import Dataset, Network, Scorer
+from knobnet_service.network import Dataset, Network, Scorer, measure
 from knobnet_service.tasks import grid
 from knobnet_service.tasks.challenges import rule, sources, spec_file
 from knobnet_service.tasks.challenges.case_scoring import CaseScoring
 from knobnet_service.tasks.challenges.cases import Cases, Split, deal
 from knobnet_service.tasks.challenges.design import assemble
+from knobnet_service.tasks.challenges.hidden import hidden_cases
 from knobnet_service.tasks.challenges.spec import Display, Solved, Spec
 from knobnet_service.tasks.challenges.spec_file import blame
 from knobnet_service.tasks.challenges.start import scatter, wake
 from knobnet_service.tasks.grid import Grid
-from knobnet_service.tasks.scoring import Scoring
+from knobnet_service.tasks.scoring import Score, Scoring
 from knobnet_service.tasks.task import Origin, Packed, Task
 from knobnet_service.training import Recipe
 from knobnet_shared.errors import KnobnetError
@@ -35,6 +36,7 @@ class Resolved(NamedTuple):
     recipe: Recipe
     grid: Grid | None  # None if each tensor gets its own
     network: Network  # with its start weights, if they are not random
+    tested: bool  # the rule must hold on the test cases too
 
 
 class Challenge(Task):
@@ -68,8 +70,10 @@ class Challenge(Task):
         self.classes, self.tokens = list(cases.classes) or None, list(cases.tokens) or None
         self.image_shape = tuple(cases.image) if cases.image else None
         self.resolved = resolved or self._resolve(model)
-        self.display, self._rule, self.recipe, self._grid, self._network = self.resolved
-        self.rule, self.column_names = rule.in_words(self._rule), self._network.input_names
+        self.display, self._rule, self.recipe, self._grid, self._network, tested = self.resolved
+        self._exam = self.test if tested else None
+        self.rule, self.column_names = rule.in_words(self._rule, tested), self._network.input_names
+        self.has_hidden_test = self.hidden is not None
 
     @classmethod
     def read(cls, name: str, spec: Spec, folder: Path, origin: Origin | None = None) -> Self:
@@ -102,7 +106,19 @@ class Challenge(Task):
 
     def solved(self, scorer: Scorer) -> bool:
         """`scorer` is on `train`."""
-        return rule.passes(self._rule, scorer, self.train.targets)
+        exam, passes = self._exam, rule.passes(self._rule, scorer, self.train.targets)
+        if not passes or exam is None:
+            return passes
+        return rule.passes(self._rule, Scorer(scorer.network, exam, self.loss, once=True), exam.targets)
+
+    def solves(self, network: Network) -> bool:
+        return self.solved(Scorer(network, self.train, self.loss, once=True))
+
+    def public_score(self, network: Network) -> Score:
+        return Score(Scorer(network, self.test or self.train, self.loss, once=True).loss)
+
+    def hidden_score(self, network: Network, secret: int | None) -> Score:
+        return Score(measure(network, hidden_cases(self.spec.data, self.hidden, secret), self.loss).loss)
 
     def scoring(self, network: Network) -> Scoring:
         inputs, outputs = self.train.inputs.shape[1], self.train.targets.shape[1]
@@ -111,7 +127,7 @@ class Challenge(Task):
                 f"The network has {network.input_size} inputs and {network.output_size} outputs, "
                 f"but {self.name} has {inputs} and {outputs}."
             )
-        return CaseScoring(network, self.train, self.loss, self._rule)
+        return CaseScoring(network, self.train, self.loss, self._rule, self._exam)
 
     def grid(self, network: Network, layer: int, kind: Kind) -> Grid:
         return self._grid or grid.fitting(network, layer, kind)
@@ -124,6 +140,7 @@ class Challenge(Task):
             "cases": {key: getattr(self.cases, key) for key in names},
             "display": self.display,
             "rule": self._rule.model_dump(),
+            "tested": self.resolved.tested,
             "recipe": asdict(self.recipe),
             "grid": self._grid,
             "architecture": self._network.architecture(),
@@ -139,7 +156,8 @@ class Challenge(Task):
         network.load_vector(parts["start"]["weights"])
         network.input_names = stored["column_names"]
         knobs, origin = stored["grid"] and Grid(*stored["grid"]), stored["origin"] and Origin(**stored["origin"])
-        resolved = Resolved(stored["display"], Solved(**stored["rule"]), Recipe(**stored["recipe"]), knobs, network)
+        pass_rule, recipe = Solved(**stored["rule"]), Recipe(**stored["recipe"])
+        resolved = Resolved(stored["display"], pass_rule, recipe, knobs, network, stored.get("tested", False))
         spec, cases = spec_file.validate(stored["spec"]), Cases.from_arrays(parts["data"], **stored["cases"])
         return cls(stored["name"], spec, cases, Split(**parts["split"]), resolved=resolved, origin=origin)
 
@@ -158,7 +176,8 @@ class Challenge(Task):
                 network.load_vector(spec.start.values)
         knobs = Grid(spec.knobs.low, spec.knobs.high, spec.knobs.step) if spec.knobs else None
         knobs = knobs or (grid.USUAL if spec.par else None)
-        return Resolved(spec.display or displays[0], pass_rule, spec.training.recipe(), knobs, network)
+        tested = self.test is not None and not spec.par  # a par counts the moves that solve the training cases
+        return Resolved(spec.display or displays[0], pass_rule, spec.training.recipe(), knobs, network, tested)
 
     def _displays(self) -> list[Display]:
         """The ones that suit the data, best first."""

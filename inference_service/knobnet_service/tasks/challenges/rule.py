@@ -35,7 +35,7 @@ def passes(rule: Solved, scorer: Scorer, targets: Array) -> bool:
     return rule.within is None or bool(np.abs(scorer.outputs - targets).max() <= rule.within + SLACK)
 
 
-def in_words(rule: Solved) -> str:
+def in_words(rule: Solved, tested: bool) -> str:
     parts = []
     if rule.within is not None:
         parts.append(f"every output is within {format_exact(rule.within)} of its target")
@@ -48,4 +48,4 @@ def in_words(rule: Solved) -> str:
     if rule.loss is not None:
         limit = format_exact(rule.loss) if rule.loss < LARGE_LOSS else format_loss(rule.loss)
         parts.append(f"the loss is {limit} or less")
-    return f"Solved when {' and '.join(parts)}."
+    return f"Solved when {' and '.join(parts)}{', on the training cases and on the test cases' * tested}."

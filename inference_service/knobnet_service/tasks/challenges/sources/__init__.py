@@ -19,13 +19,15 @@ def stored(data: Data, folder: Path) -> Cases:
     return Cases.from_arrays(arrays, data.inputs, data.outputs, data.classes, data.tokens, data.image)
 
 
+GENERATORS: dict[str, Callable[[Data], Cases]] = {  # another seed gives other cases of the same rule
+    **dict.fromkeys(PLANES, plane.read),
+    "sums": formulas.sums,
+    "driving": formulas.driving,
+}
 READERS: dict[str, Callable[[Data, Path], Cases]] = {
     "cases": listed.read,
     "table": table.read,
     "stored": stored,
-    **dict.fromkeys(PLANES, plane.read),
-    "sums": formulas.sums,
-    "driving": formulas.driving,
     "letters": formulas.letters,
     "lab": lab.read,
     "digits": digits.read,
@@ -34,7 +36,8 @@ READERS: dict[str, Callable[[Data, Path], Cases]] = {
 
 
 def read(data: Data, folder: Path) -> Cases:
-    return named(READERS[data.source](data, folder))
+    generate = GENERATORS.get(data.source)
+    return named(generate(data) if generate else READERS[data.source](data, folder))
 
 
 def named(cases: Cases) -> Cases:

@@ -11,7 +11,7 @@ from knobnet_service.tasks.challenges.spec import Data
 LETTERS = {"L": "#... #... #... ####", "T": "#### .##. .##. .##."}
 
 
-def sums(data: Data, folder: Path) -> Cases:
+def sums(data: Data) -> Cases:
     terms = np.random.default_rng(data.seed).uniform(0, 10, (data.count, 2))
     return Cases(terms, terms.sum(axis=1, keepdims=True), ["a", "b"], ["a + b"])
 
@@ -26,7 +26,7 @@ def drive(distances: Array) -> Array:
     return np.column_stack([avoid(front, back), np.maximum(2 * front - 1, 0), avoid(right, left), avoid(left, right)])
 
 
-def driving(data: Data, folder: Path) -> Cases:
+def driving(data: Data) -> Cases:
     distances = np.random.default_rng(data.seed).random((data.count, 4))
     sensors, controls = ["front", "back", "left", "right"], ["brake", "accelerator", "left", "right"]
     return Cases(distances, drive(distances), sensors, controls)

@@ -1,7 +1,6 @@
 """Points on a plane from −6 to 6, in the six arrangements that TensorFlow Playground made familiar."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
@@ -56,7 +55,7 @@ CLASSES: dict[str, Callable[[Rng, Array], Array]] = {
 HEIGHTS = {"tilt": tilt, "bumps": bumps}
 
 
-def read(data: Data, folder: Path | None = None) -> Cases:
+def read(data: Data) -> Cases:
     """Noise moves a point after its target is settled. More noise blurs the same points further."""
     rng = np.random.default_rng(data.seed)
     if data.source in CLASSES:
