@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from knobnet_service.network import Dataset, Network, Param, gradients, measure
-from knobnet_service.training import METHODS, Recipe, Trainer
+from knobnet_service.training import CASE_METHODS, Recipe, Trainer
 from knobnet_shared.errors import KnobnetError
 from tests.network.examples import XOR, example
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", CASE_METHODS)
 def test_each_method_solves_xor_and_stops_at_the_target(method, precision):
     network = Network.dense([2, 6, 1], "tanh")
     network.randomize(np.random.default_rng(0))
@@ -78,7 +78,7 @@ def test_a_penalty_makes_swapping_pull_useless_wires():
     assert not network.vector().any()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", CASE_METHODS)
 def test_frozen_parameters_keep_their_exact_values(method, precision):
     network, dataset = example("tanh")
     before = network.vector()
@@ -88,7 +88,7 @@ def test_frozen_parameters_keep_their_exact_values(method, precision):
     assert np.abs(network.vector() - before).max() > 0.01
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", CASE_METHODS)
 def test_training_in_slices_equals_training_at_once(method, precision):
     recipe = Recipe(method, momentum=0.5, batch=4)
     (whole, dataset), (sliced, _), (other, _) = (example("tanh", cases=10) for _ in range(3))

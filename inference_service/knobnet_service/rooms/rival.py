@@ -5,9 +5,7 @@ import time
 from dataclasses import dataclass, replace
 
 from knobnet_service.network import Network
-from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.tasks.task import Task
-from knobnet_service.training import Trainer
 from knobnet_shared.views import Curve
 
 STEPS_PER_SECOND = 2
@@ -26,9 +24,11 @@ class Rival:
 
 def descend(task: Task, network: Network) -> Curve:
     """The whole race, worked out ahead in a worker process. The points thin out as it goes on."""
-    challenge = with_cases(task)
-    recipe = replace(challenge.recipe, method="adam") if challenge.recipe.method == "swap" else challenge.recipe
-    trainer = Trainer(network.copy(), challenge.train, challenge.loss, replace(recipe, target=None))
+    recipe = replace(task.recipe, target=None, patience=None)
+    if recipe.method == "swap" and "adam" in task.methods:
+        recipe = replace(recipe, method="adam")
+    trainer = task.trainer(network.copy(), recipe)
+    trainer.keeps_history = False
     curve, deadline = [(0.0, trainer.loss)], time.monotonic() + _MOST_WORK_SECONDS
     while curve[-1][0] < _LONGEST_RACE_SECONDS and time.monotonic() < deadline:
         trainer.step(1 + trainer.steps // 40)

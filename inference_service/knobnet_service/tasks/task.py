@@ -1,7 +1,7 @@
 """A task: all that scoring and replaying a run need, as a value that never changes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, SupportsIndex
 
@@ -9,8 +9,9 @@ from knobnet_service.network import Network
 from knobnet_service.tasks.array_file import Arrays
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
-from knobnet_service.training import Recipe
-from knobnet_shared.messages import Kind
+from knobnet_service.training import BaseTrainer, Method, Recipe, State
+from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import Kind, Param
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Task(ABC):
     credit = ""
     par: int | None = None
     recipe = Recipe()
+    methods: tuple[Method, ...] = ()  # by which it can be trained
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
     _reopen: Callable[[str], "Task"] | None = None
 
@@ -59,6 +61,12 @@ class Task(ABC):
     def score_together(self, batch: Sequence[tuple[Scoring, Changes]]) -> list[Score]:
         """A task that scores several rooms faster than one after the other overrides this."""
         return [scoring.score(changes) for scoring, changes in batch]
+
+    def trainer(
+        self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None
+    ) -> BaseTrainer:
+        """For a recipe with one of its `methods`."""
+        raise KnobnetError(self.problem or f"{self.title} is tuned by hand only.")
 
     def pack(self) -> Packed:
         """A kind of task that can be kept has this and `unpack`, and is listed in the store's KINDS."""

@@ -1,7 +1,8 @@
 """Letting the computer turn the knobs."""
 
-from knobnet_service.training.descent import State
-from knobnet_service.training.recipe import METHODS, Method, Recipe
+from knobnet_service.training.base import BaseTrainer
+from knobnet_service.training.recipe import CASE_METHODS, METHODS, Method, Recipe
+from knobnet_service.training.state import BestEpoch, EpochLosses, State
 from knobnet_service.training.trainer import Trainer
 
-__all__ = ["METHODS", "Method", "Recipe", "State", "Trainer"]
+__all__ = ["CASE_METHODS", "METHODS", "BaseTrainer", "BestEpoch", "EpochLosses", "Method", "Recipe", "State", "Trainer"]

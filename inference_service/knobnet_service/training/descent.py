@@ -1,24 +1,14 @@
 """Gradient descent: two ways to turn a gradient into a step downhill."""
 
-from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
 from knobnet_service.network import Array
 from knobnet_service.training.recipe import Recipe
+from knobnet_service.training.state import State
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # Adam's usual settings (Kingma and Ba, 2015)
-
-
-@dataclass(eq=False)
-class State:
-    """All that a trainer remembers besides the weights. It holds no data, so it is cheap to send to a worker."""
-
-    steps: int = 0
-    reached: bool = False  # whether the loss was at the target when last measured
-    velocity: Array | None = None  # the running mean of the gradient
-    energy: Array | None = None  # the running mean of its square
 
 
 def sgd(gradient: Array, recipe: Recipe, state: State) -> Array:

@@ -9,6 +9,7 @@ from knobnet_shared.catalog import TrainerSetting
 Method = Literal["sgd", "adam", "swap"]
 METHOD_TITLES = {"sgd": "Gradient descent", "adam": "Adam", "swap": "Swap wires at random"}
 METHODS = tuple(METHOD_TITLES)
+CASE_METHODS: tuple[Method, ...] = ("sgd", "adam", "swap")  # those that learn from cases
 
 MAX_RATE = 1000  # also the most for l1 and l2
 MAX_EPOCHS = 1_000_000
@@ -21,6 +22,7 @@ SETTINGS = (  # the fields of a recipe as a form offers them: lowest, highest an
     TrainerSetting("l1", "L1", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
     TrainerSetting("l2", "L2", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
     TrainerSetting("target", "Stop at loss", 0, 1e6, 0.001, whole=False, methods=[*METHODS]),
+    TrainerSetting("patience", "Stop early after", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
 )
 
 
@@ -35,6 +37,7 @@ class Recipe:
     l2: float = 0.0  # adds l2 · Σw² / 2
     target: float | None = None  # stop once the loss is this low
     seed: int = 0
+    patience: int | None = None  # stop after this many epochs with no lower held-out loss, and keep the best epoch
 
     def __post_init__(self) -> None:
         require(self.method in METHODS, f"there is no method {self.method!r}; there are: {', '.join(METHODS)}")
@@ -45,3 +48,4 @@ class Recipe:
         require(0 <= self.l1 <= MAX_RATE and 0 <= self.l2 <= MAX_RATE, f"l1 and l2 must be from 0 to {MAX_RATE}")
         require(self.target is None or 0 <= self.target <= CEILING, "the target must be a loss of 0 or more")
         require(self.seed >= 0, "the seed must not be negative")
+        require(self.patience is None or 1 <= self.patience <= MAX_EPOCHS, f"patience must be from 1 to {MAX_EPOCHS:,}")

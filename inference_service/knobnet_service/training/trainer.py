@@ -1,4 +1,4 @@
-"""The training loop."""
+"""Training on cases."""
 
 from collections.abc import Collection
 from math import ceil
@@ -11,20 +11,18 @@ from knobnet_service.network.arrays import chunks, require
 from knobnet_service.network.backprop import add_gradients
 from knobnet_service.network.forward import forward_in_chunks
 from knobnet_service.network.objective import Objective
-from knobnet_service.training.descent import State, adam, sgd
-from knobnet_service.training.recipe import Recipe
+from knobnet_service.training.base import BaseTrainer
+from knobnet_service.training.descent import adam, sgd
+from knobnet_service.training.recipe import CASE_METHODS, Recipe
+from knobnet_service.training.state import State
 from knobnet_service.training.swapping import rewire
 from knobnet_shared import limits
 
 SWAPS_PER_EPOCH = 50
 
 
-class Trainer:
-    """Changes `network` in place. Its weights may also be changed by hand between two steps.
-
-    Every random choice follows from the recipe's seed and the number of steps taken, so a trainer made from
-    another's `state` carries on exactly as that one would have.
-    """
+class Trainer(BaseTrainer):
+    """Learns from `dataset`. With `held_out` cases, which it never learns from, it keeps a `history` of both losses."""
 
     def __init__(
         self,
@@ -34,11 +32,10 @@ class Trainer:
         recipe: Recipe,
         frozen: Collection[Param] = (),
         state: State | None = None,
+        held_out: Dataset | None = None,
     ) -> None:
-        self.network, self.recipe, self.state = network, recipe, state or State()
-        self._frozen = np.array([network.position(param) for param in frozen], np.intp)
-        self._free = np.delete(np.arange(network.size), self._frozen)
-        require(len(self._free), "there is nothing to train: every parameter is frozen")
+        super().__init__(network, recipe, frozen, state)
+        require(recipe.method in CASE_METHODS, f"cases are learnt by {', '.join(CASE_METHODS)}, not by {recipe.method}")
         remembered = self.state.velocity
         require(remembered is None or len(remembered) == network.size, "this training began on another network")
         self._cases = len(dataset)
@@ -49,62 +46,48 @@ class Trainer:
         self._gradient = np.zeros_like(self._values)
         self._slopes = network.viewing(self._gradient)
         self._objective = Objective(network.viewing(self._values), dataset, loss)
+        self._held_out = Objective(self._objective.network, held_out, loss) if held_out else None
+        self.keeps_history |= held_out is not None
         self._is_weight = np.concatenate([np.full(t.size, kind == "weight") for _, kind, t in network.tensors()])
         self._shuffled: tuple[int, NDArray[np.intp]] | None = None
 
     @property
-    def steps(self) -> int:
-        return self.state.steps
-
-    @property
-    def epochs(self) -> int:
-        """How many are complete."""
-        return self.steps // self.steps_per_epoch
-
-    @property
-    def done(self) -> bool:
-        """Whether the target is reached or the epochs are used up."""
-        return self.state.reached or self.epochs >= self.recipe.epochs
-
-    @property
     def loss(self) -> float:
-        """Over all the cases, without the penalties."""
         self._values[:] = self.network.vector()
-        return self._loss()
+        return self._loss(self._objective)
 
-    def step(self, count: int = 1) -> None:
-        """Learn from the next batch, or try one rewiring, `count` times.
+    @property
+    def test_loss(self) -> float | None:
+        self._values[:] = self.network.vector()
+        return self._loss(self._held_out) if self._held_out else None
 
-        The target is checked at the end of each epoch, and ends the steps early.
-        """
+    @property
+    def step_work(self) -> int:
+        """A rewiring is judged by all the cases. The last batch is cut down to the work that is left."""
+        return self.network.size * (self._cases if self.recipe.method == "swap" else 1)
+
+    def take_steps(self, count: int) -> None:
+        """Learn from the next batch, or try one rewiring, `count` times."""
         before = self.network.vector()
         self._values[:] = before
-        self.state.reached = False
         cost = self._cost() if self.recipe.method == "swap" else 0
         for _ in range(count):
+            if self.spent:
+                break
             if self.recipe.method == "swap":
                 cost = self._swap(cost)
             else:
                 self._descend()
-            if self.recipe.target is not None and self.steps % self.steps_per_epoch == 0:
-                self.state.reached = self._loss() <= self.recipe.target
-                if self.state.reached:
-                    break
         after = self._values.astype(np.float64)
-        after[self._frozen] = before[self._frozen]
+        after[self.frozen] = before[self.frozen]
         self.network.load_vector(after)
-
-    def epoch(self) -> None:
-        """Step to the end of this epoch."""
-        self.step(self.steps_per_epoch - self.steps % self.steps_per_epoch)
-
-    def run(self) -> None:
-        while not self.done:
-            self.epoch()
 
     def _descend(self) -> None:
         batch, recipe, gradient = self._next_batch(), self.recipe, self._gradient
+        if self.work_limit is not None:
+            batch = batch[: (self.work_limit - self.state.work) // self.network.size]
         self.state.steps += 1
+        self.state.work += self.network.size * len(batch)
         gradient.fill(0)
         for part in chunks(len(batch), self.network.width):
             add_gradients(self._objective, batch[part], 1 / len(batch), self._slopes)
@@ -112,7 +95,7 @@ class Trainer:
             gradient += self._is_weight * (recipe.l1 * np.sign(self._values) + recipe.l2 * self._values)
         gradient.clip(-CEILING, CEILING, out=gradient)
         step = (adam if recipe.method == "adam" else sgd)(gradient, recipe, self.state)
-        step[self._frozen] = 0
+        step[self.frozen] = 0
         self._values -= step
         self._values.clip(-limits.VALUE, limits.VALUE, out=self._values)
 
@@ -126,20 +109,21 @@ class Trainer:
     def _swap(self, cost: float) -> float:
         """Try one rewiring of a network that has this cost, and return the cost of the one that is kept."""
         self.state.steps += 1
+        self.state.work += self.step_work
         kept = self._values.copy()
-        rewire(self._values, self._free, np.random.default_rng([self.recipe.seed, self.steps]))
+        rewire(self._values, self.free, np.random.default_rng([self.recipe.seed, self.steps]))
         self._values.clip(-limits.VALUE, limits.VALUE, out=self._values)
         tried = self._cost()
         if tried > cost:
             self._values[:] = kept
         return min(tried, cost)
 
-    def _loss(self) -> float:
-        objective = self._objective
+    def _loss(self, objective: Objective) -> float:
         return objective.mean_loss(
             forward_in_chunks(objective.layers, objective.inputs, self.network.width, self._dtype)
         )
 
     def _cost(self) -> float:
         weights = self._values[self._is_weight].astype(np.float64)
-        return self._loss() + float(self.recipe.l1 * np.abs(weights).sum() + self.recipe.l2 * (weights @ weights) / 2)
+        penalty = self.recipe.l1 * np.abs(weights).sum() + self.recipe.l2 * (weights @ weights) / 2
+        return self._loss(self._objective) + float(penalty)

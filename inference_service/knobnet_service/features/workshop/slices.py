@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knobnet_service.network import Array, Network
-from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.scoring import Score
-from knobnet_service.training import Recipe, State, Trainer
+from knobnet_service.tasks.task import Task
+from knobnet_service.training import Recipe, State
 
 SLICES_AT_ONCE = 3  # one for each worker and one to follow, so that an import or a download waits for few
 _SLICE_SECONDS = 0.1, 2.0  # of training: when many rooms wait, and when none does
@@ -19,7 +19,7 @@ _SLICES_PER_RECIPE = 150
 
 @dataclass(frozen=True)
 class Slice:
-    challenge: Challenge
+    task: Task
     network: Network
     recipe: Recipe
     frozen: NDArray[np.bool_]  # by place
@@ -33,6 +33,7 @@ class Trained:
     state: State
     done: bool
     score: Score | None  # if scoring is slow: the service would do it at the priority of the knobs
+    picture: object | None
 
 
 def slice_seconds(rooms: int) -> float:
@@ -42,9 +43,9 @@ def slice_seconds(rooms: int) -> float:
 
 
 def train_slice(job: Slice) -> Trained:
-    challenge, network = job.challenge, job.network
+    task, network = job.task, job.network
     frozen = [network.param_at(place) for place in np.flatnonzero(job.frozen).tolist()]
-    trainer = Trainer(network, challenge.train, challenge.loss, job.recipe, frozen, job.state)
+    trainer = task.trainer(network, job.recipe, frozen, job.state)
     total = job.recipe.epochs * trainer.steps_per_epoch
     most = -(-total // _SLICES_PER_RECIPE) if network.size < 10_000 else total
     last = trainer.steps + (1 if job.seconds is None else most)
@@ -53,5 +54,6 @@ def train_slice(job: Slice) -> Trained:
         trainer.step(max(1, min(8, last - trainer.steps, total - trainer.steps)))
         if trainer.done or trainer.steps >= last or time.monotonic() > deadline:
             break
-    scoring = challenge.scoring(network)
-    return Trained(network.vector(), trainer.state, trainer.done, scoring.first_score() if scoring.is_slow else None)
+    scoring = task.scoring(network)
+    score = scoring.first_score() if scoring.is_slow else None
+    return Trained(network.vector(), trainer.state, trainer.done, score, trainer.picture())

@@ -16,7 +16,6 @@ from knobnet_service.rooms import Room, RoomContext, Rooms, Run, SetAll
 from knobnet_service.rooms.rival import Rival, descend
 from knobnet_service.runtime import Feature, Jobs, Source, handles
 from knobnet_service.runtime.parsing import parse
-from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.training import Recipe, State
 from knobnet_shared import feeds
 from knobnet_shared.commands.workshop import Race, Train
@@ -54,6 +53,7 @@ class _Trainer:
     in_stretch: bool = False  # further slices add to the last of `record.undoable`
     unseen: _Unseen | None = None
     next_move: float = 0.0  # when it may begin another move
+    picture: object | None = None
 
 
 class Trainers(Feature):
@@ -80,6 +80,11 @@ class Trainers(Feature):
         was_playing, trainer.state = trainer.record.playing, None
         self._interrupt(room, playing=False)
         return was_playing
+
+    def picture(self, room: Room) -> object | None:
+        """What the room's trainer tried last, while it plays."""
+        trainer = self._of(room)
+        return trainer.picture if trainer.record.playing else None
 
     def tell(self, room: Room, notice: Notice) -> None:
         self._of(room).notice = notice
@@ -191,7 +196,7 @@ class Trainers(Feature):
         if unseen := trainer.unseen:
             weights, state = np.where(sent == unseen.sent, unseen.trained.weights, sent), unseen.trained.state
         network, frozen = run.network.viewing(weights), room.freeze.mask()
-        job = Slice(with_cases(run.task), network, trainer.record.recipe, frozen, state, seconds)
+        job = Slice(run.task, network, trainer.record.recipe, frozen, state, seconds)
         trained = await self._jobs.run("slow", train_slice, job)
         if not self._is_on(room, run) or trainer.interruptions != interruptions:
             return
@@ -213,6 +218,7 @@ class Trainers(Feature):
         first = record.undoable.pop().first if trainer.in_stretch else run.count
         record.undoable = [*record.undoable[1 - _UNDO_DEPTH :], Stretch(first, run.count)]
         trainer.in_stretch, trainer.state, trainer.unseen = True, trained.state, None
+        trainer.picture = trained.picture
         if trained.done:
             record.playing, trainer.state = False, None
             run.end_training_move()

@@ -1,5 +1,6 @@
 """A challenge, ready to be played."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -18,9 +19,9 @@ from knobnet_service.tasks.challenges.start import scatter, wake
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Scoring
 from knobnet_service.tasks.task import Origin, Packed, Task
-from knobnet_service.training import Recipe
+from knobnet_service.training import CASE_METHODS, Recipe, State, Trainer
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import Kind
+from knobnet_shared.messages import Kind, Param
 
 MAX_LIVE_NUMBERS = 50_000_000  # training cases × the outputs of all layers, which a room keeps in memory
 START_CASES = 512  # a start is judged by this many
@@ -39,6 +40,8 @@ class Resolved(NamedTuple):
 
 class Challenge(Task):
     """A task with cases. `model` is the network, for a spec that names a model file."""
+
+    methods = CASE_METHODS
 
     def __init__(
         self,
@@ -112,6 +115,11 @@ class Challenge(Task):
                 f"but {self.name} has {inputs} and {outputs}."
             )
         return CaseScoring(network, self.train, self.loss, self._rule)
+
+    def trainer(
+        self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None
+    ) -> Trainer:
+        return Trainer(network, self.train, self.loss, recipe, frozen, state, held_out=self.test)
 
     def grid(self, network: Network, layer: int, kind: Kind) -> Grid:
         return self._grid or grid.fitting(network, layer, kind)

@@ -158,6 +158,7 @@ class Training(Section):
     l2: float | None = None
     target: float | None = None
     seed: Seed | None = None
+    patience: int | None = None
 
     def recipe(self) -> Recipe:
         return Recipe(**self.model_dump(exclude_none=True))
