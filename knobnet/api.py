@@ -15,10 +15,11 @@ from knobnet.control import call
 from knobnet_edge.api import Board
 from knobnet_service.network import Array, Dataset, Network, Param
 from knobnet_service.tasks.challenges import Challenge, Library
-from knobnet_service.tasks.formats import decode
+from knobnet_service.tasks.formats import decode, encode
 from knobnet_service.training import Recipe, Trainer
+from knobnet_service.training.state import EpochLosses
 from knobnet_shared.commands.classroom import RemoveBoard
-from knobnet_shared.commands.workshop import ExportRoom
+from knobnet_shared.commands.workshop import ExportRoom, ImportModel, LoadWeights
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 
@@ -30,16 +31,28 @@ def build(sizes: Sequence[int], activation: str = "relu", output: str = "linear"
     return network
 
 
+class Losses(list[float]):
+    """The training loss after each epoch. If there were test cases, `test` has their loss after each."""
+
+    def __init__(self, history: Sequence[EpochLosses]) -> None:
+        super().__init__(epoch.train for epoch in history[1:])
+        self.test = [epoch.test for epoch in history[1:] if epoch.test is not None]
+        self.best_epoch = min(history, key=lambda epoch: epoch.deciding).epoch  # 0 if training only made it worse
+
+
 def train(
-    network: Network, dataset: Dataset, loss: str = "mse", recipe: Recipe | None = None, frozen: Collection[Param] = ()
-) -> list[float]:
-    """Change the network in place, and return its loss after each epoch."""
-    trainer = Trainer(network, dataset, loss, recipe or Recipe(), frozen)
-    losses = []
-    while not trainer.done:
-        trainer.epoch()
-        losses.append(trainer.loss)
-    return losses
+    network: Network,
+    dataset: Dataset,
+    loss: str = "mse",
+    recipe: Recipe | None = None,
+    frozen: Collection[Param | str] = (),
+    test: Dataset | None = None,
+) -> Losses:
+    """Change the network in place. It never learns from `test`."""
+    trainer = Trainer(network, dataset, loss, recipe or Recipe(), list(map(network.param, frozen)), held_out=test)
+    trainer.keeps_history = True
+    trainer.run()
+    return Losses(trainer.history)
 
 
 def challenge(name: str, data: Path | str | None = None) -> Challenge:
@@ -76,12 +89,19 @@ class Room:
         self._board.press("action")  # it changes no weight, and is answered at once with the newest loss
         return self._board.wait().loss
 
-    def get(self, param: Param) -> float:
+    def get(self, param: Param | str) -> float:
         return self.network.get(param)
 
-    def set(self, param: Param, value: float) -> float:
+    def set(self, param: Param | str, value: float) -> float:
         """Returns the new loss. Refused while another board holds the parameter."""
+        param = self.network.param(param) if isinstance(param, str) else param
         return self._board.tune(int(param.layer), param.kind, [int(n) for n in param.index], value)
+
+    def load(self, network: Network) -> None:
+        """With the room's own layers it is one move. With others it is a new run, as after `knobnet import`."""
+        alike = network.architecture() == self.network.architecture()
+        command = LoadWeights(self.id) if alike else ImportModel(self.id, "notebook.safetensors")
+        call(self._data, command, encode(network, ".safetensors"))
 
     def predict(self, rows: ArrayLike) -> Array:
         """A row of outputs for each row of inputs, from the weights as they are now."""

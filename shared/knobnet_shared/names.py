@@ -13,6 +13,7 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 
 _REORDERING = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")  # would turn the text around a name
+_LABEL = re.compile(r"([wbza])([1-9][0-9]{0,8}(?:\.[1-9][0-9]{0,8})+)")
 _NOT_ON_AN_LCD = str.maketrans("\\~", "/-")
 
 
@@ -45,3 +46,12 @@ def new_id(name: str, taken: Container[str], fallback: str) -> str:
 def label(param: Param) -> str:
     """`w1.2.1` is the weight in layer 1, of neuron 2, from input 1. `b2.1` is the bias of layer 2's neuron 1."""
     return param.kind[0] + ".".join(str(number + 1) for number in (param.layer, *param.index))
+
+
+def read_label(name: str, letters: str = "wb") -> tuple[str, list[int]]:
+    """The letter of a name such as `w1.2.1`, and its numbers, counted from 0."""
+    match = _LABEL.fullmatch(name.strip().lower())
+    if match is None or match[1] not in letters:
+        example = "w1.2.1 or b1.2" if "w" in letters else "z1.2 or a1.2"
+        raise KnobnetError(f"{name[:40]!r} is not a name such as {example}")
+    return match[1], [int(number) - 1 for number in match[2].split(".")]

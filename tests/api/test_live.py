@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from knobnet import KnobnetError, Param, challenge, connect, measure, picture_input
+from knobnet import KnobnetError, Param, build, challenge, connect, measure, picture_input
 from tests.support.system import System
 from tests.support.waiting import wait_for
 
@@ -30,6 +30,19 @@ def test_notebooks_tune_a_room_together(headless):
     wait_for(lambda: "notebook" not in headless.data.passwords.read_text())
     with pytest.raises(KnobnetError, match="mian"):
         connect("mian", folder)
+
+
+def test_a_notebook_loads_a_whole_network_into_a_room(headless):
+    with connect(data=headless.data.root) as room:
+        before, xor = room.network, challenge("xor", headless.data.root)
+        for network in (xor.start(5), build([2, 5, 1])):
+            room.load(network)
+            assert room.network.vector().tolist() == network.vector().tolist()
+            network.set("w1.2.1", 0.5)
+            assert room.set("w1.2.1", 0.5) == pytest.approx(measure(network, xor.train, "mse").loss)
+        with pytest.raises(KnobnetError, match=r"there is no b1\.6"):
+            room.set("b1.6", 1)
+        room.load(before)
 
 
 def test_the_example_lowers_a_rooms_loss(headless):

@@ -5,6 +5,7 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -54,3 +55,36 @@ def test_the_training_example_learns_the_digits(tmp_path, monkeypatch, capsys):
 def test_connecting_says_how_to_start_the_system(tmp_path):
     with pytest.raises(KnobnetError, match="knobnet up"):
         connect(data=tmp_path)
+
+
+def test_parameters_go_by_their_names_on_screen():
+    network = build([2, 3, 1])
+    network.set("w1.3.2", 0.5)
+    assert network.get(Param(0, "weight", (2, 1))) == network.get(" W1.3.2") == 0.5
+    train(network, XOR, frozen=["w1.3.2"], recipe=Recipe(epochs=3))
+    assert network.get("w1.3.2") == 0.5
+    for name, cause in {"w1.4.1": "there is no w1.4.1", "b0.1": "not a name such as", "b1.1.1": "there is no"}.items():
+        with pytest.raises(KnobnetError, match=cause):
+            network.get(name)
+
+
+def test_test_losses_are_reported_and_change_no_result():
+    plain, watched = build([2, 8, 1], "tanh"), build([2, 8, 1], "tanh")
+    opposite, recipe = Dataset(XOR.inputs, 1 - XOR.targets), Recipe(rate=0.05, epochs=200)
+    losses = train(watched, XOR, recipe=recipe, test=opposite)
+    assert losses == train(plain, XOR, recipe=recipe)
+    assert len(losses.test) == len(losses) == 200
+    assert losses.test[-1] == pytest.approx(knobnet.measure(watched, opposite, "mse").loss)
+    assert losses.test[losses.best_epoch - 1] == min(losses.test) < losses.test[-1] / 2
+
+
+def test_a_network_prints_and_draws_itself(tmp_path):
+    network = build([2, 3, 1], "tanh")
+    network.input_names = ["<b>&", "plain"]
+    assert repr(network).splitlines()[0] == "Network: 2 in, 1 out, 13 parameters"
+    texts = [each.text for each in ElementTree.fromstring(network._repr_svg_()).iter() if each.text]
+    assert {"<b>&", "tanh", f"w1.3.2 = {network.get('w1.3.2'):.4g}"} <= set(texts)
+    assert sum(" = " in text for text in texts) == network.size
+    large = knobnet.challenge("digits-cnn", tmp_path).start()
+    assert "conv2d, relu" in repr(large)
+    assert len(ElementTree.fromstring(large._repr_svg_()).findall("{*}rect")) == len(large.layers)

@@ -122,6 +122,7 @@ export interface Commands {
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
   LessonPicture: { args: { room: string; name: string }; result: object };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
+  LoadWeights: { args: { room: string; seen: number }; result: Replaced };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
@@ -292,7 +293,7 @@ export interface History {
   rival: Curve | null;
 }
 
-export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay";
+export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
 
 export interface Invitation {
   address: string;

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knobnet_service.network import architecture
+from knobnet_service.network import architecture, portrait
 from knobnet_service.network.arrays import LARGEST_WEIGHT, Array, copy_overlap, numbers, require, shape_text
 from knobnet_service.network.dense import Dense
 from knobnet_service.network.fixed import Features, Rearranging, Scale
@@ -19,6 +19,7 @@ from knobnet_service.network.layer import HANDLING, Layer, Tunable
 from knobnet_service.network.places import Places
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.names import read_label
 
 BIG_JOB = 5_000_000  # roughly, multiplications for all the cases
 
@@ -46,6 +47,13 @@ class Network:
         self.output_shape = self.shapes[-1]
         self.input_size, self.output_size = prod(self.input_shape), prod(self.output_shape)
         self.cost = sum(layer.cost(shape) for layer, shape in zip(layers, self.shapes, strict=False))  # of one case
+
+    def __repr__(self) -> str:
+        return portrait.as_text(self.layers, self.shapes)
+
+    def _repr_svg_(self) -> str:
+        """Jupyter shows this."""
+        return portrait.as_svg(self.layers, self.shapes, self.input_names)
 
     @classmethod
     def dense(cls, sizes: Sequence[int], activation: str = "relu", output: str = "linear") -> Self:
@@ -119,8 +127,18 @@ class Network:
             raise KnobnetError(f"a parameter is a weight or a bias, not {kind!r}")
         return self.tunable[layer].weight if kind == "weight" else self.tunable[layer].bias
 
-    def get(self, param: Param) -> float:
+    def param(self, name: Param | str) -> Param:
+        """The parameter that a page calls `w1.2.1` or `b1.2`."""
+        if not isinstance(name, str):
+            return name
+        letter, (layer, *index) = read_label(name)
+        param = Param(layer, "weight" if letter == "w" else "bias", tuple(index))
+        require(self.places.has(param), f"there is no {name.strip()}")
+        return param
+
+    def get(self, param: Param | str) -> float:
         """Each knob event asks many times, so the checks are left to numpy until it complains."""
+        param = self.param(param)
         try:
             tensor = getattr(self.tunable[param.layer], param.kind)
             if len(param.index) == tensor.ndim and param.kind in architecture.TENSORS:
@@ -129,7 +147,8 @@ class Network:
             pass
         return float(self._tensor_of(param)[tuple(param.index)])
 
-    def set(self, param: Param, value: float) -> None:
+    def set(self, param: Param | str, value: float) -> None:
+        param = self.param(param)
         if not abs(value) <= LARGEST_WEIGHT:
             raise KnobnetError(f"a {param.kind} must be a finite number within ±{LARGEST_WEIGHT:g}")
         self._tensor_of(param)[tuple(param.index)] = value

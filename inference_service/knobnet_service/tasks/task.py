@@ -70,6 +70,7 @@ class Task(ABC):
     def hidden_score(self, network: Network, secret: int | None) -> Score:
         """For a task that has a hidden test. Each round has a secret, unless it is older than they are."""
         raise NotImplementedError
+
     def trainer(
         self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None
     ) -> BaseTrainer:

@@ -123,6 +123,11 @@ class Race(Command[None]):
 
 
 @dataclass(frozen=True)
+class LoadWeights(ReplacesRun[Replaced]):
+    """Take up, as one move, the weights of the attached saved network, which has the architecture of the room's."""
+
+
+@dataclass(frozen=True)
 class SaveSnapshot(Command[None]):
     room: str
     name: str

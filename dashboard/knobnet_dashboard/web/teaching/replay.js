@@ -18,6 +18,7 @@ const DEEDS = {
   redo: "redid",
   train: "trained the network",
   snapshot: "brought back a snapshot",
+  load: "loaded a whole network",
   replay: "went back to an earlier move",
 };
 

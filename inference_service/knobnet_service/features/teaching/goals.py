@@ -1,7 +1,5 @@
 """Checking a lesson's goal and its questions against a room's network."""
 
-import re
-
 from knobnet_service.features.teaching.lesson import Goal, Lesson, Question
 from knobnet_service.network import Dataset, Network, Param, Tunable, gradients
 from knobnet_service.rooms import Run
@@ -11,8 +9,7 @@ from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.teaching import Marked
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.formatting import format_exact, format_percent
-
-_NAME = re.compile(r"([wbza])([1-9][0-9]{0,8}(?:\.[1-9][0-9]{0,8})+)")
+from knobnet_shared.names import read_label
 
 
 def is_met(goal: Goal | None, score: Score, answered: bool) -> bool:
@@ -48,7 +45,7 @@ def check_fit(lesson: Lesson, challenge: Challenge, network: Network) -> frozens
         for question in lesson.asked.values():
             if question.choices is None:
                 right_answer(question, challenge, network)
-        return frozenset(_parameter(name, network) for name in lesson.frozen)
+        return frozenset(map(network.param, lesson.frozen))
     except KnobnetError as error:
         raise KnobnetError(f"The lesson “{lesson.title}” does not fit {challenge.name}: {error}.") from None
 
@@ -61,27 +58,10 @@ def right_answer(question: Question, challenge: Challenge, network: Network) -> 
         raise KnobnetError(f"there is no case {question.case}; there are {len(train)}")
     inputs = train.inputs[case] if question.inputs is None else [question.inputs]
     if question.gradient_of is not None:
-        param = _parameter(question.gradient_of, network)
+        param = network.param(question.gradient_of)
         return gradients(network, Dataset(inputs, train.targets[case]), challenge.loss).get(param)
-    letter, (layer, unit, *rest) = _read(question.value_of or "", "za")
+    letter, (layer, unit, *rest) = read_label(question.value_of or "", "za")
     stages = [stage for stage in network.trace(inputs) if isinstance(stage.layer, Tunable)]
     if rest or layer >= len(stages) or unit >= stages[layer].sums.size:
         raise KnobnetError(f"there is no {question.value_of}")
     return float((stages[layer].sums if letter == "z" else stages[layer].activations).ravel()[unit])
-
-
-def _parameter(name: str, network: Network) -> Param:
-    letter, (layer, *index) = _read(name, "wb")
-    param = Param(layer, "weight" if letter == "w" else "bias", tuple(index))
-    try:
-        network.get(param)
-    except KnobnetError:
-        raise KnobnetError(f"there is no {name}") from None
-    return param
-
-
-def _read(name: str, letters: str) -> tuple[str, list[int]]:
-    match = _NAME.fullmatch(name.strip().lower())
-    if match is None or match[1] not in letters:
-        raise KnobnetError(f"{name!r} is not a name such as {'w1.2.1 or b1.2' if 'w' in letters else 'z1.2 or a1.2'}")
-    return match[1], [int(number) - 1 for number in match[2].split(".")]

@@ -4,14 +4,14 @@ from dataclasses import asdict
 from pathlib import PurePath
 
 from knobnet_service.features.workshop.replacing import Replacer
-from knobnet_service.rooms import Parent, Rooms, Setups
+from knobnet_service.rooms import Parent, Rooms, SetAll, Setups
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks import formats
 from knobnet_service.tasks.challenges import Challenge, imported, variant
 from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.rooms import Replaced
-from knobnet_shared.commands.workshop import BuildNetwork, ExportRoom, ImportModel
+from knobnet_shared.commands.workshop import BuildNetwork, ExportRoom, ImportModel, LoadWeights
 from knobnet_shared.errors import KnobnetError
 
 
@@ -25,6 +25,13 @@ class Models(Feature):
         network = run.network.copy()
         network.input_names = run.task.column_names if isinstance(run.task, Challenge) else ()
         return await self._jobs.run("slow", formats.encode, network, command.extension)
+
+    @handles
+    async def load_weights(self, command: LoadWeights, caller: Caller) -> Replaced:
+        network = await self._jobs.run("slow", formats.decode, caller.file, "network.safetensors")
+        if network.architecture() != self._replacer.room(command).run.network.architecture():
+            raise KnobnetError("Nothing was loaded: the room's network has other layers.", "stale")
+        return self._replacer.replace(command, lambda room: room.change(SetAll("load", network.vector())))
 
     @handles
     async def import_model(self, command: ImportModel, caller: Caller) -> Replaced:
