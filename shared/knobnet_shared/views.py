@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from knobnet_shared.allowance import Allowance, Budget
+from knobnet_shared.allowance import Permit as Permit
 from knobnet_shared.messages import Kind, Param
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
 Role = Literal["host", "player", "viewer"]
-Permit = Literal["build", "train"]
 Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
 RankedBy = Literal["time", "moves"]
@@ -59,7 +60,8 @@ class RoomEntry:
     title: str  # of its task
     challenge: str | None  # that the task was read from; None for a network that was built or imported here
     file: FileState  # what has become of that challenge since
-    permits: list[Permit]
+    permits: list[Permit]  # from the host, its lesson or its contest
+    budget: Budget
     sharing: Sharing
     rotate_seconds: int
     hints: Hints
@@ -98,6 +100,8 @@ class Directory:
     code: str
     locked: bool
     joining: Joining
+    permits: list[Permit]  # that the host gave the whole class
+    budget: Budget
     links: list[Link]
     seats: dict[str, str]  # token: board. From here on, other classes are listed too
     students: dict[str, StudentEntry]  # by board
@@ -233,6 +237,7 @@ class Frame:
     hints: Hints = "off"
     clock: ContestClock | None = None
     notice: str | None = None  # why nothing can be turned, if so
+    allowance: Allowance | None = None  # None where players only turn knobs
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,13 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface Allowance {
+  permits: Array<Permit>;
+  budget: Budget;
+  account: string;
+  fixed_data: boolean;
+}
+
 export interface AnswerView {
   question: number;
   first: string;
@@ -36,6 +43,12 @@ export interface BoardEntry {
   wired: boolean;
   online: boolean;
   problem: string | null;
+}
+
+export interface Budget {
+  parameters: number;
+  seconds: number | null;
+  work: number | null;
 }
 
 export interface Cases {
@@ -154,7 +167,7 @@ export interface Commands {
   SetHints: { args: { hints: Hints; room?: string | null }; result: object };
   SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
-  SetPermits: { args: { permits: Array<Permit>; room?: string | null }; result: object };
+  SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
@@ -203,7 +216,7 @@ export interface Contribution {
   gain: number;
 }
 
-export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay";
+export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
 export type Curve = Array<[number, number]>;
 
@@ -273,6 +286,7 @@ export interface Frame {
   hints: Hints;
   clock: ContestClock | null;
   notice: string | null;
+  allowance: Allowance | null;
 }
 
 export interface HintView {
@@ -471,7 +485,7 @@ export interface PairingView {
   waiting: Array<[string, string, string]>;
 }
 
-export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay";
+export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
 export interface Param {
   layer: number;
@@ -543,6 +557,7 @@ export interface RoomEntry {
   challenge: string | null;
   file: FileState;
   permits: Array<Permit>;
+  budget: Budget;
   sharing: Sharing;
   rotate_seconds: number;
   hints: Hints;

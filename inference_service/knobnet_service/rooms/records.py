@@ -1,8 +1,9 @@
 """What is stored about rooms and boards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
+from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.messages import Param
 from knobnet_shared.views import Hints, Permit, Sharing
 
@@ -25,7 +26,10 @@ class RoomRecord:
     rotation: int = 0
     frozen_params: frozenset[Param] = frozenset()
     frozen_layers: frozenset[int] = frozenset()
-    permits: frozenset[Permit] = frozenset()
+    permits: frozenset[Permit] = frozenset()  # from the host, as is the budget
+    budget: Budget = field(default_factory=Budget)
+    budgets_given: int = 0
+    lent: Allowance | None = None  # by what the room is working on, for as long as that lasts
 
     @property
     def stands_alone(self) -> bool:

@@ -1,7 +1,7 @@
 """A room: its present run, its members, and the one gate through which every change of weights passes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from knobnet_service.rooms.sharing import Ownership, Shares
 from knobnet_service.runtime import Clock, Revision
 from knobnet_service.store import Store
 from knobnet_service.tasks.scoring import Score
+from knobnet_shared.allowance import WORKSHOP, Allowance, Budget
 from knobnet_shared.messages import Param
 from knobnet_shared.views import Hints, How
 
@@ -63,6 +64,18 @@ class Room:
     def gives_gradients(self) -> bool:
         """Whether its hints allow loss curves, gradients and answer keys."""
         return self.hints in ("direction", "full")
+
+    @property
+    def allowance(self) -> Allowance:
+        """What its players may do now."""
+        record, imposed = self.record, self._imposed_allowance()
+        account = f"{record.budgets_given}/{self.run.task.family}"
+        given = imposed or record.lent or Allowance((), record.budget, account)
+        own = record.permits.difference(WORKSHOP) if imposed else record.permits
+        return replace(given, permits=tuple(sorted(own.union(given.permits))))
+
+    def budget_for(self, is_guest: bool) -> Budget | None:
+        return self.allowance.budget if is_guest or self._imposed_allowance() else None
 
     @property
     def imposed_time(self) -> float | None:
@@ -165,6 +178,9 @@ class Room:
             self.rotate()
         if record.sharing != "free" and self._ownership.deal(now):
             self.changed()
+
+    def _imposed_allowance(self) -> Allowance | None:
+        return next(filter(None, (rule.allowance() for rule in self.imposed)), None)
 
     def _adopt(self, run: Run) -> None:
         self.run, self.record.run = run, run.id

@@ -12,6 +12,7 @@ from knobnet_service.rooms.run import Run
 from knobnet_service.rooms.setups import Setup
 from knobnet_service.runtime import Signal, Source
 from knobnet_service.tasks.store import TaskStore
+from knobnet_shared.allowance import Budget, Permit
 from knobnet_shared.commands.base import ReplacesRun
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.feeds import Feed
@@ -27,6 +28,8 @@ class ClassSettings(Protocol):
 
     key: str
     hints: Hints
+    permits: frozenset[Permit]
+    budget: Budget
 
 
 class Rooms:
@@ -189,6 +192,7 @@ class Rooms:
         self.check_space_for(1)
         run = self._opener.begin(key, setup, resumable)
         record = self.records[key] = RoomRecord(room_id, key, classroom.key, name, run.id, classroom.hints)
+        record.permits, record.budget = classroom.permits, classroom.budget
         room = self.by_id[room_id] = Room(record, run, self._context)
         room.save()
         return room

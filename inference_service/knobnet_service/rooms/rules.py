@@ -11,13 +11,15 @@ from knobnet_service.rooms.records import BoardRecord, RoomRecord
 from knobnet_service.rooms.run import Run
 from knobnet_service.runtime import Clock
 from knobnet_service.store import Store
+from knobnet_shared.allowance import Allowance
 from knobnet_shared.errors import ErrorKind, KnobnetError
 from knobnet_shared.messages import Param
 from knobnet_shared.names import lcd_text
 from knobnet_shared.views import Hints, How
 
 # What can be locked besides the weights. members: who is in the room. newcomers: students who come by themselves.
-Setting = Literal["run", "members", "newcomers", "hints", "rival"]
+# design: building and freezing.
+Setting = Literal["run", "design", "members", "newcomers", "hints", "rival"]
 Selection = list[int] | NDArray[np.bool_]  # of places
 
 
@@ -65,6 +67,10 @@ class Rule:
 
     def hints(self) -> Hints | None:
         """The level that takes the place of the room's own."""
+        return None
+
+    def allowance(self) -> Allowance | None:
+        """What takes the place of the room's own leave to build and train. Its budget binds the host too."""
         return None
 
     def time_of_move(self) -> float | None:

@@ -43,6 +43,8 @@ class DirectoryBuilder:
             code=present.code,
             locked=present.locked,
             joining=present.joining,
+            permits=sorted(present.permits),
+            budget=present.budget,
             links=self.classes.links,
             seats=self.roster.seats(),
             students={each.board: self._student(each, each.board in waiting) for each in students},
@@ -65,6 +67,7 @@ class DirectoryBuilder:
 
     def _room(self, room: Room, joinable: bool) -> RoomEntry:
         record, task, contest = room.record, room.run.task, self.contests.of(room)
+        allowance = room.allowance
         challenge, file = self.challenges.file_of(task)
         return RoomEntry(
             id=room.id,
@@ -75,7 +78,8 @@ class DirectoryBuilder:
             title=task.title,
             challenge=challenge,
             file=file,
-            permits=sorted(record.permits | self.classes.by_key[record.classroom].permits),
+            permits=list(allowance.permits),
+            budget=allowance.budget,
             sharing=record.sharing,
             rotate_seconds=record.rotate_seconds,
             hints=room.hints,

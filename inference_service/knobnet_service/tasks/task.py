@@ -13,6 +13,8 @@ from knobnet_service.training import BaseTrainer, Method, Recipe, State
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
 
+BUILT = "-built"  # ends the name of a task that was built from a challenge
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -47,6 +49,11 @@ class Task(ABC):
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
     _reopen: Callable[[str], "Task"] | None = None
 
+    @property
+    def family(self) -> str:
+        """The name that it shares with all that is built from it."""
+        return self.name.removesuffix(BUILT)
+
     @abstractmethod
     def start(self, seed: int | None = None) -> Network:
         """A network of one's own to tune."""
@@ -70,6 +77,7 @@ class Task(ABC):
     def hidden_score(self, network: Network, secret: int | None) -> Score:
         """For a task that has a hidden test. Each round has a secret, unless it is older than they are."""
         raise NotImplementedError
+
     def trainer(
         self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None
     ) -> BaseTrainer:

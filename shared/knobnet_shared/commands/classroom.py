@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from knobnet_shared.allowance import WORKSHOP, Budget
 from knobnet_shared.commands.base import Command, Who
 from knobnet_shared.settings import Account
 from knobnet_shared.views import Joining, Permit
@@ -204,10 +205,12 @@ class SetClass(Command[None]):
 
 @dataclass(frozen=True)
 class SetPermits(Command[None]):
-    """What players may do beyond turning knobs: in one room, or with no room in all of the class's."""
+    """What players may do beyond turning knobs: in one room, or with no room in all of the class's, now and later."""
 
     permits: tuple[Permit, ...]
     room: str | None = None
+    budget: Budget | None = None  # one that is given counts from zero
+    among: tuple[Permit, ...] = WORKSHOP  # other permits stay as they are
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from knobnet_shared.allowance import Budget
 from knobnet_shared.views import Hints, Joining, Link, Permit
 
 
@@ -45,8 +46,9 @@ class ClassRecord:
     code: str = field(default_factory=new_code)
     locked: bool = False
     joining: Joining = "pick"
-    hints: Hints = "warmer"  # for new rooms
+    hints: Hints = "warmer"  # for new rooms, as are the permits and the budget
     permits: frozenset[Permit] = frozenset()
+    budget: Budget = field(default_factory=Budget)
     links: list[Link] = field(default_factory=list)  # to play and to view
     seats_taken: int = 0
     wired: dict[str, str] = field(default_factory=dict)  # each wired board that it has had, and the room to go back to

@@ -5,8 +5,9 @@ from typing import Protocol
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.grouping import Plan, plan
 from knobnet_service.features.classroom.own_rooms import OwnRooms
-from knobnet_service.features.classroom.records import new_code
+from knobnet_service.features.classroom.records import ClassRecord, new_code
 from knobnet_service.rooms import Boards, Room, Rooms, Setup, Setups
+from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.runtime import Feature, handles
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.classroom import Grouping, SendClass, SetClass, SetPermits
@@ -55,12 +56,16 @@ class WholeClass(Feature):
 
     @handles
     async def set_permits(self, command: SetPermits) -> None:
+        def give(record: ClassRecord | RoomRecord) -> None:
+            record.permits = record.permits.difference(command.among).union(command.permits)
+            record.budget = command.budget or record.budget
+
         if command.room is None:
-            self._classes.present.permits = frozenset(command.permits)
+            give(self._classes.present)
             self._classes.save()
-        else:
-            room = self._rooms.get(command.room)
-            room.record.permits = frozenset(command.permits)
+        for room in self._rooms.of_class() if command.room is None else [self._rooms.get(command.room)]:
+            give(room.record)
+            room.record.budgets_given += command.budget is not None
             room.save()
 
     @handles

@@ -6,6 +6,7 @@ from knobnet_service.rooms import Refusal, Room, RoomContext, Rule, Setting
 from knobnet_service.rooms.moves import BY_HAND
 from knobnet_service.rooms.rival import Rival, descend
 from knobnet_service.runtime import Jobs
+from knobnet_shared.allowance import Allowance
 from knobnet_shared.views import ContestClock, Hints, How, Phase
 
 COUNTDOWN_SECONDS = 3.0
@@ -54,7 +55,7 @@ class Contest(Rule):
     def locks(self, setting: Setting) -> str | None:
         name, phase = self.record.name, self.record.phase
         match setting:
-            case "run" if phase != "final":
+            case "run" | "design" if phase != "final":
                 return f"A team in the contest {name} cannot be changed. Stop that first."
             case "members" if phase in ("countdown", "running"):
                 return f"The teams of {name} are locked while a round is played."
@@ -68,6 +69,9 @@ class Contest(Rule):
 
     def hints(self) -> Hints:
         return self.record.hints
+
+    def allowance(self) -> Allowance:
+        return Allowance()
 
     def time_of_move(self) -> float:
         record = self.record

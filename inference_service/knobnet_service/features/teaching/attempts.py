@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from knobnet_service.rooms import Room, Run
 from knobnet_service.store import Store
+from knobnet_shared.allowance import Allowance
 from knobnet_shared.messages import Param
 
 
@@ -18,11 +19,12 @@ class Attempt:
     lesson: str
     room: str  # its key
     run: int
-    task: str  # its key
+    task: str  # the key of the lesson's own, from which the run's may have been built
     on: bool = False  # whether the room is on it now
     quit: bool = False  # the room went on with the run, but without the lesson
     frozen: frozenset[Param] = frozenset()
     gradients: bool = False  # as the lesson has it
+    allowance: Allowance | None = None
     raised_hints: bool = False
     answered: bool = False  # the goal's own question
     reached: bool = False  # the goal
@@ -64,6 +66,7 @@ class Attempts:
         attempt.raised_hints = attempt.gradients and room.record.hints == "warmer"
         attempt.counted = moves_by_board(room.run)
         room.record.hints = "direction" if attempt.raised_hints else room.record.hints
+        room.record.lent = attempt.allowance
         room.set_frozen(attempt.frozen | room.record.frozen_params, room.record.frozen_layers)
         self._on[attempt.room] = self._all[attempt.key] = attempt
         self.save(attempt)
@@ -72,7 +75,7 @@ class Attempts:
         if attempt := self._on.pop(room.record.key, None):
             if attempt.raised_hints and room.record.hints == "direction":
                 room.record.hints = "warmer"
-            attempt.on = False
+            attempt.on, room.record.lent = False, None
             self.save(attempt)
             room.save()
 

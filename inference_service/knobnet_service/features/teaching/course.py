@@ -16,6 +16,7 @@ from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
+from knobnet_shared.allowance import Allowance
 from knobnet_shared.commands.classroom import Grouping
 from knobnet_shared.commands.teaching import SendLesson, StartLesson
 from knobnet_shared.errors import KnobnetError
@@ -125,7 +126,9 @@ class Course(Feature):
         lesson = self.folder.get(name)
         setup = await self.setups.fresh(await self.setups.read(lesson.challenge))
         frozen = check_fit(lesson, with_cases(setup.task), setup.network)
-        return setup, Attempt(name, "", 0, setup.task.key, frozen=frozen, gradients=lesson.gradients)
+        model = Attempt(name, "", 0, setup.task.key, frozen=frozen, gradients=lesson.gradients)
+        model.allowance = lesson.workshop.allowance() if lesson.workshop else None
+        return setup, model
 
     def _left_here(self, room: Room, model: Attempt, people: list[str]) -> Attempt | None:
         last = self.attempts.latest_in(room, model.lesson)
@@ -178,6 +181,7 @@ class Course(Feature):
     def _resume(self, room: Room, earlier: Attempt, stored: StoredRun | None, model: Attempt) -> None:
         """A room that is on the attempt's run needs no stored one."""
         earlier.frozen, earlier.gradients, earlier.quit = model.frozen, model.gradients, False
+        earlier.allowance = _on_account(model, earlier.allowance.account if earlier.allowance else earlier.key)
         if stored and earlier.run != room.run.id:
             self.rooms.resume(room, stored)
         elif not earlier.on:
@@ -189,14 +193,24 @@ class Course(Feature):
         info = room.run.info
         if attempt := self.attempts.of_run(room, info.id):
             self._enter(room, attempt)
-        elif (parent := self.attempts.of_run(room, info.parent)) and parent.task == info.task:
-            self._begin(room, parent)
+        elif (parent := self.attempts.of_run(room, info.parent)) and _goes_on(parent, room):
+            self._begin(room, parent, parent.answered and parent.allowance is not None, goes_on=True)
 
-    def _begin(self, room: Room, model: Attempt, answered: bool = False) -> None:
+    def _begin(self, room: Room, model: Attempt, answered: bool = False, goes_on: bool = False) -> None:
         attempt = Attempt(model.lesson, room.record.key, room.run.id, model.task, answered=answered)
         attempt.frozen, attempt.gradients = model.frozen, model.gradients
+        attempt.allowance = model.allowance if goes_on else _on_account(model, attempt.key)
         self._enter(room, attempt)
 
     def _enter(self, room: Room, attempt: Attempt) -> None:
         self.attempts.enter(room, attempt)
         self.marking.follow(room)
+
+
+def _goes_on(parent: Attempt, room: Room) -> bool:
+    """Whether the room's run, which continues the attempt's, is on the lesson too."""
+    return parent.task == room.run.task.key or (parent.allowance is not None and "build" in parent.allowance.permits)
+
+
+def _on_account(model: Attempt, account: str) -> Allowance | None:
+    return model.allowance and replace(model.allowance, account=account)

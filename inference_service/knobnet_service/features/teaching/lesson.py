@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from knobnet_service.features.teaching.markup import from_markdown, from_plain, pictures_in, plain_text
+from knobnet_shared.allowance import MOST_PARAMETERS, MOST_SECONDS, WORKSHOP, Allowance, Budget
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.teaching_views import Control, Markup, Panel
 
@@ -71,6 +72,28 @@ class Goal(_Table):
         return self
 
 
+class Workshop(_Table):
+    """What a room may do on this lesson besides turning knobs."""
+
+    build: bool = False
+    train: bool = False
+    data: bool = False  # change the noise and the share of training cases
+    parameters: int = Field(Budget.parameters, ge=1, le=MOST_PARAMETERS)
+    seconds: float | None = Field(Budget.seconds, gt=0, le=MOST_SECONDS)
+
+    @model_validator(mode="after")
+    def _allows_something(self) -> Self:
+        if self.data and not self.build:
+            raise ValueError("data = true needs build = true")
+        if not self.build and not self.train:
+            raise ValueError("give build = true, or train = true, or both")
+        return self
+
+    def allowance(self) -> Allowance:
+        permits = tuple(permit for permit in WORKSHOP if getattr(self, permit))
+        return Allowance(permits, Budget(self.parameters, self.seconds), fixed_data=not self.data)
+
+
 class Lesson(_Table):
     version: Literal[1, 2]
     title: str
@@ -82,6 +105,7 @@ class Lesson(_Table):
     panel: Panel | None = None  # the one that opens
     gradients: bool = False  # raises a coach that is at "warmer" to "direction", for as long as the lesson lasts
     frozen: list[str] = []  # such as "b1.2"
+    workshop: Workshop | None = None
     goal: Goal | None = None
     questions: list[Question] = Field([], max_length=MOST_QUESTIONS)  # for each learner, once the goal is reached
     _pictures: list[str]
@@ -92,6 +116,8 @@ class Lesson(_Table):
             raise ValueError("give a [goal], or [[questions]], or both")
         if self.version == 1 and (self.questions or any(each.choices for each in self.asked.values())):
             raise ValueError("choices and [[questions]] need version = 2")
+        if self.version == 1 and self.workshop:
+            raise ValueError("[workshop] needs version = 2")
         return self
 
     @property

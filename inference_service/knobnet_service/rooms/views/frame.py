@@ -22,6 +22,7 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
     run, record = room.run, room.record
     shares = run.tally().shares
     closed, owners = room.closed("knob"), _owners(room)
+    allowance = room.allowance
     known = [board for board in boards if board.online or board.id in shares or not board.record.on_screen]
     return still_frame(
         room.id,
@@ -39,6 +40,7 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
         hints=room.hints,
         clock=clock,
         notice=str(closed) if closed else None,
+        allowance=allowance if allowance.permits else None,
     )
 
 
