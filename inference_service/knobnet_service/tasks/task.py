@@ -13,6 +13,8 @@ from knobnet_service.training import BaseTrainer, Method, Recipe, State
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
 
+BUILT = "-built"  # ends the name of a task that was built from a challenge
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -46,6 +48,11 @@ class Task(ABC):
     methods: tuple[Method, ...] = ()  # by which it can be trained
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
     _reopen: Callable[[str], "Task"] | None = None
+
+    @property
+    def family(self) -> str:
+        """The name that it shares with all that is built from it."""
+        return self.name.removesuffix(BUILT)
 
     @abstractmethod
     def start(self, seed: int | None = None) -> Network:
