@@ -1,6 +1,7 @@
 """The `knobnet contest` commands."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import Any
 
 from knobnet import options
@@ -10,7 +11,7 @@ from knobnet_shared.files import write_atomically
 from knobnet_shared.formatting import format_loss, plain
 
 _CALLED_OFF = "It was stopped before it began, so there are no winners."
-_FIELDS = ("rank", "team", "loss", "solved", "seconds", "moves", "points", "room")
+_FIELDS = ("rank", "team", "loss", "solved", "seconds", "moves", "points", "room", "public_rank")
 
 
 def _add_contest(parser: ArgumentParser) -> None:
@@ -28,6 +29,10 @@ def configure_create(parser: ArgumentParser) -> None:
     levels = ("off", "warmer", "direction", "full")
     parser.add_argument("--hints", choices=levels, default="off", help="how much the coach tells (default: off)")
     parser.add_argument("--rival", action="store_true", help="let gradient descent run along, unranked")
+    parser.add_argument("--train", action="store_true", help="teams build and train, under one budget")
+    parser.add_argument("--parameters", metavar="N", type=int, help="with --train: the largest network")
+    about = "with --train: work for N of the challenge's usual trainings (default: %(default)g)"
+    parser.add_argument("--effort", metavar="N", type=float, default=CreateContest.effort, help=about)
     _add_contest(parser)
 
 
@@ -35,6 +40,7 @@ def run_create(args: Namespace) -> None:
     command = CreateContest(
         args.name, args.challenge, args.teams, args.minutes, args.scoring, args.freeze, args.hints, args.rival
     )
+    command = replace(command, training=args.train, parameters=args.parameters, effort=args.effort)
     text = f'The lobby is open. Begin with: knobnet contest start "{args.name}"'
     options.report(args, call(args.data, command).result, text)
 

@@ -332,13 +332,14 @@ class Standing:
     rank: int
     team: str  # its name
     room: str
-    loss: float  # the best reached; once a round with a hidden split is over, the final loss on that split
+    loss: float  # the best reached, or the test loss in a training contest; after a hidden test, the loss on that
     solved: bool  # in every round
     seconds: float | None  # playing time until it was solved, added up over the rounds in which it was
     moves: int
     points: int
     curve: Curve
     members: list[Contribution]
+    parameters: int | None  # of its network, in a training contest
     public_rank: int | None  # where it stood before the hidden test, once there has been one
 
 

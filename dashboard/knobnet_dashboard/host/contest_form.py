@@ -3,18 +3,20 @@
 import itertools
 import math
 from collections import Counter
+from dataclasses import replace
 
 import streamlit as st
 
 from knobnet_dashboard.host.forms import give, submit_button
 from knobnet_dashboard.site import Site
 from knobnet_shared import limits
+from knobnet_shared.allowance import MOST_PARAMETERS
 from knobnet_shared.commands.contests import CreateContest
 from knobnet_shared.views import HOST_BOARD, MAIN_ROOM, Directory, Hints, RankedBy
 
 _TEAM_SIZE = 4
 _TEAM_NAMES = ("Foxes", "Owls", "Otters", "Pandas", "Tigers", "Whales", "Geckos", "Ravens", "Koalas", "Wolves")
-_SCORING: dict[RankedBy, str] = {"time": "First to solve it", "moves": "Fewest moves"}
+_WINNERS = {"time": "First to solve it", "moves": "Fewest moves", "training": "Best trained network"}
 _HINTS: dict[Hints, str] = {
     "off": "No hints",
     "warmer": "Hints: warmer or colder",
@@ -35,18 +37,24 @@ def contest_form(site: Site) -> None:
             rounds = st.multiselect("Rounds, in order", titles, ["xor"], titles.__getitem__, key="rounds")
             with st.container(horizontal=True):
                 minutes = st.number_input("Minutes per round", 0.5, 180.0, 5.0, 1.0, "%g")
-                scoring = st.selectbox("Winner", _SCORING, format_func=_SCORING.__getitem__)
+                winner = st.selectbox("Winner", _WINNERS, format_func=_WINNERS.__getitem__)
             with st.expander("More"):
                 held = st.number_input("Freeze the leaderboard for the last minutes", 0.0, 180.0, 0.0, 1.0, "%g")
                 hints = st.selectbox("Coach", _HINTS, format_func=_HINTS.__getitem__)
                 rival = st.checkbox("Race gradient descent too (shown, never ranked)")
+                st.caption("Each team's budget, if the best trained network wins")
+                with st.container(horizontal=True):
+                    parameters = st.number_input("Parameters", 1, MOST_PARAMETERS, None, 10, placeholder="To suit")
+                    effort = st.number_input("Work, in usual trainings", 0.1, 100.0, 3.0, 1.0, "%g")
         with right:
             lines = st.text_area("Teams, one on each line", "\n".join(_suggest_teams(directory)), 250, key="teams")
             deal = st.checkbox("Deal everyone who is here into the teams", True)
         teams = tuple(filter(None, map(str.strip, lines.splitlines())))
 
         def create() -> str:
-            give(site, CreateContest(name, tuple(rounds), teams, minutes, scoring, held, hints, rival, deal))
+            scoring: RankedBy = "moves" if winner == "moves" else "time"
+            command = CreateContest(name, tuple(rounds), teams, minutes, scoring, held, hints, rival, deal)
+            give(site, replace(command, training=winner == "training", parameters=parameters, effort=effort))
             return ""
 
         submit_button("Open the lobby", create)

@@ -119,7 +119,7 @@ export interface Commands {
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
-  CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
+  CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean; training?: boolean; parameters?: number | null; effort?: number }; result: MadeContest };
   DeleteContest: { args: { contest: string }; result: object };
   DeleteRoom: { args: { room: string }; result: object };
   DeleteSnapshot: { args: { room: string; snapshot: number }; result: object };
@@ -684,6 +684,7 @@ export interface Standing {
   points: number;
   curve: Curve;
   members: Array<Contribution>;
+  parameters: number | null;
   public_rank: number | null;
 }
 

@@ -100,7 +100,7 @@ class Core:
             *(members, placing, whole_class, class_change, LinkCommands(classes, roster, members, rooms, contests)),
             Students(classes, roster, placing, own_rooms, rooms, boards),
             Homework(classes, roster, placing, own_rooms, rooms, boards, setups, context),
-            ContestCommands(contests, rooms, boards, setups, clock),
+            ContestCommands(contests, rooms, boards, setups, jobs, clock),
             Results(contests, roster.name_in, roster.is_removed, tasks, context, jobs),
             *(coach, curves, PictureFeeds(rooms, jobs, clock), Explanations(rooms, jobs), lessons, course, marking),
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),

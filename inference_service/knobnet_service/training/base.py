@@ -44,6 +44,10 @@ class BaseTrainer(ABC):
     def step_work(self) -> int:
         """The work that must be left for another step to be taken."""
 
+    @property
+    def epoch_work(self) -> int:
+        return self.steps_per_epoch * self.step_work
+
     @abstractmethod
     def take_steps(self, count: int) -> None:
         """Change the network, and add to the state's steps and work. Stop as soon as it is `spent`."""

@@ -66,6 +66,10 @@ class Trainer(BaseTrainer):
         """A rewiring is judged by all the cases. The last batch is cut down to the work that is left."""
         return self.network.size * (self._cases if self.recipe.method == "swap" else 1)
 
+    @property
+    def epoch_work(self) -> int:
+        return super().epoch_work if self.recipe.method == "swap" else self.network.size * self._cases
+
     def take_steps(self, count: int) -> None:
         """Learn from the next batch, or try one rewiring, `count` times."""
         before = self.network.vector()

@@ -25,6 +25,9 @@ class CreateContest(Command[MadeContest]):
     hints: Hints = "off"
     rival: bool = False
     deal: bool = False  # also deal the boards that are in other rooms into the teams
+    training: bool = False  # teams build and train, under one budget
+    parameters: int | None = None  # its largest network. None: twice the challenge's own, or the usual budget if more
+    effort: float = 3  # its work, as a multiple of what the challenge's own network and recipe take
 
 
 @dataclass(frozen=True)

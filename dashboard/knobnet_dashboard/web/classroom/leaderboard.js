@@ -3,6 +3,7 @@
 import { div, el, fill, keyedList, setText, stretchedChart, svg } from "../dom.js";
 import { counted, formatClock, formatLoss, formatLossTick } from "../room/format.js";
 import { stepPath } from "./figures.js";
+import { shakeUpText } from "./shake-up.js";
 import { teamLook } from "./teams.js";
 
 /** @import {ContestView, RoundView, Standing} from "../types.js" */
@@ -46,7 +47,9 @@ function makeRow() {
 
 /** @param {HTMLElement} row @param {Standing} standing @param {ContestView} view */
 function fillRow(row, standing, view) {
-  const { rank, team, room, loss, solved, seconds, moves } = standing;
+  const { rank, team, room, loss, seconds, moves, parameters } = standing;
+  const lossName = standing.public_rank !== null ? "hidden" : parameters !== null ? "test" : "best";
+  const solved = standing.solved && lossName === "best";
   const round = view.rounds[view.round];
   const position = round.standings.indexOf(standing);
   const rows = rowsFor(round.standings);
@@ -54,11 +57,13 @@ function fillRow(row, standing, view) {
   const progress = solved ? 1 : Math.max(0, 1 - loss / (startingLoss(round) || 1));
   const result = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : formatLoss(loss);
   const total = view.rounds.length > 1 && view.phase === "ended" && view.standings.find((one) => one.room === room);
-  const effort = standing.points === 0 ? "nobody joined" : counted(moves, "move");
+  const spent = parameters === null ? counted(moves, "move") : counted(parameters, "parameter");
+  const effort = standing.points === 0 ? "nobody joined" : shakeUpText(standing) || spent;
   const detail = total ? `${counted(total.points, "point")} so far` : effort;
   const texts = ["", String(rank), sign, team, result, detail];
   row.style.cssText = `--row: ${position % rows}; --column: ${Math.floor(position / rows)}; --team: ${colour}; --progress: ${progress}`;
   row.classList.toggle("solved", solved);
+  row.querySelector(".row-result")?.setAttribute("data-of", lossName);
   row.setAttribute("aria-posinset", String(position + 1));
   for (const [i, cell] of [...row.children].entries()) setText(cell, texts[i]);
 }

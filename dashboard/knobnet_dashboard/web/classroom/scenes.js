@@ -130,9 +130,10 @@ function tieBreak({ points, rank }, { rounds, standings }) {
 }
 
 /** @param {Standing} team @param {ContestView} view */
-function resultText({ points, solved, seconds, moves, loss }, { rounds, scoring }) {
+function resultText({ points, solved, seconds, moves, loss, public_rank }, { rounds, scoring }) {
   if (points === 0) return "nobody joined";
   if (rounds.length > 1) return counted(points, "point");
+  if (public_rank !== null) return `hidden loss ${formatLoss(loss)}`;
   if (!solved || seconds === null) return `loss ${formatLoss(loss)}`;
   return `solved in ${scoring === "moves" ? counted(moves, "move") : formatClock(seconds)}`;
 }

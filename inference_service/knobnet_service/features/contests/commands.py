@@ -7,7 +7,7 @@ from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.records import ContestRecord, Team
 from knobnet_service.rooms import Boards, Rooms, Setups
-from knobnet_service.runtime import Clock, Feature, handles
+from knobnet_service.runtime import Clock, Feature, Jobs, handles
 from knobnet_shared.commands.contests import CreateContest, DeleteContest, MadeContest, RenameContest, RunContest
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import clean_name, new_id
@@ -33,8 +33,11 @@ _PHASE_WORDS: dict[Phase, str] = {
 
 
 class ContestCommands(Feature):
-    def __init__(self, contests: Contests, rooms: Rooms, boards: Boards, setups: Setups, clock: Clock) -> None:
+    def __init__(
+        self, contests: Contests, rooms: Rooms, boards: Boards, setups: Setups, jobs: Jobs, clock: Clock
+    ) -> None:
         self._contests, self._rooms, self._boards, self._setups, self._clock = contests, rooms, boards, setups, clock
+        self._jobs = jobs
 
     def tick(self) -> None:
         for contest in self._contests:
@@ -44,7 +47,8 @@ class ContestCommands(Feature):
     async def create(self, command: CreateContest) -> MadeContest:
         name, rooms = clean_name(command.name), self._rooms
         planning.check_sizes(command)
-        rounds = [planning.plan_round(await self._setups.read(each), command.minutes) for each in command.challenges]
+        tasks = [await self._setups.read(each) for each in command.challenges]
+        rounds = [await self._jobs.run("thread", planning.plan_round, task, command) for task in tasks]
         first = await self._setups.stored(rounds[0].task)
         setups = await self._setups.several(first, len(command.teams), rounds[0].seed)
         self._check_name(name)

@@ -6,10 +6,11 @@ from knobnet_service.rooms import Refusal, Room, RoomContext, Rule, Setting
 from knobnet_service.rooms.moves import BY_HAND
 from knobnet_service.rooms.rival import Rival, descend
 from knobnet_service.runtime import Jobs
-from knobnet_shared.allowance import Allowance
+from knobnet_shared.allowance import WORKSHOP, Allowance
 from knobnet_shared.views import ContestClock, Hints, How, Phase
 
 COUNTDOWN_SECONDS = 3.0
+_BY_TRAINER: tuple[How, ...] = ("train", "replay")  # the second undoes training, or returns to its best epoch
 _LONGEST_GAP = 2.0  # longer between two ticks, and the machine slept or the broker was away: nobody could play
 
 
@@ -25,7 +26,7 @@ class Contest(Rule):
         jobs: Jobs,
     ) -> None:
         self.record, self.rooms = record, rooms
-        self.scoreboard = Scoreboard(record, rooms, *kept, context)
+        self.scoreboard = Scoreboard(record, rooms, *kept, context, jobs)
         self._context, self._clock, self._jobs = context, context.clock, jobs
         self._ticked = self._clock.now
         for room in rooms:
@@ -36,13 +37,13 @@ class Contest(Rule):
             self._start_rival()
 
     def closes(self, how: How) -> Refusal | None:
-        """Only knobs and buttons tune, and only while the clock runs."""
+        """Only knobs and buttons tune, and the trainer in a training contest, and only while the clock runs."""
         match self.record.phase:
             case "ended":
                 return Refusal("over", "The round is over, so nothing moves.", "round over", "over")
             case "final":
                 return Refusal("over", "The contest is over, so nothing moves.", "contest over", "over")
-            case _ if how not in BY_HAND:
+            case _ if how not in BY_HAND + (_BY_TRAINER if self.record.is_training else ()):
                 return Refusal("closed", "In a contest, only knobs and buttons tune.", "knobs only")
             case "lobby":
                 return Refusal("closed", "The contest has not started yet.", "get ready")
@@ -55,6 +56,8 @@ class Contest(Rule):
     def locks(self, setting: Setting) -> str | None:
         name, phase = self.record.name, self.record.phase
         match setting:
+            case "design" if self.record.is_training and phase != "final":
+                return str(refusal) if (refusal := self.closes("train")) else None
             case "run" | "design" if phase != "final":
                 return f"A team in the contest {name} cannot be changed. Stop that first."
             case "members" if phase in ("countdown", "running"):
@@ -71,7 +74,10 @@ class Contest(Rule):
         return self.record.hints
 
     def allowance(self) -> Allowance:
-        return Allowance()
+        record = self.record
+        if (budget := record.current_round.budget) is None:
+            return Allowance()
+        return Allowance(() if record.is_over else WORKSHOP, budget, f"{record.key}/{record.round}", fixed_data=True)
 
     def time_of_move(self) -> float:
         record = self.record
@@ -89,7 +95,12 @@ class Contest(Rule):
         if record.standings_held:
             record.unrevealed.append(record.round)
         record.round, record.elapsed, record.standings_held = record.round + 1, 0.0, False
-        record.current_round.runs = [room.run.id for room in self.rooms]
+        self.scoreboard.begin_round()
+        self.note_runs()
+
+    def note_runs(self) -> None:
+        self.record.current_round.runs = [room.run.id for room in self.rooms]
+        self._context.store.save(self.record.key, self.record)
 
     def count_down(self) -> None:
         self.record.countdown = COUNTDOWN_SECONDS

@@ -23,7 +23,7 @@ class Contests:
                 self.open(record)
             else:
                 self._waiting.append(record)
-        rooms.switched.listen(self._release)
+        rooms.switched.listen(self._follow)
         rooms.deleted.listen(self._release)
         rooms.renamed.listen(self._rename_team)
 
@@ -141,6 +141,13 @@ class Contests:
         for kept in self._kept:
             for key in [key for key in kept if key.partition("/")[0] == record.key]:
                 self._context.store.delete(type(kept.pop(key)), key)
+
+    def _follow(self, room: Room) -> None:
+        """Until a contest is final, only building gives a team another run."""
+        if (contest := self.of(room)) and contest.record.phase != "final":
+            contest.note_runs()
+        else:
+            self._release(room)
 
     def _release(self, room: Room) -> None:
         if contest := self.of(room):

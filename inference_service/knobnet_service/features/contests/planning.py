@@ -1,11 +1,13 @@
 """From a CreateContest command to teams and rounds."""
 
+import math
 import random
 import secrets
 
 from knobnet_service.features.contests.records import Round
 from knobnet_service.rooms import Rooms
 from knobnet_service.tasks.task import Task
+from knobnet_shared.allowance import MOST_PARAMETERS, Budget
 from knobnet_shared.commands.contests import CreateContest
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.ids import is_id
@@ -13,6 +15,7 @@ from knobnet_shared.names import clean_name, new_id
 
 MOST_TEAMS = 100
 MOST_ROUNDS = 20
+MOST_EFFORT = 100
 MOST_MINUTES = 24 * 60
 
 
@@ -25,12 +28,30 @@ def check_sizes(command: CreateContest) -> None:
         raise KnobnetError(f"A round lasts more than 0 minutes, and at most {MOST_MINUTES}.")
     if not 0 <= command.freeze_minutes < command.minutes:
         raise KnobnetError("The freeze must be shorter than the round.")
+    if not 0 < command.effort <= MOST_EFFORT:
+        raise KnobnetError(f"The work of a training contest is above 0, and at most {MOST_EFFORT} usual trainings.")
+    if command.training and (command.rival or command.scoring != "time"):
+        raise KnobnetError("A training contest is ranked by loss alone, and has no rival.")
 
 
-def plan_round(task: Task, minutes: float) -> Round:
+def plan_round(task: Task, command: CreateContest) -> Round:
     """Each round has a start of its own, so that one learnt by heart in practice is no help."""
     seed, secret = random.getrandbits(32), secrets.randbits(53)
-    return Round(task.name, task.key, task.title, 60 * minutes, task.has_hidden_test, seed, secret=secret)
+    seconds, budget = 60 * command.minutes, _budget(task, command) if command.training else None
+    return Round(task.name, task.key, task.title, seconds, task.has_hidden_test, seed, secret=secret, budget=budget)
+
+
+def _budget(task: Task, command: CreateContest) -> Budget:
+    if not task.methods:
+        raise KnobnetError(f"{task.title} cannot be trained, so it cannot be a round of a training contest.")
+    if not task.has_hidden_test:
+        raise KnobnetError(f"{task.title} has no hidden cases, which a training contest is ranked on.")
+    network = task.start()
+    parameters = command.parameters or min(max(2 * network.size, Budget().parameters), MOST_PARAMETERS)
+    if parameters < network.size:
+        raise KnobnetError(f"{task.title} starts with {network.size:,} parameters, so allow at least as many.")
+    usual_work = task.trainer(network, task.recipe).epoch_work * task.recipe.epochs
+    return Budget(parameters, None, math.ceil(command.effort * usual_work))
 
 
 def team_rooms(teams: tuple[str, ...], rooms: Rooms) -> dict[str, str]:

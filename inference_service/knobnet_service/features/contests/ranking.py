@@ -31,6 +31,11 @@ def rules(record: ContestRecord) -> list[str]:
         f"Teams that solve the challenge come first, {first}.",
         "The others follow by the lowest loss they reached. A tie goes to the earlier team, or else is shared.",
     ]
+    if record.is_training:
+        lines = [
+            "Teams build and train, each with the same budget of parameters and work.",
+            "The leaderboard shows each team's present loss on the test cases.",
+        ]
     if any(each.hidden_split for each in record.rounds):
         lines.append("A round with hidden test data ends ranked by each team's final loss on that data alone.")
     if len(record.rounds) > 1:
@@ -71,6 +76,8 @@ def _key(score: TeamScore, scoring: RankedBy) -> Key:
     tally = score.tally
     if not score.joined:
         return (2,)
+    if score.test_loss is not None:  # time decides nothing, as a busy host trains more slowly
+        return 0, _rounded(score.shown_loss)
     if score.hidden_loss is not None:
         return 0, _rounded(score.hidden_loss), tally.best_seconds
     if tally.solved_seconds is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from knobnet_service.rooms.moves import Tally
+from knobnet_shared.allowance import Budget
 from knobnet_shared.views import Curve, Hints, Phase, RankedBy
 
 
@@ -27,6 +28,7 @@ class Round:
     runs: list[int] = field(default_factory=list)  # in the order of the teams
     attended: frozenset[str] = frozenset()  # the keys of the teams that have had a member connected while it ran
     secret: int | None = None  # what its hidden test is drawn from. It never leaves the service
+    budget: Budget | None = None  # of each team, in a training contest
 
 
 @dataclass
@@ -57,6 +59,10 @@ class ContestRecord:
     @property
     def current_round(self) -> Round:
         return self.rounds[self.round]
+
+    @property
+    def is_training(self) -> bool:
+        return self.current_round.budget is not None
 
     @property
     def has_begun(self) -> bool:
@@ -94,6 +100,12 @@ class TeamScore:
     hidden_loss: float | None = None
     members: list[str] = field(default_factory=list)  # the boards that were connected when this was kept
     joined: bool = True  # a member was connected during the round, or somebody moved for it
+    test_loss: float | None = None  # in a training contest, where it ranks the teams until the hidden test
+    parameters: int | None = None  # in a training contest
+
+    @property
+    def shown_loss(self) -> float:
+        return next(loss for loss in (self.hidden_loss, self.test_loss, self.tally.best) if loss is not None)
 
 
 @dataclass

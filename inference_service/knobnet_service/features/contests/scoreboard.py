@@ -1,10 +1,12 @@
 """A contest's scores: live while a round is played, and kept at the freeze, at a round's end and for good."""
 
 from knobnet_service.features.contests import ranking
+from knobnet_service.features.contests.public_losses import PublicLosses
 from knobnet_service.features.contests.records import ContestRecord, Placings, Round, Scores, TeamScore
 from knobnet_service.network import Network
 from knobnet_service.rooms import Room, RoomContext, players
 from knobnet_service.rooms.moves import sketch
+from knobnet_service.runtime import Jobs
 from knobnet_service.tasks.task import Task
 
 
@@ -18,8 +20,9 @@ class Scoreboard:
         scores: dict[str, Scores],
         placings: dict[str, Placings],
         context: RoomContext,
+        jobs: Jobs,
     ) -> None:
-        self.revision = 0
+        self.revision, self._jobs = 0, jobs
         self._record, self._rooms, self._scores, self._placings, self._context = (
             record,
             rooms,
@@ -30,7 +33,11 @@ class Scoreboard:
         self._ranks: dict[str, int] = {}
         self._second: int | None = None
         self._versions: list[int] = []
+        self.begin_round()
         self._keep_if_final()
+
+    def begin_round(self) -> None:
+        self._public = PublicLosses(self._rooms, self._jobs, self._context.clock)
 
     def rank(self, room: Room) -> int:
         """In this round while it is played; overall once the contest is final."""
@@ -65,6 +72,8 @@ class Scoreboard:
     def keep(self, held: bool) -> None:
         for room in self._rooms:
             self._context.scores.finish(room.run)
+            if self._record.is_training and not room.run.task.problem:
+                self._public.catch_up(room, self._record.elapsed)
         scores = self._live()
         for score, room in zip(scores.teams, self._rooms, strict=True):
             score.members = attendance(room)
@@ -79,6 +88,10 @@ class Scoreboard:
         """Rank the teams again if anything has moved, and tell the rooms whose rank or clock has changed."""
         record = self._record
         second, versions = record.whole_seconds_left, [room.run.version for room in self._rooms]
+        if record.is_training:
+            if record.phase in ("running", "paused"):
+                self._public.tick(record.elapsed)
+            versions = [self._public.revision]
         tell_all = anyway or second != self._second
         if not tell_all and versions == self._versions:
             return
@@ -110,6 +123,10 @@ class Scoreboard:
     def _live(self) -> Scores:
         attended, rival = self._record.current_round.attended, self._rooms[0].run.rival
         teams = [_team_score(room, room.record.key in attended) for room in self._rooms]
+        for score, room in zip(teams, self._rooms, strict=True):
+            if self._record.is_training and not room.run.task.problem:
+                score.curve = sketch(self._public.history(room).points)
+                score.test_loss, score.parameters = score.curve[-1][1], room.run.network.size
         return Scores(teams, sketch(rival.until(self._record.elapsed)) if rival else None)
 
 

@@ -50,13 +50,14 @@ def _standings(
                 rank=ranking.ranks[at],
                 team=team.name,
                 room=team.room,
-                loss=fmean(score.tally.best if score.hidden_loss is None else score.hidden_loss for score in scores),
+                loss=fmean(score.shown_loss for score in scores),
                 solved=len(times) == len(scores),
                 seconds=sum(times) if times else None,
                 moves=sum(score.tally.solved_moves or score.tally.moves for score in scores),
                 points=ranking.points[at],
                 curve=scores[-1].curve,
                 members=_members(scores, name_of),
+                parameters=scores[-1].parameters,
                 public_rank=ranking.public_ranks[at] if ranking.public_ranks else None,
             )
         )
