@@ -63,7 +63,7 @@ def _wires(layers: Sequence[Dense], input_names: Sequence[str]) -> str:
                 (x1, y1), (x2, y2) = place(number, source), place(number + 1, unit)
                 colour, width = _POSITIVE if weight > 0 else _NEGATIVE if weight else _GREY, 4 * abs(weight) / largest
                 line = f'd="M{x1} {y1}L{x2} {y2}" stroke="{colour}" stroke-width="{0.3 + width:.1f}" opacity=".75"'
-                yield f"<path {line}>{_tip(Param(number, 'weight', (unit, source)), weight)}</path>"
+                yield f"<path {line}>{_tip(Param(number, 'weight', (unit, source)), float(weight))}</path>"
             yield _text(place(number + 1, 0)[0], height + 12, layer.activation, "middle")
         for column, bias in enumerate([None, *(layer.bias for layer in layers)]):
             for unit in range(sizes[column]):
