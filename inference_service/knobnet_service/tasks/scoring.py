@@ -1,6 +1,7 @@
 """The one interface through which a room learns how good its network is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,9 @@ from knobnet_service.network import Array, Param
 
 class Score:
     """`solved` is None for a task that gives no verdict. One without cases has no accuracy and no outputs."""
+
+    caption: Sequence[str] = ()  # what an LCD says beside the loss, longest first
+    lap_seconds: float | None = None
 
     def __init__(self, loss: float, solved: bool | None = None) -> None:
         self.loss, self.solved = loss, solved

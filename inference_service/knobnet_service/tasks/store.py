@@ -18,11 +18,12 @@ from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.lost import LostTask
 from knobnet_service.tasks.task import Packed, Task
+from knobnet_service.tasks.worlds import WorldTask
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.files import sync_folder, write_atomically
 
 VERSION = 1
-KINDS: dict[str, type[Task]] = {"challenge": Challenge, "lost": LostTask}
+KINDS: dict[str, type[Task]] = {"challenge": Challenge, "lost": LostTask, "world": WorldTask}
 _STORED_FILES = "*" + "[0-9a-f]" * 32 + ".*"  # with the drafts that a crash has left
 _LOST_TITLE = "A lost challenge"
 

@@ -12,6 +12,8 @@ from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_service.training import BaseTrainer, Method, Recipe, State
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.names import label
+from knobnet_shared.views import Display
 
 BUILT = "-built"  # ends the name of a task that was built from a challenge
 
@@ -43,6 +45,11 @@ class Task(ABC):
     rule = ""  # when it is solved, in words
     credit = ""
     par: int | None = None
+    display: Display = "table"
+    loss_name = ""
+    input_names: Sequence[str] = ()  # empty if they have none
+    output_names: Sequence[str] = ()
+    has_laps = False  # its scores can have a lap time
     recipe = Recipe()
     has_hidden_test = False  # something that no player has seen, which ranks a contest's round at its end
     methods: tuple[Method, ...] = ()  # by which it can be trained
@@ -65,6 +72,14 @@ class Task(ABC):
     @abstractmethod
     def scoring(self, network: Network) -> Scoring:
         """Raises a KnobnetError if the network does not fit the task. Nobody changes `network` afterwards."""
+
+    def lcd_labels(self, param: Param) -> Sequence[str]:
+        """A parameter's name on an LCD, longest first."""
+        return [label(param)]
+
+    def with_model(self, network: Network, title: str) -> "Task | None":
+        """The task for a model that is imported into a room on this one, if it can simply take its network's place."""
+        return None
 
     def score_together(self, batch: Sequence[tuple[Scoring, Changes]]) -> list[Score]:
         """A task that scores several rooms faster than one after the other overrides this."""

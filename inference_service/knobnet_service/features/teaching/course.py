@@ -13,7 +13,6 @@ from knobnet_service.features.teaching.returns import Returns, read_runs
 from knobnet_service.rooms import Room, Rooms, Setup, Setups, players, set_up
 from knobnet_service.rooms.opening import StoredRun, read_stored_run
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
-from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
 from knobnet_shared.allowance import Allowance
@@ -125,7 +124,7 @@ class Course(Feature):
         """The lesson's start, and an attempt that has no room yet."""
         lesson = self.folder.get(name)
         setup = await self.setups.fresh(await self.setups.read(lesson.challenge))
-        frozen = check_fit(lesson, with_cases(setup.task), setup.network)
+        frozen = check_fit(lesson, setup.task, setup.network)
         model = Attempt(name, "", 0, setup.task.key, frozen=frozen, gradients=lesson.gradients)
         model.allowance = lesson.workshop.allowance() if lesson.workshop else None
         return setup, model

@@ -3,7 +3,7 @@
 from knobnet_service.features.teaching.lesson import Goal, Lesson, Question
 from knobnet_service.network import Dataset, Network, Param, Tunable, gradients
 from knobnet_service.rooms import Run
-from knobnet_service.tasks.challenges import Challenge, with_cases
+from knobnet_service.tasks.challenges import with_cases
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.teaching import Marked
@@ -31,7 +31,7 @@ def rule_in_words(goal: Goal, task: Task) -> str:
 def mark(lesson: Lesson, question: Question, answer: float, run: Run) -> tuple[str, Marked]:
     """The answer in words, and the verdict."""
     if question.choices is None:
-        expected = right_answer(question, with_cases(run.task), run.network)
+        expected = right_answer(question, run.task, run.network)
         return format_exact(answer), Marked(abs(answer - expected) <= question.within + 1e-9, [])
     if answer not in range(1, len(question.choices) + 1):
         raise KnobnetError(f"Pick one of the {len(question.choices)} choices.")
@@ -39,7 +39,7 @@ def mark(lesson: Lesson, question: Question, answer: float, run: Run) -> tuple[s
     return lesson.plain(choice.text), Marked(choice.right, lesson.marked_up(choice.why))
 
 
-def check_fit(lesson: Lesson, challenge: Challenge, network: Network) -> frozenset[Param]:
+def check_fit(lesson: Lesson, challenge: Task, network: Network) -> frozenset[Param]:
     """The parameters to freeze. Raises KnobnetError if the lesson names anything that its challenge lacks."""
     try:
         for question in lesson.asked.values():
@@ -50,9 +50,10 @@ def check_fit(lesson: Lesson, challenge: Challenge, network: Network) -> frozens
         raise KnobnetError(f"The lesson “{lesson.title}” does not fit {challenge.name}: {error}.") from None
 
 
-def right_answer(question: Question, challenge: Challenge, network: Network) -> float:
+def right_answer(question: Question, task: Task, network: Network) -> float:
     if question.answer is not None:
         return question.answer
+    challenge = with_cases(task)
     train, case = challenge.train, slice(question.case - 1, question.case)
     if question.case > len(train):
         raise KnobnetError(f"there is no case {question.case}; there are {len(train)}")

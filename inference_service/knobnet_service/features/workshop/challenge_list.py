@@ -92,5 +92,7 @@ def _keep(library: Library, title: str, task: Task) -> AddedChallenge:
     return _describe(library.keep(title, task))
 
 
-def _describe(added: Challenge) -> AddedChallenge:
+def _describe(added: Task) -> AddedChallenge:
+    if not isinstance(added, Challenge):
+        return AddedChallenge(added.name, 0, list(added.input_names), list(added.output_names))
     return AddedChallenge(added.name, added.rows, added.input_names, added.target_names)

@@ -60,7 +60,7 @@ class Replay(Feature):
             layout=room_layout(room.record, run, task, network),
             frame=frame,
             history=History(run, curve[-1][0], curve, None),
-            lcd=still_lcd(network, past.turned, task.grid(network, past.turned.layer, past.turned.kind), score),
+            lcd=still_lcd(task, network, past.turned, task.grid(network, past.turned.layer, past.turned.kind), score),
             tensors=quantized(network, run, frame.version) if frame.weights is None else None,
             pictures=pictures.draw(network, task, run, frame.version),
         )

@@ -17,8 +17,9 @@ from knobnet_service.rooms.boards.pages import page_wordings
 from knobnet_service.rooms.room import Room
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Score
+from knobnet_service.tasks.task import Task
 from knobnet_shared.messages import Lcd, Param
-from knobnet_shared.names import label, lcd_text
+from knobnet_shared.names import lcd_text
 
 _CLASSIC_DISPLAY = 16, 2
 _TREND_WORDS = {-1: "down", 0: "", 1: "up"}
@@ -43,19 +44,23 @@ def render(board: Board, captions: Captions) -> Lcd:
     lines = [_parameter_line(board, param, value_text(value, grid.step), captions.rank(board.room), columns)]
     urgent, hint, left = _urgent(board, param), captions.hint(board), captions.seconds_left(board.room)
     clock = [] if left is None else [f"{left // 60}:{left % 60:02}"]
-    solved = ["solved"] if run.score.solved else []
+    solved = _verdict(run.score)
     if board.menu is not None:
         urgent = [">" + captions.menu.chosen(board)[0]]
     elif board.page is not None:
         urgent = page_wordings(run, board.page)
     if rows >= 4:
         footer = _spread(lcd_text(run.task.title), _first_fit(clock, columns), columns)
-        lines += [_loss_line(run.score.loss, run.trend, solved, columns), _first_fit(urgent or hint, columns), footer]
+        lines += [
+            _loss_line(run.score.loss, run.trend, solved or run.score.caption, columns),
+            _first_fit(urgent or hint, columns),
+            footer,
+        ]
     elif board.menu is not None or board.page is not None:
         lines.append(_first_fit(urgent, columns))
     else:
         clock_first = left is not None and (not hint or left % 4 == 0)  # the hint gives way every fourth second
-        asides = urgent or solved or (clock if clock_first else hint)
+        asides = urgent or solved or (clock if clock_first else hint) or run.score.caption
         lines.append(_loss_line(run.score.loss, run.trend, asides, columns))
     padded = [line[:columns].ljust(columns) for line in lines] + [" " * columns] * (rows - len(lines))
     seq, score, fine = board.session.sequence.newest, run.score, board.session.fine
@@ -63,18 +68,23 @@ def render(board: Board, captions: Captions) -> Lcd:
     return Lcd(padded, seq, param, value, score.loss, bool(score.solved), fine, (*grid,), partner)
 
 
-def still_lcd(network: Network, param: Param, grid: Grid, score: Score) -> Lcd:
+def still_lcd(task: Task, network: Network, param: Param, grid: Grid, score: Score) -> Lcd:
     """A classic LCD as a replay shows it."""
     value, (columns, _) = network.get(param), _CLASSIC_DISPLAY
     lines = [
-        _name_and_value(network.places, param, value_text(value, grid.step), columns),
-        _loss_line(score.loss, 0, ["solved"] if score.solved else [], columns),
+        _name_and_value(task, network.places, param, value_text(value, grid.step), columns),
+        _loss_line(score.loss, 0, _verdict(score) or score.caption, columns),
     ]
     padded = [line[:columns].ljust(columns) for line in lines]
     cursor = Cursor()
     cursor.jump(network.places, param)
     partner = cursor.partner(network.places)
     return Lcd(padded, None, param, value, score.loss, bool(score.solved), False, (*grid,), partner)
+
+
+def _verdict(score: Score) -> Sequence[str]:
+    """A lap time says that it is solved, and what is left to beat."""
+    return [] if not score.solved else score.caption if score.lap_seconds else ["solved"]
 
 
 def _urgent(board: Board, param: Param) -> Sequence[str]:
@@ -86,15 +96,17 @@ def _urgent(board: Board, param: Param) -> Sequence[str]:
 
 
 def _parameter_line(board: Board, param: Param, value: str, rank: int | None, columns: int) -> str:
-    text = _name_and_value(board.room.run.places, param, value, columns)
     fine = "F" if board.session.fine else ""
     ranked = f"#{rank}" if rank else ""
+    run = board.room.run
+    text = _name_and_value(run.task, run.places, param, value, columns, len(fine + ranked))
     marks = _first_fit([fine + ranked, fine or ranked, ""], max(0, columns - len(text) - 1))
     return _spread(text, marks, columns)
 
 
-def _name_and_value(places: Places, param: Param, value: str, columns: int) -> str:
-    name = label(param)
+def _name_and_value(task: Task, places: Places, param: Param, value: str, columns: int, marks: int = 0) -> str:
+    """Of several names, one that leaves room for so many marks."""
+    name = _first_fit(task.lcd_labels(param), columns - len(value) - 1 - (marks + 1 if marks else 0))
     if len(name) + len(value) >= columns:
         number = places.blocks[param.layer, param.kind].number(param) + 1
         short = [f"{param.kind[0]}{param.layer + 1}#{number}", f"{param.kind[0]}{param.layer + 1}"]

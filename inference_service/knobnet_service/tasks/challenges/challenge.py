@@ -76,7 +76,7 @@ class Challenge(Task):
         self.display, self._rule, self.recipe, self._grid, self._network, tested = self.resolved
         self._exam = self.test if tested else None
         self.rule, self.column_names = rule.in_words(self._rule, tested), self._network.input_names
-        self.has_hidden_test = self.hidden is not None
+        self.has_hidden_test, self.loss_name = self.hidden is not None, self.loss
 
     @classmethod
     def read(cls, name: str, spec: Spec, folder: Path, origin: Origin | None = None) -> Self:

@@ -61,10 +61,12 @@ def variant(
     return Challenge(name, spec, cases, deal(cases, spec.data, base.split.ranks), model)
 
 
-def imported(network: Network, title: str, like: Task) -> Challenge:
+def imported(network: Network, title: str, like: Task) -> Task:
     """It starts at the model's weights, on the data of `like` if that fits, or else on its own answers."""
     if not network.tunable:
         raise KnobnetError("This model has no weights, so there is nothing to tune.")
+    if task := like.with_model(network, title[:MAX_TITLE] or "Model"):
+        return task
     document: dict[str, Any] = {"version": VERSION, "title": title[:MAX_TITLE] or "Model", "group": "Imported"}
     document |= {"network": {"file": NO_FILE}, "training": {"rate": 0.001}}
     most = max(1, min(MAX_LIVE_NUMBERS // network.units, LIVE_WORK // network.size))

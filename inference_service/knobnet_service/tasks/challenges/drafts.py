@@ -13,7 +13,7 @@ from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges import sources, spec_file
 from knobnet_service.tasks.challenges.cases import Cases, deal
 from knobnet_service.tasks.challenges.challenge import Challenge
-from knobnet_service.tasks.challenges.spec import VERSION
+from knobnet_service.tasks.challenges.spec import VERSION, Spec, Training
 from knobnet_shared.errors import KnobnetError
 
 
@@ -70,9 +70,8 @@ def from_cases(name: str, title: str, cases: Cases, hidden: Sequence[int] | None
     return draft
 
 
-def from_text(name: str, text: str, beside: Path | None) -> Draft:
-    """The files that the text names are read from `beside`, and travel with the draft."""
-    spec = spec_file.parse(text)
+def from_spec(name: str, spec: Spec, beside: Path | None) -> Draft:
+    """The files that it names are read from `beside`, and travel with the draft."""
     draft = Draft(name, spec_file.as_document(spec))
     if beside is None:
         if file := spec.data.file or spec.network.file:
@@ -92,7 +91,8 @@ def from_challenge(name: str, title: str, challenge: Challenge, folder: Path) ->
     spec, resolved = challenge.spec, challenge.resolved
     document = spec.model_dump(exclude_defaults=True, exclude={"order"})
     document |= {"title": title, "display": resolved.display, "solved": resolved.rule.model_dump(exclude_none=True)}
-    draft = Draft(name, document | {"training": given(**asdict(resolved.recipe))})
+    training = {key: it for key, it in asdict(resolved.recipe).items() if key in Training.model_fields}
+    draft = Draft(name, document | {"training": given(**training)})
     if spec.data.file or not _is_reproducible(challenge, folder):
         draft.keep_cases(replace(challenge.cases, ranks=challenge.split.ranks))
     if spec.network.file:

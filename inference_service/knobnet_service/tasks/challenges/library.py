@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 from filelock import FileLock
 
 from knobnet_service.tasks.challenges import drafts, spec_file
 from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
+from knobnet_service.tasks.challenges.data_kind import DataKind
 from knobnet_service.tasks.challenges.drafts import Draft, given
-from knobnet_service.tasks.challenges.sources import lab, mnist, table
-from knobnet_service.tasks.challenges.spec import Spec
+from knobnet_service.tasks.challenges.kind import Kind, Progress
+from knobnet_service.tasks.challenges.kinds import KINDS, kind_of
+from knobnet_service.tasks.challenges.sources import table
+from knobnet_service.tasks.challenges.spec import Heading
 from knobnet_service.tasks.challenges.spec_file import blame, check_title
 from knobnet_service.tasks.tables import read_table
 from knobnet_service.tasks.task import Origin, Task
@@ -25,8 +29,7 @@ from knobnet_shared.names import new_id
 from knobnet_shared.settings import DataFolder
 from knobnet_shared.views import ChallengeEntry
 
-BUILT_IN = Path(__file__).with_name("builtin")
-STORES = {"mnist": mnist.STORE, "lab": lab.STORE}  # where `fetch` keeps a source's data
+BUILT_IN = DataKind.built_in
 
 
 @dataclass(frozen=True)
@@ -36,19 +39,28 @@ class Summary(ChallengeEntry):
     built_in: bool
     problem: str | None = None
     fingerprint: str = ""  # as in Origin; empty for a file with a problem
+    kind: str = ""  # the section that its file has, such as "data" or "world"
 
 
 Summaries = list[Summary]  # inside Library, `list` is its method
 
 
 @lru_cache(maxsize=256)
-def _parse(text: str) -> Spec:
-    return spec_file.parse(text)
+def _parse(text: str) -> tuple[Kind[Any], Heading]:
+    document = spec_file.read_document(text)
+    kind = kind_of(document)
+    return kind, kind.validate(document)
 
 
 @lru_cache(maxsize=4)  # few, since one may hold all of MNIST
-def _open(origin: Origin, text: str, folder: Path) -> Challenge:
-    return Challenge.read(origin.name, _parse(text), folder, origin)
+def _open(origin: Origin, text: str, folder: Path) -> Task:
+    kind, spec = _parse(text)
+    return kind.read(origin.name, spec, folder, origin)
+
+
+def _built_in() -> dict[str, Path]:
+    folders = BUILT_IN, *(kind.built_in for kind in KINDS if not isinstance(kind, DataKind))
+    return {path.stem: path for folder in folders for path in folder.glob("[!.]*.toml")}
 
 
 @lru_cache(maxsize=1024)
@@ -73,18 +85,19 @@ class Library:
 
     def list(self) -> Summaries:
         """In teaching order. No data is loaded."""
-        ranked = [self._summarize(path) for path in (*BUILT_IN.glob("*.toml"), *self.folder.glob("[!.]*.toml"))]
+        built_in = _built_in()
+        ranked = [self._summarize(path, built_in) for path in (*built_in.values(), *self.folder.glob("[!.]*.toml"))]
         return [
             summary for _, summary in sorted(ranked, key=lambda each: (not each[1].built_in, each[0], each[1].name))
         ]
 
-    def load(self, name: str) -> Challenge:
-        """While its files stay the same, callers share one Challenge."""
+    def load(self, name: str) -> Task:
+        """While its files stay the same, callers share one Task."""
         path = self._find(name)
         with blame(path.name):
             return self.load_text(path.stem, spec_file.read_text(path))
 
-    def load_text(self, name: str, text: str) -> Challenge:
+    def load_text(self, name: str, text: str) -> Task:
         """As if `text` were that challenge's file."""
         return _open(Origin(name, self._fingerprint(text)), text, self.folder)
 
@@ -111,20 +124,22 @@ class Library:
         draft = drafts.from_cases(name, name if title is None else check_title(title), cases, hidden, activation)
         draft.document["data"] |= given(test=test_share, hidden=hidden_share, seed=seed)
         draft.document["start"] = given(seed=seed)
-        return self._add(draft)
+        return with_cases(self._add(draft))
 
-    def add_toml(self, name: str, text: str | bytes, beside: Path | None = None, title: str | None = None) -> Challenge:
+    def add_toml(self, name: str, text: str | bytes, beside: Path | None = None, title: str | None = None) -> Task:
         """`beside` is the folder with any table or model that the text names. They are copied."""
         self._require_free(name)
         text = spec_file.decode(text) if isinstance(text, bytes) else text
         text = text if title is None else _retitled(text, title)
-        draft = drafts.from_text(name, text, beside)
+        kind, spec = _parse(text)
+        draft = kind.draft_of_text(name, spec, beside)
         return self._add(draft, None if draft.files else text)
 
-    def keep(self, title: str, task: Task) -> Challenge:
+    def keep(self, title: str, task: Task) -> Task:
         """Make a permanent challenge of a room's task."""
         name = self.unused_name(check_title(title))
-        return self._add(drafts.from_challenge(name, title, with_cases(task), self.folder))
+        kind = next((kind for kind in KINDS if isinstance(task, kind.task)), KINDS[0])
+        return self._add(kind.draft_of_task(name, title, task, self.folder))
 
     def unused_name(self, title: str) -> str:
         return new_id(title, set(map(str.lower, self._paths())), "challenge")
@@ -151,56 +166,44 @@ class Library:
                     file.unlink()
 
     def fetch(
-        self, name: str, source: Path | None = None, address: str | None = None, progress: mnist.Progress | None = None
-    ) -> Challenge:
-        """Copy a challenge's data from the folder `source`. Without one, download it, unless it is here already."""
+        self, name: str, source: Path | None = None, address: str | None = None, progress: Progress | None = None
+    ) -> Task:
+        """Copy what a challenge needs from the folder `source`. Without one, download it, unless it is here already."""
         path = self._find(name)
         with blame(path.name):
-            kind = _parse(spec_file.read_text(path)).data.source
-        if source and kind == "lab":
-            self._store(lab.STORE, lab.collect(source))
-        elif source and kind == "mnist":
-            self._store(mnist.STORE, mnist.collect(source))
-        elif source:
-            raise KnobnetError(f"{name} has its own data. Only mnist and relu-neuron read a folder.")
-        elif kind == "mnist" and (address or not (self.folder / mnist.STORE).exists()):
-            self._store(mnist.STORE, mnist.download(address or mnist.ADDRESS, progress))
+            kind, spec = _parse(spec_file.read_text(path))
+        kind.fetch(name, spec, self.folder, source, address, progress)
         return self.load(name)
 
-    def _store(self, filename: str, content: bytes) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.folder / filename, content)
-
-    def _summarize(self, path: Path) -> tuple[int, Summary]:
-        name, built_in = path.stem, path.parent == BUILT_IN
+    def _summarize(self, path: Path, shipped: dict[str, Path]) -> tuple[int, Summary]:
+        name, built_in = path.stem, shipped.get(path.stem) == path
         try:
             check_id(name, "challenge")
-            if not built_in and (BUILT_IN / path.name).exists():
+            if not built_in and name in shipped:
                 raise KnobnetError("a built-in challenge has this name; rename the file")
-            spec = _parse(text := spec_file.read_text(path))
-            for file in filter(None, (spec.data.file, spec.network.file)):
+            kind, spec = _parse(text := spec_file.read_text(path))
+            for file in kind.files(spec):
                 if not (self.folder / file).is_file():
                     raise KnobnetError(f"its file {file} is missing")
             fingerprint = self._fingerprint(text)
         except (KnobnetError, OSError) as error:
             problem = f"{path.name}: {error}"
             return 0, Summary(name, name, problem, "Broken files", None, False, False, built_in, problem)
-        ready = spec.data.source != "mnist" or (self.folder / mnist.STORE).exists()
-        entry = name, spec.title, spec.goal, spec.group, spec.par, bool(spec.par), ready
-        return spec.order, Summary(*entry, built_in, fingerprint=fingerprint)
+        entry = name, spec.title, spec.goal, spec.group, spec.par, bool(spec.par), kind.ready(spec, self.folder)
+        return spec.order, Summary(*entry, built_in, fingerprint=fingerprint, kind=kind.section)
 
     def _fingerprint(self, text: str) -> str:
         """Another title, comment or layout does not change it."""
-        spec = _parse(text)
+        kind, spec = _parse(text)
         digest = hashlib.sha256(spec.model_dump_json(exclude={"title"}, exclude_unset=True).encode())
-        for file in filter(None, (spec.data.file, spec.network.file, STORES.get(spec.data.source))):
+        for file in (*kind.files(spec), *kind.fetched(spec)):
             if (path := self.folder / file).is_file():
                 status = path.stat()
                 digest.update(_hash_file(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
         return digest.hexdigest()[:32]
 
     def _paths(self) -> dict[str, Path]:
-        return {path.stem: path for folder in (self.folder, BUILT_IN) for path in folder.glob("[!.]*.toml")}
+        return {path.stem: path for path in self.folder.glob("[!.]*.toml")} | _built_in()
 
     def _find(self, name: str) -> Path:
         paths = self._paths()
@@ -219,12 +222,12 @@ class Library:
 
     def _require_free(self, name: str) -> None:
         if check_id(name, "challenge") in map(str.lower, self._paths()):
-            kind = "built-in challenge" if (BUILT_IN / f"{name}.toml").exists() else "challenge"
+            kind = "built-in challenge" if name in _built_in() else "challenge"
             raise KnobnetError(f"There is a {kind} {name} already. Choose another name.")
 
-    def _add(self, draft: Draft, text: str | None = None) -> Challenge:
+    def _add(self, draft: Draft, text: str | None = None) -> Task:
         """The challenge file is written last, and only for a challenge that loads and starts."""
-        text = text or spec_file.dump(spec_file.validate(draft.document))
+        text = text or spec_file.dump(kind_of(draft.document).validate(draft.document))
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / ".lock"):
             self._require_free(draft.name)

@@ -6,10 +6,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from knobnet_service.network import ACTIVATIONS, CEILING, FEATURES, LOSSES
 from knobnet_service.network.layer import KINDS
-from knobnet_service.training import Method, Recipe
+from knobnet_service.training import CASE_METHODS, Method, Recipe
 from knobnet_shared import limits
 
 VERSION = 1
+NEWEST_VERSION = 2  # a file says 2 only if it uses something that 1 lacks
 MAX_TITLE = 80  # characters
 MAX_COUNT = 1_000_000  # generated cases
 MAX_DEPTH = 16  # hidden layers, and layers before them
@@ -149,7 +150,7 @@ class Solved(Section):
 class Training(Section):
     """A Recipe's fields, each optional. Recipe holds the defaults and checks the ranges."""
 
-    method: Method | None = None
+    method: Annotated[Method, one_of(*CASE_METHODS)] | None = None
     rate: float | None = None
     momentum: float | None = None
     batch: int | None = None
@@ -164,7 +165,9 @@ class Training(Section):
         return Recipe(**self.model_dump(exclude_none=True))
 
 
-class Spec(Section):
+class Heading(Section):
+    """What every kind of challenge file begins with."""
+
     version: Annotated[int, Field(ge=1)]
     title: Annotated[str, Field(min_length=1, max_length=MAX_TITLE)]
     goal: Annotated[str, Field(max_length=500)] = "Make the outputs match the targets."
@@ -172,6 +175,9 @@ class Spec(Section):
     order: int = 1000
     credit: Annotated[str, Field(max_length=500)] = ""
     par: Size | None = None
+
+
+class Spec(Heading):
     loss: Annotated[str, one_of(*LOSSES)] = "mse"
     display: Display | None = None
     data: Data

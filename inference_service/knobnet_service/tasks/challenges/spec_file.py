@@ -6,17 +6,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 from unicodedata import category
 
 import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from knobnet_service.tasks.challenges.spec import MAX_TITLE, SOURCE_KEYS, VERSION, Section, Spec
+from knobnet_service.tasks.challenges.spec import (
+    MAX_TITLE,
+    NEWEST_VERSION,
+    SOURCE_KEYS,
+    VERSION,
+    Heading,
+    Section,
+    Spec,
+)
 from knobnet_shared.errors import KnobnetError
 
 MAX_TOML_BYTES = 1024 * 1024
+
+S = TypeVar("S", bound=Heading)
 
 # tomllib's memory grows with the square of the number of parts in a dotted key.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){16}""")
@@ -45,6 +55,11 @@ def decode(content: bytes) -> str:
 
 
 def parse(text: str) -> Spec:
+    return validate(read_document(text))
+
+
+def read_document(text: str) -> dict[str, Any]:
+    """Of any kind of challenge file, in a version that this Knobnet reads."""
     _require_small(len(text))
     if _ENDLESS_KEY.search(text):
         raise KnobnetError("a key is nested too deeply; a challenge file needs two levels at most")
@@ -57,25 +72,29 @@ def parse(text: str) -> Spec:
     version = document.get("version")
     if version is None:
         raise KnobnetError(f"version is missing; make the first line: version = {VERSION}")
-    if isinstance(version, int) and version > VERSION:
-        cause = f"this file is version {_brief(version)}, but this Knobnet reads {VERSION}; update Knobnet"
+    if isinstance(version, int) and version > NEWEST_VERSION:
+        cause = f"this file is version {_brief(version)}, but this Knobnet reads {NEWEST_VERSION}; update Knobnet"
         raise KnobnetError(cause, "newer")
-    return validate(document)
+    return document
 
 
-def validate(document: Mapping[str, Any]) -> Spec:
+def validate_as(model: type[S], document: Mapping[str, Any]) -> S:
     try:
-        spec = Spec.model_validate(document)
+        return model.model_validate(document)
     except ValidationError as error:
         # A misspelt key also shows as a missing one. The spelling is the better thing to hear about.
         problems = error.errors(include_url=False)
-        raise KnobnetError(_explain(min(problems, key=lambda each: each["type"] != "extra_forbidden"))) from None
+        raise KnobnetError(_explain(min(problems, key=lambda each: each["type"] != "extra_forbidden"), model)) from None
+
+
+def validate(document: Mapping[str, Any]) -> Spec:
+    spec = validate_as(Spec, document)
     with blame("training"):
         spec.training.recipe()
     return spec
 
 
-def as_document(spec: Spec) -> dict[str, Any]:
+def as_document(spec: Heading) -> dict[str, Any]:
     return spec.model_dump(exclude_unset=True, exclude_none=True)
 
 
@@ -100,7 +119,7 @@ def check_title(title: str) -> str:
     return title
 
 
-def dump(spec: Spec) -> str:
+def dump(spec: Heading) -> str:
     return tomli_w.dumps(as_document(spec))
 
 
@@ -109,13 +128,13 @@ def _require_small(size: int) -> None:
         raise KnobnetError(f"a challenge file holds at most {MAX_TOML_BYTES // 2**20} MB; put its cases in a CSV file")
 
 
-def _explain(problem: ErrorDetails) -> str:
+def _explain(problem: ErrorDetails, model: type[Section]) -> str:
     path = problem["loc"]
     key = "".join(f" (item {part + 1})" if isinstance(part, int) else f".{part[:60]}" for part in path)[1:]
     if problem["type"] == "missing":
         return f"{key} is missing; add it"
     if problem["type"] == "extra_forbidden":
-        known = _keys(path[:-1])
+        known = _keys(model, path[:-1])
         close = get_close_matches(str(path[-1])[:60].lower(), known, n=1)
         cure = f"did you mean {close[0]}?" if close else f"the keys here are {', '.join(known)}"
         return f"there is no key {key}; {cure}"
@@ -133,8 +152,7 @@ def _brief(value: object) -> str:
     return "huge" if isinstance(value, int) and abs(value) > 1e30 else repr(value)[:60]
 
 
-def _keys(path: tuple[int | str, ...]) -> list[str]:
-    section: type[Section] = Spec
+def _keys(section: type[Section], path: tuple[int | str, ...]) -> list[str]:
     for part in path:
         if isinstance(part, str):
             annotation: Any = section.model_fields[part].annotation
