@@ -14,8 +14,9 @@ from knobnet.accounts import add_board
 from knobnet.control import call
 from knobnet_edge.api import Board
 from knobnet_service.network import Array, Dataset, Network, Param
-from knobnet_service.tasks.challenges import Challenge, Library
+from knobnet_service.tasks.challenges import Library
 from knobnet_service.tasks.formats import decode, encode
+from knobnet_service.tasks.task import Task
 from knobnet_service.training import Recipe, Trainer
 from knobnet_service.training.state import EpochLosses
 from knobnet_shared.commands.classroom import RemoveBoard
@@ -55,8 +56,8 @@ def train(
     return Losses(trainer.history)
 
 
-def challenge(name: str, data: Path | str | None = None) -> Challenge:
-    """A built-in challenge or one of your own, with its data and its starting network."""
+def challenge(name: str, data: Path | str | None = None) -> Task:
+    """A built-in challenge or one of your own, with its data or world, and its starting network."""
     return Library(_folder(data).challenges).load(name)
 
 

@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet_service.tasks.challenges import Library
+    from knobnet_service.tasks.challenges import Challenge, Library
     from knobnet_service.tasks.challenges.spec_file import blame
 
     library = Library(args.data.challenges)
@@ -55,7 +55,12 @@ def run(args: argparse.Namespace) -> None:
         raise KnobnetError(f"--{next(iter(given), 'targets').replace('_', '-')} is for a table. Edit {path.name}.")
     else:
         with blame(path.name):
-            challenge = library.add_toml(args.name, content, path.parent, args.title)
+            added = library.add_toml(args.name, content, path.parent, args.title)
+        if not isinstance(added, Challenge):
+            text = f"Added {added.name}.\nPlay it with: knobnet up --challenge {added.name}"
+            options.report(args, {"rows": 0, "inputs": added.input_names, "targets": added.output_names}, text)
+            return
+        challenge = added
     inputs = challenge.input_names
     lines = [
         f"Added {challenge.name}: {challenge.rows:,} rows, {len(challenge.train):,} of them to learn from.",

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from knobnet_service.tasks.challenges import Library
+    from knobnet_service.tasks.challenges import Challenge, Library
     from knobnet_service.tasks.challenges.sources.mnist import ADDRESS
 
     with ExitStack() as bars:
@@ -38,4 +38,5 @@ def run(args: argparse.Namespace) -> None:
 
         address = ADDRESS if args.again else args.address
         challenge = Library(args.data.challenges).fetch(args.name, args.folder, address, progress)
-    options.report(args, {"rows": challenge.rows}, f"{challenge.name} is ready, with {challenge.rows:,} cases.")
+    rows = challenge.rows if isinstance(challenge, Challenge) else 0
+    options.report(args, {"rows": rows}, f"{challenge.name} is ready{f', with {rows:,} cases' if rows else ''}.")

@@ -4,17 +4,25 @@ import argparse
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from knobnet import options
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.formatting import format_loss, format_percent, plain
 
+if TYPE_CHECKING:
+    from knobnet_service.network import Network
+    from knobnet_service.tasks.challenges import Challenge
+    from knobnet_service.tasks.worlds import WorldTask
+
 RECIPE = {
-    "method": (str, "sgd, adam or swap"),
+    "method": (str, "sgd, adam or swap; in a world, evolve or swap"),
     "rate": (float, "the learning rate"),
     "momentum": (float, "for sgd"),
     "batch": (int, "cases in one step"),
-    "epochs": (int, "passes through the cases"),
+    "population": (int, "in a world: networks that are tried at once"),
+    "mutation": (float, "for evolve: how far children differ from their parent"),
+    "epochs": (int, "passes through the cases; in a world, generations"),
     "l1": (float, "a penalty on the weights' sizes"),
     "l2": (float, "a penalty on the weights' squares"),
     "target": (float, "stop at this loss"),
@@ -41,10 +49,9 @@ def unused_path(name: str) -> Path:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from knobnet_service.network import Scorer, measure
     from knobnet_service.tasks import formats
-    from knobnet_service.tasks.challenges import Library
-    from knobnet_service.training import Trainer
+    from knobnet_service.tasks.challenges import Library, with_cases
+    from knobnet_service.tasks.worlds import WorldTask
 
     challenge = Library(args.data.challenges).load(args.challenge)
     recipe = replace(challenge.recipe, **{key: getattr(args, key) for key in RECIPE if getattr(args, key) is not None})
@@ -55,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     if not out.parent.is_dir():
         raise KnobnetError(f"There is no folder {out.parent} to save {out.name} in.")
 
-    trainer = Trainer(network, challenge.train, challenge.loss, recipe)
+    trainer = challenge.trainer(network, recipe)
     with tqdm(desc=challenge.name, total=recipe.epochs, unit="epoch", disable=args.json) as bar:
         while not trainer.done:
             trainer.epoch()
@@ -64,8 +71,28 @@ def run(args: argparse.Namespace) -> None:
             bar.update()
     formats.save(network, out)
 
-    solved = challenge.solved(Scorer(network, challenge.train, challenge.loss))
-    document: dict[str, object] = {"file": str(out), "epochs": trainer.epochs, "solved": solved, "test": None}
+    results, lines = (
+        in_world(challenge, network) if isinstance(challenge, WorldTask) else on_cases(with_cases(challenge), network)
+    )
+    document = {"file": str(out), "epochs": trainer.epochs} | results
+    verdict = "Solved." if results["solved"] else f"Not solved: try another --seed, or more --epochs. {challenge.rule}"
+    options.report(args, document, "\n".join([*lines, verdict, f"Saved {out}"]))
+
+
+def in_world(task: "WorldTask", network: "Network") -> tuple[dict[str, object], list[str]]:
+    from knobnet_service.tasks.worlds import drive
+
+    (score,) = drive(task.world, [network])
+    train = {"loss": score.loss, "accuracy": None, "achieved": score.achieved, "lap_seconds": score.lap_seconds}
+    lap = f", first lap in {score.lap_seconds:.2f} s" if score.lap_seconds else ""
+    line = f"Train: loss {plain(format_loss(score.loss))}, {score.achieved:.0f} {task.world.unit} on average{lap}"
+    return {"solved": score.solved, "train": train, "test": None}, [line]
+
+
+def on_cases(challenge: "Challenge", network: "Network") -> tuple[dict[str, object], list[str]]:
+    from knobnet_service.network import measure
+
+    document: dict[str, object] = {"solved": challenge.solves(network), "test": None}
     lines = []
     for name, cases in (("train", challenge.train), ("test", challenge.test)):
         if cases:
@@ -73,5 +100,4 @@ def run(args: argparse.Namespace) -> None:
             document[name] = {"loss": metrics.loss, "accuracy": metrics.accuracy}
             right = "" if metrics.accuracy is None else f", {format_percent(metrics.accuracy)} right"
             lines.append(f"{name.title() + ':':<7}loss {plain(format_loss(metrics.loss))}{right}")
-    verdict = "Solved." if solved else f"Not solved: try another --seed, or more --epochs. {challenge.rule}"
-    options.report(args, document, "\n".join([*lines, verdict, f"Saved {out}"]))
+    return document, lines

@@ -11,8 +11,8 @@ from tests.challenges.solutions import SOLUTIONS, apply
 from tests.challenges.support import is_solved, trained
 
 SUMMARIES = Library(Path(__file__).with_name("no-such-folder")).list()
-BY_HAND = [each.name for each in SUMMARIES if each.by_hand]
-OFFLINE = [each.name for each in SUMMARIES if each.ready]
+BY_HAND = [each.name for each in SUMMARIES if each.by_hand and each.kind == "data"]
+OFFLINE = [each.name for each in SUMMARIES if each.ready and each.kind == "data"]
 
 
 def on_grid(challenge, network):

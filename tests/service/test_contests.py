@@ -355,7 +355,9 @@ def test_teams_lock_and_cannot_read_each_other_until_the_round_ends(rig):
 
 def test_enough_data_ranks_the_end_on_a_hidden_split_with_an_unranked_rival(rig):
     name = next(
-        each.name for each in rig.library.list() if each.ready and each.by_hand and rig.library.load(each.name).hidden
+        each.name
+        for each in rig.library.list()
+        if each.kind == "data" and each.by_hand and rig.library.load(each.name).hidden
     )
     a, _ = lobby(rig, "ab", (name,), rival=True)
     start(rig)

@@ -228,7 +228,7 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
 
 export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
 

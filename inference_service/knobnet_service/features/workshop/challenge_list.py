@@ -95,4 +95,4 @@ def _keep(library: Library, title: str, task: Task) -> AddedChallenge:
 def _describe(added: Task) -> AddedChallenge:
     if not isinstance(added, Challenge):
         return AddedChallenge(added.name, 0, list(added.input_names), list(added.output_names))
-    return AddedChallenge(added.name, added.rows, added.input_names, added.target_names)
+    return AddedChallenge(added.name, added.rows, list(added.input_names), added.target_names)

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from knobnet_service.network import Network
-from knobnet_service.tasks.challenges import Challenge, Library, spec_file
+from knobnet_service.tasks.challenges import Challenge, Library, spec_file, with_cases
 from knobnet_service.tasks.lost import LostTask
 from knobnet_service.tasks.store import TaskStore
 from knobnet_service.tasks.task import Task
@@ -25,7 +25,7 @@ class OldTasks:
         path = self._library.folder / f"{name}.toml"
         if name not in self._built_in and not path.is_file():
             raise KnobnetError("the file was gone")
-        read = self._library.load_text(name, self._built_in.get(name) or spec_file.read_text(path))
+        read = with_cases(self._library.load_text(name, self._built_in.get(name) or spec_file.read_text(path)))
         resolved = read.resolved._replace(tested=False)
         return Challenge(name, read.spec, read.cases, read.split, resolved=resolved, origin=read.origin)
 

@@ -46,7 +46,8 @@ class Balance(World):
         push = (np.where(outputs[:, 0] > 0, FORCE, -FORCE) + POLE_MASS * HALF_POLE * spin * spin * sin) / mass
         spin_up = (GRAVITY * sin - cos * push) / (HALF_POLE * (4 / 3 - POLE_MASS / mass * cos * cos))
         speed_up = push - POLE_MASS * HALF_POLE / mass * spin_up * cos
-        return state + self.step_seconds * np.array([speed, speed_up, spin, spin_up])
+        rates: Array = np.array([speed, speed_up, spin, spin_up])
+        return state + self.step_seconds * rates
 
     def endings(self, state: Array) -> dict[str, Flags]:
         return {"fell": np.abs(state[2]) > STEEPEST, "off-track": np.abs(state[0]) > FURTHEST}

@@ -29,7 +29,8 @@ class WorldScore(Score):
 
 def drive(world: World, networks: Sequence[Network]) -> list[WorldScore]:
     """Networks of one architecture go together."""
-    alike, scores = defaultdict(list), {}
+    alike = defaultdict(list)
+    scores: dict[int, WorldScore] = {}
     for number, network in enumerate(networks):
         alike[repr(network.architecture())].append(number)
     for numbers in alike.values():

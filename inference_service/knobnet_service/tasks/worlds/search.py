@@ -54,7 +54,7 @@ class Search(BaseTrainer):
     @property
     def step_work(self) -> int:
         """Each moment of an episode counts as a case, and each episode as a whole one."""
-        return self.network.size * self.recipe.population * self._world.starts.shape[1] * self._world.steps
+        return self.network.size * self.recipe.population * len(self._world.starts.T) * self._world.steps
 
     def take_steps(self, count: int) -> None:
         for _ in range(count):

@@ -107,6 +107,9 @@ class WorldTask(Task):
         seed = self.settings.seed + 1 if secret is None else secret
         return _world(self.world.name, seed, 1 if self.has_laps else self.settings.starts)
 
+    def hidden_score(self, network: Network, secret: int | None) -> Score:
+        return self.hidden_scores([network], secret)[0]
+
     def hidden_scores(self, networks: Sequence[Network], secret: int | None) -> Sequence[Score]:
         return drive(self.hidden_world(secret), networks)
 

@@ -64,7 +64,8 @@ class Track(World):
         return {"crash": crashed, "stalled": state[3] == 0, "wrong-way": state[6] < -0.5}
 
     def achieved(self, state: Array, steps: Array) -> Array:
-        return np.maximum(state[4], 0)
+        distance: Array = state[4]
+        return distance.clip(0)
 
     def solves(self, achieved: Array) -> bool:
         return bool(achieved.min() >= LENGTH)
