@@ -24,7 +24,7 @@ file = "model.onnx"
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version = 1", "version = 2\nnovelty = 1", "this file is version 2, but this Knobnet reads 1"),
+        ("version = 1", "version = 3\nnovelty = 1", "this file is version 3, but this Knobnet reads 2"),
         ("version = 1", "", "version is missing; make the first line: version = 1"),
         ('title = "XOR"', "", "title is missing; add it"),
         ('title = "XOR"', "title = XOR", "not valid TOML: Invalid value (at line 2"),
