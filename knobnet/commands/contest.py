@@ -24,7 +24,9 @@ def configure_create(parser: ArgumentParser) -> None:
     parser.add_argument("--challenge", required=True, metavar="C[,C]", type=_items, help="one for each round")
     parser.add_argument("--teams", required=True, metavar="A,B", type=_items, help="each team is a room")
     parser.add_argument("--minutes", required=True, metavar="M", type=float, help="the length of a round")
-    parser.add_argument("--scoring", choices=("time", "moves"), default="time", help="what ranks teams that solve it")
+    parser.add_argument(
+        "--scoring", choices=("time", "moves", "lap"), default="time", help="what ranks teams that solve it"
+    )
     parser.add_argument("--freeze", metavar="M", type=float, default=0, help="hide the last minutes' standings")
     levels = ("off", "warmer", "direction", "full")
     parser.add_argument("--hints", choices=levels, default="off", help="how much the coach tells (default: off)")
@@ -66,7 +68,8 @@ def run_results(args: Namespace) -> None:
     view = call(args.data, ContestResults(args.name, args.recompute)).result
     if args.csv:
         write_atomically(args.csv, call(args.data, ExportResults(args.name)).file)
-    standings = [{field: standing[field] for field in _FIELDS} for standing in view["standings"]]
+    fields = [*_FIELDS, *["lap_seconds"] * (view["scoring"] == "lap")]
+    standings = [{field: standing[field] for field in fields} for standing in view["standings"]]
     heading = f"{view['name']}: {view['phase']}{', standings frozen' if view['frozen'] else ''}"
     lines = [_CALLED_OFF] if view["called_off"] else map(_line, standings)
     document = {"standings": standings, "phase": view["phase"], "frozen": view["frozen"]}
@@ -79,5 +82,6 @@ def _items(text: str) -> tuple[str, ...]:
 
 def _line(standing: dict[str, Any]) -> str:
     solved = f"  solved in {standing['seconds']:.1f} s" if standing["solved"] else ""
+    solved = f"  lap {lap:.2f} s" if (lap := standing.get("lap_seconds")) else solved
     shown = {**standing, "loss": plain(format_loss(standing["loss"]))}
     return "{rank:>3}. {team:<20} {points:>5} points  loss {loss}  {moves} moves".format_map(shown) + solved

@@ -11,7 +11,7 @@ Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of c
 Role = Literal["host", "player", "viewer"]
 Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
-RankedBy = Literal["time", "moves"]
+RankedBy = Literal["time", "moves", "lap"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
 How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load"]
 FileState = Literal["same", "changed", "broken", "gone"]
@@ -341,6 +341,7 @@ class Standing:
     members: list[Contribution]
     parameters: int | None  # of its network, in a training contest
     public_rank: int | None  # where it stood before the hidden test, once there has been one
+    lap_seconds: float | None = None  # in one round that is ranked by them: at present, and then on the unseen track
 
 
 @dataclass(frozen=True)
@@ -349,6 +350,7 @@ class RoundView:
     title: str
     seconds: float  # its length
     hidden_split: bool
+    has_laps: bool
     standings: list[Standing]  # empty until it has begun
     rival: Curve | None  # gradient descent: shown, never ranked
 

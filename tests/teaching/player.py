@@ -107,9 +107,33 @@ class Player:
         self._hands.turn(knob, counts / TOP)
 
 
+class Driver(Player):
+    """In a world of one layer, where the LCD says `FL>steer` or `pedal bias`."""
+
+    @property
+    def name(self):
+        return _as_in_layer_one(self.top.rsplit(maxsplit=1)[0])
+
+    @property
+    def value(self):
+        return float(self.top.split()[-1])
+
+    @property
+    def solved(self):
+        return "lap" in self.bottom or super().solved
+
+    def go(self, name):
+        super().go(_as_in_layer_one(name))
+
+
+def _as_in_layer_one(name):
+    """The buttons are worked by a name's first two characters: its kind and its layer."""
+    return f"{'w' if '>' in name else 'b'}1 {name.strip()}"
+
+
 def follow_the_coach(player, rng):
     """One look at the LCD, and what it says to do."""
-    if found := re.search(r"go (?:to )?([wb][\d.]+)", player.bottom):
+    if found := re.search(r"go (?:to )?([wb][\d.]+|\w+>\w+|\w+ bias)", player.bottom):
         player.go(found[1])
     if found := re.search(r"to ([-+][\d.]+)", player.bottom):
         player.turn_to(float(found[1]))
@@ -140,9 +164,9 @@ class Game:
     moves: int  # as the service counted them
 
 
-def play(rig, challenge, seeds, hints="full"):
+def play(rig, challenge, seeds, hints="full", kind=Player):
     rig.give(SetHints(hints))
-    player = Player(rig.board())
+    player = kind(rig.board())
     act = follow_the_coach if hints == "full" else go_by_the_loss
     games = []
     for seed in seeds:

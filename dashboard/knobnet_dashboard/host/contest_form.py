@@ -16,7 +16,12 @@ from knobnet_shared.views import HOST_BOARD, MAIN_ROOM, Directory, Hints, Ranked
 
 _TEAM_SIZE = 4
 _TEAM_NAMES = ("Foxes", "Owls", "Otters", "Pandas", "Tigers", "Whales", "Geckos", "Ravens", "Koalas", "Wolves")
-_WINNERS = {"time": "First to solve it", "moves": "Fewest moves", "training": "Best trained network"}
+_WINNERS = {
+    "time": "First to solve it",
+    "moves": "Fewest moves",
+    "lap": "Fastest lap",
+    "training": "Best trained network",
+}
 _HINTS: dict[Hints, str] = {
     "off": "No hints",
     "warmer": "Hints: warmer or colder",
@@ -52,7 +57,7 @@ def contest_form(site: Site) -> None:
         teams = tuple(filter(None, map(str.strip, lines.splitlines())))
 
         def create() -> str:
-            scoring: RankedBy = "moves" if winner == "moves" else "time"
+            scoring: RankedBy = "moves" if winner == "moves" else "lap" if winner == "lap" else "time"
             command = CreateContest(name, tuple(rounds), teams, minutes, scoring, held, hints, rival, deal)
             give(site, replace(command, training=winner == "training", parameters=parameters, effort=effort))
             return ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from knobnet_service.network import Network
 from knobnet_service.tasks.task import Task
+from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import Curve
 
 STEPS_PER_SECOND = 2
@@ -24,8 +25,10 @@ class Rival:
 
 def descend(task: Task, network: Network) -> Curve:
     """The whole race, worked out ahead in a worker process. The points thin out as it goes on."""
+    if "adam" not in task.methods:
+        raise KnobnetError(task.problem or task.why_no_cases or f"{task.title} has no gradient to follow.")
     recipe = replace(task.recipe, target=None, patience=None)
-    if recipe.method == "swap" and "adam" in task.methods:
+    if recipe.method == "swap":
         recipe = replace(recipe, method="adam")
     trainer = task.trainer(network.copy(), recipe)
     trainer.keeps_history = False

@@ -49,8 +49,11 @@ class Task(ABC):
     loss_name = ""
     input_names: Sequence[str] = ()  # empty if they have none
     output_names: Sequence[str] = ()
+    why_no_cases = ""  # said to whoever asks for something that needs them
+    solving_loss = 0.0  # progress is measured toward it
     has_laps = False  # its scores can have a lap time
     recipe = Recipe()
+    has_public_test = False  # without one, a training contest's leaderboard shows the rooms' own losses
     has_hidden_test = False  # something that no player has seen, which ranks a contest's round at its end
     methods: tuple[Method, ...] = ()  # by which it can be trained
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
@@ -77,6 +80,10 @@ class Task(ABC):
         """A parameter's name on an LCD, longest first."""
         return [label(param)]
 
+    def describe(self, param: Param) -> str:
+        """A parameter's name in a sentence."""
+        return label(param)
+
     def with_model(self, network: Network, title: str) -> "Task | None":
         """The task for a model that is imported into a room on this one, if it can simply take its network's place."""
         return None
@@ -86,12 +93,16 @@ class Task(ABC):
         return [scoring.score(changes) for scoring, changes in batch]
 
     def public_score(self, network: Network) -> Score:
-        """What the leaderboard of a training contest shows while the clock runs."""
-        return self.scoring(network).first_score()
+        """For a task that has a public test: what the leaderboard of a training contest shows while the clock runs."""
+        raise NotImplementedError
 
     def hidden_score(self, network: Network, secret: int | None) -> Score:
         """For a task that has a hidden test. Each round has a secret, unless it is older than they are."""
         raise NotImplementedError
+
+    def hidden_scores(self, networks: Sequence[Network], secret: int | None) -> Sequence[Score]:
+        """A task that scores several networks faster than one after the other overrides this."""
+        return [self.hidden_score(network, secret) for network in networks]
 
     def trainer(
         self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None

@@ -47,15 +47,18 @@ function makeRow() {
 
 /** @param {HTMLElement} row @param {Standing} standing @param {ContestView} view */
 function fillRow(row, standing, view) {
-  const { rank, team, room, loss, seconds, moves, parameters } = standing;
-  const lossName = standing.public_rank !== null ? "hidden" : parameters !== null ? "test" : "best";
+  const { rank, team, room, loss, seconds, moves, parameters, lap_seconds: lap } = standing;
+  const raced = view.scoring === "lap" && view.rounds[view.round].has_laps;
+  const tested = standing.public_rank !== null ? "hidden" : parameters !== null ? "test" : "best";
+  const lossName = raced ? (lap === null ? "" : "lap") : tested;
   const solved = standing.solved && lossName === "best";
   const round = view.rounds[view.round];
   const position = round.standings.indexOf(standing);
   const rows = rowsFor(round.standings);
   const { colour, sign } = teamLook(view, room);
   const progress = solved ? 1 : Math.max(0, 1 - loss / (startingLoss(round) || 1));
-  const result = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : formatLoss(loss);
+  const reached = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : formatLoss(loss);
+  const result = raced ? (lap === null ? "no lap" : `${lap.toFixed(2)} s`) : reached;
   const total = view.rounds.length > 1 && view.phase === "ended" && view.standings.find((one) => one.room === room);
   const spent = parameters === null ? counted(moves, "move") : counted(parameters, "parameter");
   const effort = standing.points === 0 ? "nobody joined" : shakeUpText(standing) || spent;

@@ -130,9 +130,11 @@ function tieBreak({ points, rank }, { rounds, standings }) {
 }
 
 /** @param {Standing} team @param {ContestView} view */
-function resultText({ points, solved, seconds, moves, loss, public_rank }, { rounds, scoring }) {
+function resultText({ points, solved, seconds, moves, loss, public_rank, lap_seconds }, { rounds, scoring }) {
   if (points === 0) return "nobody joined";
   if (rounds.length > 1) return counted(points, "point");
+  if (lap_seconds !== null) return `lap in ${lap_seconds.toFixed(2)} s`;
+  if (scoring === "lap") return "no lap";
   if (public_rank !== null) return `hidden loss ${formatLoss(loss)}`;
   if (!solved || seconds === null) return `loss ${formatLoss(loss)}`;
   return `solved in ${scoring === "moves" ? counted(moves, "move") : formatClock(seconds)}`;

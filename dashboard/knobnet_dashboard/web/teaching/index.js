@@ -42,6 +42,12 @@ export const teachingPanels = [
     load: () => import("./locked.js"),
   },
   {
+    id: "no-gradient",
+    title: "Gradients",
+    available: ({ layout }) => layout?.display === "world",
+    load: () => import("./no-gradient.js"),
+  },
+  {
     id: "worksheet",
     title: "Worksheet",
     available: ({ layout, compact, hasCases }) => hasCases && !compact && layout !== null && fitsOnPaper(layout),

@@ -48,6 +48,7 @@ class ContestCommands(Feature):
         name, rooms = clean_name(command.name), self._rooms
         planning.check_sizes(command)
         tasks = [await self._setups.read(each) for each in command.challenges]
+        planning.check_tasks(tasks, command)
         rounds = [await self._jobs.run("thread", planning.plan_round, task, command) for task in tasks]
         first = await self._setups.stored(rounds[0].task)
         setups = await self._setups.several(first, len(command.teams), rounds[0].seed)

@@ -6,6 +6,7 @@ from knobnet_service.rooms import Refusal, Room, RoomContext, Rule, Setting
 from knobnet_service.rooms.moves import BY_HAND
 from knobnet_service.rooms.rival import Rival, descend
 from knobnet_service.runtime import Jobs
+from knobnet_service.tasks.challenges import Challenge
 from knobnet_shared.allowance import WORKSHOP, Allowance
 from knobnet_shared.views import ContestClock, Hints, How, Phase
 
@@ -195,5 +196,5 @@ class Contest(Rule):
             for run in () if self.record.called_off else runs:
                 run.rival = Rival(curve, self._clock.now)
 
-        if self.record.rival and not runs[0].task.problem:
+        if self.record.rival and isinstance(runs[0].task, Challenge):
             self._jobs.spawn(race())

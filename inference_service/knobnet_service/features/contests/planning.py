@@ -6,6 +6,7 @@ import secrets
 
 from knobnet_service.features.contests.records import Round
 from knobnet_service.rooms import Rooms
+from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 from knobnet_shared.allowance import MOST_PARAMETERS, Budget
 from knobnet_shared.commands.contests import CreateContest
@@ -30,15 +31,32 @@ def check_sizes(command: CreateContest) -> None:
         raise KnobnetError("The freeze must be shorter than the round.")
     if not 0 < command.effort <= MOST_EFFORT:
         raise KnobnetError(f"The work of a training contest is above 0, and at most {MOST_EFFORT} usual trainings.")
-    if command.training and (command.rival or command.scoring != "time"):
-        raise KnobnetError("A training contest is ranked by loss alone, and has no rival.")
+    if command.training and (command.rival or command.scoring == "moves"):
+        raise KnobnetError("A training contest is ranked by loss alone, or by lap time, and has no rival.")
+
+
+def check_tasks(tasks: list[Task], command: CreateContest) -> None:
+    if command.scoring == "lap" and not any(task.has_laps for task in tasks):
+        raise KnobnetError("Only a challenge with a track has lap times. Choose one, or another way to win.")
+    if command.rival and not any(isinstance(task, Challenge) for task in tasks):
+        raise KnobnetError(f"Gradient descent cannot race here. {tasks[0].why_no_cases}".strip())
 
 
 def plan_round(task: Task, command: CreateContest) -> Round:
     """Each round has a start of its own, so that one learnt by heart in practice is no help."""
     seed, secret = random.getrandbits(32), secrets.randbits(53)
     seconds, budget = 60 * command.minutes, _budget(task, command) if command.training else None
-    return Round(task.name, task.key, task.title, seconds, task.has_hidden_test, seed, secret=secret, budget=budget)
+    return Round(
+        task.name,
+        task.key,
+        task.title,
+        seconds,
+        task.has_hidden_test,
+        seed,
+        secret=secret,
+        budget=budget,
+        has_laps=task.has_laps,
+    )
 
 
 def _budget(task: Task, command: CreateContest) -> Budget:

@@ -18,7 +18,8 @@ class _Team:
 
 
 def _state(room: Room) -> tuple[int, int]:
-    return room.run.id, room.run.edits
+    run = room.run
+    return run.id, run.edits if run.task.has_public_test else run.edits_scored
 
 
 def _losses(jobs: list[tuple[Task, Network]]) -> list[float]:
@@ -47,10 +48,15 @@ class PublicLosses:
     def catch_up(self, room: Room, seconds: float) -> None:
         """At once, for standings that are kept."""
         if self._is_behind(room):
-            self._note(room, _state(room), seconds, room.run.task.public_score(room.run.network).loss)
+            run = room.run
+            score = run.task.public_score(run.network) if run.task.has_public_test else run.score
+            self._note(room, _state(room), seconds, score.loss)
 
     async def _measure(self, seconds: float) -> None:
         try:
+            for room in self._rooms:
+                if not room.run.task.has_public_test:
+                    self.catch_up(room, seconds)
             behind = [(room, _state(room)) for room in self._rooms if self._is_behind(room)]
             work = [(room.run.task, room.run.network.copy()) for room, _ in behind]
             losses = await self._jobs.run("thread", _losses, work) if work else []

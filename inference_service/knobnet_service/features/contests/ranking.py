@@ -1,6 +1,7 @@
 """The rules that turn scores into ranks and points."""
 
 import bisect
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,7 +37,13 @@ def rules(record: ContestRecord) -> list[str]:
             "Teams build and train, each with the same budget of parameters and work.",
             "The leaderboard shows each team's present loss on the test cases.",
         ]
-    if any(each.hidden_split for each in record.rounds):
+    if record.scoring == "lap":
+        lines = [*lines[:1] * record.is_training] if all(each.has_laps for each in record.rounds) else lines
+        lines.append("On a track, the fastest first lap with the present weights leads. Others follow by distance.")
+    if any(each.has_laps for each in record.rounds):
+        winner = "The fastest lap" if record.scoring == "lap" else "The longest distance"
+        lines.append(f"A round on a track ends with a race on one that nobody has seen. {winner} there wins.")
+    if any(each.hidden_split and not each.has_laps for each in record.rounds):
         lines.append("A round with hidden test data ends ranked by each team's final loss on that data alone.")
     if len(record.rounds) > 1:
         lines.append(f"A round gives {MOST_POINTS} points for first place, falling evenly. Most points win.")
@@ -77,7 +84,7 @@ def _key(score: TeamScore, scoring: RankedBy) -> Key:
     if not score.joined:
         return (2,)
     if score.test_loss is not None:  # time decides nothing, as a busy host trains more slowly
-        return 0, _rounded(score.shown_loss)
+        return 0, score.shown_lap or math.inf, _rounded(score.shown_loss)
     if score.hidden_loss is not None:
         return 0, _rounded(score.hidden_loss), tally.best_seconds
     if tally.solved_seconds is None:

@@ -29,6 +29,7 @@ class Round:
     attended: frozenset[str] = frozenset()  # the keys of the teams that have had a member connected while it ran
     secret: int | None = None  # what its hidden test is drawn from. It never leaves the service
     budget: Budget | None = None  # of each team, in a training contest
+    has_laps: bool = False  # its challenge has, and its hidden test is an unseen track
 
 
 @dataclass
@@ -63,6 +64,9 @@ class ContestRecord:
     @property
     def is_training(self) -> bool:
         return self.current_round.budget is not None
+
+    def ranks_by_laps(self, played: Round) -> bool:
+        return self.scoring == "lap" and played.has_laps
 
     @property
     def has_begun(self) -> bool:
@@ -100,8 +104,14 @@ class TeamScore:
     hidden_loss: float | None = None
     members: list[str] = field(default_factory=list)  # the boards that were connected when this was kept
     joined: bool = True  # a member was connected during the round, or somebody moved for it
-    test_loss: float | None = None  # in a training contest, where it ranks the teams until the hidden test
+    test_loss: float | None = None  # at present, in a round of training or of laps. It ranks until the hidden test
     parameters: int | None = None  # in a training contest
+    lap_seconds: float | None = None  # at present, in a round of laps
+    hidden_lap_seconds: float | None = None
+
+    @property
+    def shown_lap(self) -> float | None:
+        return self.lap_seconds if self.hidden_loss is None else self.hidden_lap_seconds
 
     @property
     def shown_loss(self) -> float:

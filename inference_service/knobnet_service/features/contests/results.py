@@ -13,7 +13,7 @@ from knobnet_service.features.contests import ranking
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.records import ContestRecord, Scores
-from knobnet_service.features.contests.scoreboard import attendance, hidden_loss
+from knobnet_service.features.contests.scoreboard import attendance, take_hidden_test
 from knobnet_service.features.contests.standings import contest_view
 from knobnet_service.rooms import RoomContext, archive
 from knobnet_service.runtime import Feature, Jobs, Source, handles
@@ -112,6 +112,7 @@ def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[S
     rounds = copy.deepcopy(kept)
     with open_for_reading(path) as database:
         for played, scores in zip(record.rounds, rounds, strict=False):
+            tested, entries = [], []
             for team, run, score in zip(record.teams, played.runs, scores.teams, strict=True):
                 score.tally = archive.recount(database, run)
                 if score.hidden_loss is not None:
@@ -120,7 +121,9 @@ def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[S
                     task = tasks.open(info.task)
                     if task.problem:
                         raise KnobnetError(task.problem)
-                    score.hidden_loss = hidden_loss(played, task, network)
+                    tested.append(score)
+                    entries.append((task, network))
+            take_hidden_test(record, played, tested, entries)
     return rounds
 
 
@@ -131,7 +134,11 @@ def _as_csv(view: ContestView) -> bytes:
     rows = [_row("all", "", standing, partly.get(standing.room, "no")) for standing in view.standings]
     for number, each in enumerate(played, 1):
         rows += [_row(number, each.challenge, standing, "no") for standing in each.standings]
-    return csv_file(_COLUMNS, rows)
+    if view.scoring != "lap":
+        return csv_file(_COLUMNS, rows)
+    parts = [view.standings, *(each.standings for each in played)]
+    laps = [each.lap_seconds and round(each.lap_seconds, 3) for part in parts for each in part]
+    return csv_file([*_COLUMNS, "lap_seconds"], [[*row, lap] for row, lap in zip(rows, laps, strict=True)])
 
 
 def _row(number: int | str, challenge: str, standing: Standing, unless_solved: str) -> list[object]:

@@ -77,9 +77,9 @@ class Scoreboard:
         scores = self._live()
         for score, room in zip(scores.teams, self._rooms, strict=True):
             score.members = attendance(room)
-            score.hidden_loss = (
-                None if held else hidden_loss(self._record.current_round, room.run.task, room.run.network)
-            )
+        if not held:
+            entries = [(room.run.task, room.run.network) for room in self._rooms]
+            take_hidden_test(self._record, self._record.current_round, scores.teams, entries)
         key = self._key(self._record.round, held)
         self._scores[key] = scores
         self._context.store.save(key, scores)
@@ -91,7 +91,7 @@ class Scoreboard:
         if record.is_training:
             if record.phase in ("running", "paused"):
                 self._public.tick(record.elapsed)
-            versions = [self._public.revision]
+            versions = [self._public.revision, *versions * record.ranks_by_laps(record.current_round)]
         tell_all = anyway or second != self._second
         if not tell_all and versions == self._versions:
             return
@@ -127,6 +127,8 @@ class Scoreboard:
             if self._record.is_training and not room.run.task.problem:
                 score.curve = sketch(self._public.history(room).points)
                 score.test_loss, score.parameters = score.curve[-1][1], room.run.network.size
+            if self._record.ranks_by_laps(self._record.current_round):
+                score.test_loss, score.lap_seconds = room.run.score.loss, room.run.score.lap_seconds
         return Scores(teams, sketch(rival.until(self._record.elapsed)) if rival else None)
 
 
@@ -139,5 +141,12 @@ def attendance(room: Room) -> list[str]:
     return [board for board in players(room) if room.members[board].online]
 
 
-def hidden_loss(played: Round, task: Task, network: Network) -> float | None:
-    return task.hidden_score(network, played.secret).loss if task.has_hidden_test else None
+def take_hidden_test(
+    record: ContestRecord, played: Round, scores: list[TeamScore], entries: list[tuple[Task, Network]]
+) -> None:
+    """Each score gets the result of its entry. Those on one task are tested together."""
+    for task in {task for task, _ in entries if task.has_hidden_test}:
+        teams = [at for at, (own, _) in enumerate(entries) if own is task]
+        for at, result in zip(teams, task.hidden_scores([entries[at][1] for at in teams], played.secret), strict=True):
+            scores[at].hidden_loss = result.loss
+            scores[at].hidden_lap_seconds = result.lap_seconds if record.ranks_by_laps(played) else None

@@ -28,6 +28,7 @@ def contest_view(
                 title=each.title,
                 seconds=each.seconds,
                 hidden_split=each.hidden_split,
+                has_laps=each.has_laps,
                 standings=_standings(record, [rounds[at]], placings.rounds[at], name_of) if at < played else [],
                 rival=rounds[at].rival if at < played else None,
             )
@@ -59,6 +60,7 @@ def _standings(
                 members=_members(scores, name_of),
                 parameters=scores[-1].parameters,
                 public_rank=ranking.public_ranks[at] if ranking.public_ranks else None,
+                lap_seconds=scores[0].shown_lap if len(scores) == 1 else None,
             )
         )
     return sorted(standings, key=lambda standing: standing.rank)

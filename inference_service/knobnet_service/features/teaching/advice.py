@@ -92,16 +92,23 @@ class Advice:
         room, param = self.room, board.param
         value = room.run.network.get(param)
         if escape := self._remaining():
-            return wording.which_way(param, value, escape.get(param, value), escaping=True)
+            return wording.which_way(self._knob(param), value, escape.get(param, value), escaping=True)
         if room.freeze.covers(param):
             return wording.OTHERS
         sweep = self._curves.of(room, param)
-        return wording.which_way(param, value, sweep.best_from(value), escaping=False) if sweep else wording.THINKING
+        if sweep is None:
+            return wording.THINKING
+        return wording.which_way(self._knob(param), value, sweep.best_from(value), escaping=False)
+
+    def _knob(self, param: Param) -> wording.Knob:
+        task = self.room.run.task
+        return wording.Knob(param, task.describe(param), task.lcd_labels(param)[0])
 
     def _judge_progress(self) -> None:
         run = self.room.run
         expected = PROGRESS * min(1, PATIENCE_MOVES / run.places.size)
-        if run.score.loss < self._progress_at[0] * (1 - expected):
+        floor = run.task.solving_loss
+        if run.score.loss - floor < (self._progress_at[0] - floor) * (1 - expected):
             self._progress_at, self.stuck = (run.score.loss, run.count), False
         stalled = run.count - self._progress_at[1] >= PATIENCE_MOVES
         self.stuck |= stalled or any(finding.trouble == "minimum" for finding in self.findings)
@@ -114,9 +121,10 @@ class Advice:
         if param is None:
             return wording.OTHERS
         run, detail = self.room.run, wording.plan_detail(len(remaining), self._plan.solves)
+        knob = self._knob(param)
         if param == board.param:
-            return wording.turn_to(param, run.network.get(param), remaining[param], run.grid(param).step, detail)
-        return wording.go_to(param, remaining[param], run.grid(param).step, detail)
+            return wording.turn_to(knob, run.network.get(param), remaining[param], run.grid(param).step, detail)
+        return wording.go_to(knob, remaining[param], run.grid(param).step, detail)
 
     def _open_to(self, board: Board, remaining: dict[Param, float]) -> Iterator[Param]:
         """In the plan's order, but a knob that the board is turning comes first, and those of teammates last."""

@@ -10,9 +10,11 @@ from knobnet_service.features.teaching.advice import Advice, premises
 from knobnet_service.features.teaching.curves import Curves
 from knobnet_service.features.teaching.room_copies import surface_of
 from knobnet_service.features.teaching.study import Request, study
+from knobnet_service.features.teaching.trial_runs import TrialRuns, study_by_trials
 from knobnet_service.rooms import Board, Boards, Room, RoomContext, Rooms
 from knobnet_service.runtime import Feature, Jobs, Signal, Source, handles, single_source
 from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.worlds import WorldTask
 from knobnet_shared import feeds
 from knobnet_shared.commands.teaching import ShowWayOut
 from knobnet_shared.errors import KnobnetError
@@ -145,7 +147,10 @@ class Coach(Feature):
         for advice in alike:
             advice.studied_version, advice.studied_at = advice.room.run.version if by_hand else None, self._clock.now
         request = alike[0].request(plan_seconds) if by_hand else Request()
-        job = self._jobs.submit("plans", study, surface_of(room), request)
+        if isinstance(task := room.run.task, WorldTask):
+            job = self._jobs.submit("plans", study_by_trials, TrialRuns.of(room, task), request)
+        else:
+            job = self._jobs.submit("plans", study, surface_of(room), request)
 
         async def learn() -> None:
             try:
@@ -194,7 +199,7 @@ class Coach(Feature):
 
 
 def _in_play(room: Room) -> bool:
-    return not room.run.score.solved and isinstance(room.run.task, Challenge) and not room.closed("knob")
+    return not room.run.score.solved and isinstance(room.run.task, Challenge | WorldTask) and not room.closed("knob")
 
 
 def _start_alike(one: Advice, other: Advice) -> bool:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from knobnet_service.features.teaching.sweeps import Sweep, SweepRequest, sweep_all
+from knobnet_service.features.teaching.sweeps import Sweep, Sweeping, SweepRequest, sweep_all
+from knobnet_service.features.teaching.trial_runs import TrialRuns, TrialSweepRequest
 from knobnet_service.network import Param
 from knobnet_service.rooms import Boards, Room, Rooms, Run
 from knobnet_service.runtime import Clock, Feature, Jobs, Lane, Source
 from knobnet_service.tasks.challenges import Challenge, with_cases
+from knobnet_service.tasks.worlds import WorldTask
 from knobnet_shared import feeds
 from knobnet_shared.names import label
 from knobnet_shared.teaching_views import KnobCurve
@@ -75,13 +77,16 @@ class Curves(Feature):
         wanted = len(self._missing) + len(self._outdated)
         before = self._clock.now - max(_LEAST_AGE_SECONDS, wanted / _CURVES_PER_SECOND)
         old = sorted((knob for knob, at in self._outdated.items() if at <= before), key=self._outdated.__getitem__)
-        requests: list[SweepRequest] = []
+        requests: list[Sweeping] = []
         for knob in [*self._missing, *old][:_MOST_IN_JOB]:
             self._forget(knob)
             room, run, param = knob
             if room.run is run:
-                request = SweepRequest.of(with_cases(run.task), run, param, wanted)
-                requests.append(request)
+                if isinstance(run.task, WorldTask):
+                    self._lane = "curves"  # on a thread, trial runs would hold up the rooms' own
+                    requests.append(TrialSweepRequest(TrialRuns.of(room, run.task), param))
+                else:
+                    requests.append(SweepRequest.of(with_cases(run.task), run, param, wanted))
                 self._under_way.append(knob)
                 if sum(each.work for each in requests) > _JOB_WORK:
                     break
@@ -89,7 +94,7 @@ class Curves(Feature):
             edits = [run.edits_beside(param) for _, run, param in self._under_way]
             self._jobs.spawn(self._work_out(requests, edits))
 
-    async def _work_out(self, requests: list[SweepRequest], edits: list[int]) -> None:
+    async def _work_out(self, requests: list[Sweeping], edits: list[int]) -> None:
         try:
             sweeps = await self._jobs.run(self._lane, sweep_all, requests)
         finally:

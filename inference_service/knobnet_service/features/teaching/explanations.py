@@ -60,6 +60,7 @@ class Explanations(Feature):
 
     def _room_with_hints(self, room_id: str, what: str) -> Room:
         room = self._rooms.get(room_id)
+        with_cases(room.run.task)
         if not room.gives_gradients:
             raise KnobnetError(f"{what} is a hint. It needs the coach at “which way” or above.", "forbidden")
         return room

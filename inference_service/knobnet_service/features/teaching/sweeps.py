@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -57,9 +57,19 @@ class SweepRequest:
         stops = MOST_STOPS if wanted < _MANY_CURVES else _STOPS_AMONG_MANY
         return cls(challenge, run.info.architecture, run.network.vector(), param, run.grid(param), stops, work)
 
+    def sweep(self) -> Sweep:
+        return _sweep(self)
 
-def sweep_all(requests: list[SweepRequest]) -> list[Sweep]:
-    return [_sweep(request) for request in requests]
+
+class Sweeping(Protocol):
+    @property
+    def work(self) -> int: ...
+
+    def sweep(self) -> Sweep: ...
+
+
+def sweep_all(requests: list[Sweeping]) -> list[Sweep]:
+    return [request.sweep() for request in requests]
 
 
 def _sweep(request: SweepRequest) -> Sweep:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from knobnet_service.features.teaching.diagnoses import Finding, Trouble
 from knobnet_service.features.teaching.steps import neuron
@@ -48,31 +49,36 @@ FOLLOW_THE_PLAN = "The coach's plan allows for this, so go on with it."
 _ESCAPE = "This is the way out of a local minimum, so the loss may rise for now."
 
 
-def which_way(param: Param, value: float, target: float, escaping: bool) -> Hint:
+class Knob(NamedTuple):
+    param: Param
+    name: str
+    lcd_name: str
+
+
+def which_way(knob: Knob, value: float, target: float, escaping: bool) -> Hint:
     if target == value:
         detail = "The way out does not need it." if escaping else "By itself it can do no better."
-        return Hint("wait", f"Leave {label(param)}", f"{detail} Try another knob.", ("try another knob", "leave it"))
+        return Hint("wait", f"Leave {knob.name}", f"{detail} Try another knob.", ("try another knob", "leave it"))
     way: Sign = "up" if target > value else "down"
     detail = _ESCAPE if escaping else "The lowest loss for this knob lies that way."
-    return Hint(way, f"Turn {label(param)} {way}", detail, (f"turn {way}",))
+    return Hint(way, f"Turn {knob.name} {way}", detail, (f"turn {way}",))
 
 
 @lru_cache(maxsize=4096)
-def go_to(param: Param, target: float, step: float, detail: str) -> Hint:
-    name = label(param)
-    headline = f"Next: {name} to {format_value(target, step)}"
-    return Hint("go", headline, detail, (f"go to {name}", f"go {name}"), param, target)
+def go_to(knob: Knob, target: float, step: float, detail: str) -> Hint:
+    headline = f"Next: {knob.name} to {format_value(target, step)}"
+    return Hint("go", headline, detail, (f"go to {knob.lcd_name}", f"go {knob.lcd_name}"), knob.param, target)
 
 
-def turn_to(param: Param, value: float, target: float, step: float, detail: str) -> Hint:
-    return _turn_to(param, "up" if target > value else "down", target, step, detail)
+def turn_to(knob: Knob, value: float, target: float, step: float, detail: str) -> Hint:
+    return _turn_to(knob, "up" if target > value else "down", target, step, detail)
 
 
 @lru_cache(maxsize=4096)
-def _turn_to(param: Param, way: Sign, target: float, step: float, detail: str) -> Hint:
+def _turn_to(knob: Knob, way: Sign, target: float, step: float, detail: str) -> Hint:
     text = value_text(target, step)
-    headline = f"Turn {label(param)} {way} to {format_value(target, step)}"
-    return Hint(way, headline, detail, (f"turn {way} to {text}", f"to {text}"), param, target)
+    headline = f"Turn {knob.name} {way} to {format_value(target, step)}"
+    return Hint(way, headline, detail, (f"turn {way} to {text}", f"to {text}"), knob.param, target)
 
 
 def plan_detail(moves: int, solves: bool) -> str:

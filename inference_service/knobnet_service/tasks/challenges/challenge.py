@@ -43,7 +43,7 @@ class Resolved(NamedTuple):
 class Challenge(Task):
     """A task with cases. `model` is the network, for a spec that names a model file."""
 
-    methods = CASE_METHODS
+    methods, has_public_test = CASE_METHODS, True
 
     def __init__(
         self,
@@ -220,5 +220,5 @@ class Challenge(Task):
 
 def with_cases(task: Task) -> Challenge:
     if not isinstance(task, Challenge):
-        raise KnobnetError(task.problem or f"{task.title} has no cases.")
+        raise KnobnetError(task.problem or task.why_no_cases or f"{task.title} has no cases.")
     return task

@@ -20,7 +20,6 @@ FORCE = 10.0  # N
 FURTHEST = 2.4  # m
 STEEPEST = radians(12)
 START_SPREAD = 0.05
-SOLVING_STEPS = 475
 
 
 class Balance(World):
@@ -29,8 +28,8 @@ class Balance(World):
     short_names = ("pos", "speed", "angle", "spin")
     output_names = ("push",)
     step_seconds, steps = 0.02, 500
-    goal, unit = 500, "steps"
-    rule = f"Solved when the pole stays up for {SOLVING_STEPS} of {steps} steps, on average."
+    goal, enough, unit = 500, 475, "steps"
+    rule = f"Solved when the pole stays up for {enough} of {steps} steps, on average."
     usual_starts = 32
 
     def __init__(self, seed: int, starts: int) -> None:
@@ -56,7 +55,7 @@ class Balance(World):
         return steps
 
     def solves(self, achieved: Array) -> bool:
-        return bool(achieved.mean() >= SOLVING_STEPS)
+        return bool(achieved.mean() >= self.enough)
 
     def scenery(self) -> dict[str, Any]:
         return {"limit": FURTHEST, "angle_limit": STEEPEST, "pole": 2 * HALF_POLE}

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from knobnet_service.network import Array, Network
 from knobnet_service.tasks.worlds.drivers import Drivers
-from knobnet_service.tasks.worlds.world import World
+from knobnet_service.tasks.worlds.world import Flags, World
 
 LASTED = "time"  # the ending of an episode that nothing ended early
 _MOST_EPISODES, _MOST_NUMBERS = 2000, 2_000_000  # in one batch; the numbers are parameters × episodes
@@ -93,7 +94,13 @@ def batches(world: World, network: Network, count: int) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, count, size))
 
 
-def losses(world: World, network: Network, weights: Array) -> Array:
-    """Of `network` with each row of `weights`."""
-    parts = batches(world, network, len(weights))
-    return np.concatenate([Trials(world, network, weights[part]).losses for part in parts])
+class Verdicts(NamedTuple):
+    losses: Array
+    solved: Flags
+
+
+def judge(world: World, network: Network, weights: Array) -> Verdicts:
+    """`network` with each row of `weights`."""
+    parts = [Trials(world, network, weights[part]) for part in batches(world, network, len(weights))]
+    solved = [trials.solved(row) for trials in parts for row in range(len(trials.losses))]
+    return Verdicts(np.concatenate([np.empty(0), *(trials.losses for trials in parts)]), np.array(solved, bool))

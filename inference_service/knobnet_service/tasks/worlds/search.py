@@ -11,7 +11,7 @@ import numpy as np
 
 from knobnet_service.network import Array, Network, Param
 from knobnet_service.network.arrays import require
-from knobnet_service.tasks.worlds.episodes import Episode, Trials, batches, losses
+from knobnet_service.tasks.worlds.episodes import Episode, Trials, batches, judge
 from knobnet_service.tasks.worlds.world import World
 from knobnet_service.training import WORLD_METHODS, BaseTrainer, Recipe, State
 from knobnet_service.training.swapping import rewire
@@ -48,7 +48,7 @@ class Search(BaseTrainer):
     def loss(self) -> float:
         weights = self.network.vector()
         if self.state.own.get("weights") != weights.tobytes():
-            self._remember(weights, losses(self._world, self.network, weights[None])[0])
+            self._remember(weights, judge(self._world, self.network, weights[None]).losses[0])
         return float(self.state.own["loss"])
 
     @property

@@ -51,6 +51,7 @@ def _world(name: str, seed: int, starts: int) -> World:
 class WorldTask(Task):
     display, loss_name = "world", "missed"
     methods, has_hidden_test, rooms_per_batch = WORLD_METHODS, True, 50
+    why_no_cases = "A world has no cases with right answers, and so no gradient. Trial runs take its place."
 
     def __init__(
         self,
@@ -67,6 +68,7 @@ class WorldTask(Task):
         self.world = world = _world(settings.world, settings.seed, settings.starts)
         self.input_names, self.output_names = list(world.input_names), list(world.output_names)
         self.rule, self.has_laps = world.rule, world.has_laps
+        self.solving_loss = 1 - world.enough / world.goal
         self._require_fit(network)
 
     def start(self, seed: int | None = None) -> Network:
@@ -84,14 +86,20 @@ class WorldTask(Task):
         return self.knobs or grid.fitting(network, layer, kind)
 
     def lcd_labels(self, param: Param) -> Sequence[str]:
-        """With one layer, a weight is a wire from a sensor to a control: `ahead>pedal`, or `A>pedal`."""
+        """With one layer, a weight is a wire from a sensor to a control, such as `angle>push`."""
         if len(self.network.tunable) > 1:
             return super().lcd_labels(param)
         control = self.world.output_names[param.index[0]]
         if param.kind == "bias":
             return [f"{control} bias", control]
-        long, short = self.world.input_names[param.index[1]], self.world.short_names[param.index[1]]
-        return [f"{long}>{control}", f"{short}>{control}", f"{short}>{control[0]}"]
+        sensor = self.world.short_names[param.index[1]]
+        return [f"{sensor}>{control}", f"{sensor}>{control[0]}"]
+
+    def describe(self, param: Param) -> str:
+        if len(self.network.tunable) > 1:
+            return super().describe(param)
+        control = self.output_names[param.index[0]]
+        return f"{control} bias" if param.kind == "bias" else f"{self.input_names[param.index[1]]} → {control}"
 
     def scoring(self, network: Network) -> Scoring:
         self._require_fit(network)

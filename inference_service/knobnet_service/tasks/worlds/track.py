@@ -29,7 +29,7 @@ class Track(World):
     output_names = ("steer", "pedal")
     state_names = ("x", "y", "heading", "speed", "distance")  # and then: how far off centre, and how well aligned
     step_seconds, steps = 0.1, 400
-    goal, unit = 2000, "m"  # top speed, all the time
+    goal, enough, unit = 2000, LENGTH, "m"  # the goal is top speed, all the time
     rule = "Solved when the car drives a whole lap from each of its starts."
     has_laps, usual_starts = True, 3
 
@@ -68,7 +68,7 @@ class Track(World):
         return distance.clip(0)
 
     def solves(self, achieved: Array) -> bool:
-        return bool(achieved.min() >= LENGTH)
+        return bool(achieved.min() >= self.enough)
 
     def lap_seconds(self, states: Array) -> float | None:
         distances = states[:, 4]

@@ -25,7 +25,8 @@ class World(ABC):
     step_seconds: ClassVar[float]
     steps: ClassVar[int]  # in the longest episode
     goal: ClassVar[float]  # what an episode must achieve to miss nothing
-    unit: ClassVar[str]  # of the goal
+    enough: ClassVar[float]  # and how much of that solves it
+    unit: ClassVar[str]  # of both
     rule: ClassVar[str]  # when it is solved, in words
     has_laps: ClassVar[bool] = False
     usual_starts: ClassVar[int]
