@@ -21,7 +21,7 @@ SETTINGS = (  # the fields of a recipe as a form offers them: lowest, highest an
     TrainerSetting("momentum", "Momentum", 0, 0.999, 0.1, whole=False, methods=["sgd"]),
     TrainerSetting("batch", "Batch size", 1, 1_000_000, 1, whole=True, methods=["sgd", "adam"]),
     TrainerSetting("population", "Population", 2, MAX_POPULATION, 10, whole=True, methods=["evolve"]),
-    TrainerSetting("mutation", "Mutation", 1e-6, MAX_RATE, 0.1, whole=False, methods=["evolve"]),
+    TrainerSetting("mutation", "Mutation", 1e-6, MAX_RATE, 0.05, whole=False, methods=["evolve"]),
     TrainerSetting("epochs", "Epochs", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
     TrainerSetting("l1", "L1", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
     TrainerSetting("l2", "L2", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
@@ -43,7 +43,7 @@ class Recipe:
     seed: int = 0
     patience: int | None = None  # stop after this many epochs with no lower held-out loss, and keep the best epoch
     population: int = 40  # in a world: how many networks are tried at once
-    mutation: float = 1.0  # for "evolve": how far the boldest children's parameters lie from their parent's
+    mutation: float = 0.25  # for "evolve": how far the boldest children's parameters lie from their parent's
 
     def __post_init__(self) -> None:
         require(self.method in METHODS, f"there is no method {self.method!r}; there are: {', '.join(METHODS)}")

@@ -5,7 +5,7 @@ It runs in a worker process.
 
 from dataclasses import dataclass
 from time import thread_time
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +18,22 @@ from knobnet_service.network import Array, Network, Param
 from knobnet_service.rooms import Room
 from knobnet_service.tasks.worlds import WorldTask
 from knobnet_service.tasks.worlds.episodes import Verdicts, judge
+from knobnet_service.training.evolution import blend, mutate
 
-TRIED = 64  # settings in one round of the search
-KEPT = 6  # of the best, for the next round to vary
+ATTEMPTS, GENERATIONS, CHILDREN = 6, 16, 48
+MUTATION = 0.04  # of a knob's range
+OVERTIME = 2.0  # processor seconds
 CURVE_STOPS, SURVEY_STOPS = 25, 9
-SURVEYED = 20  # with more free parameters, no local minimum is looked for
+SURVEYED = 20  # with more free parameters, they are not tried one by one
 WORTHWHILE = 0.002  # of the goal; a move that gains less is not worth suggesting
-_PRUNINGS = 3
+_PRUNINGS, _SIMPLIFYINGS = 3, 10
+MOST_VARIED = 60  # parameters, since nobody follows a longer plan by hand
+
+
+class Found(NamedTuple):
+    weights: Array
+    loss: float
+    solves: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +51,10 @@ class TrialRuns:
         blocks = run.places.blocks.values()
         ranges = np.repeat([run.grid(block.param(0)) for block in blocks], [block.size for block in blocks], axis=0).T
         return cls(task, run.network.copy(), ranges, np.flatnonzero(~room.freeze.mask()))
+
+    @property
+    def mutation(self) -> float:
+        return float(np.median(self.ranges[1] - self.ranges[0])) * MUTATION
 
     def judge(self, settings: Array) -> Verdicts:
         return judge(self.task.world, self.network, settings)
@@ -77,65 +90,63 @@ class TrialSweepRequest:
 
 def study_by_trials(trials: TrialRuns, request: Request) -> Study:
     """For a network that is not solved. Trials are dear, so it makes none that no hint needs."""
-    stuck = request.plan_if_stuck and _is_in_a_minimum(trials)
-    if not (request.plan_always or stuck):
+    if not (request.plan_always or request.plan_if_stuck):
         return Study([], None)
-    return Study([Finding("minimum")] * stuck, request.earlier or _make_plan(trials, request.plan_seconds))
+    deadline, here = thread_time() + request.plan_seconds, trials.network.vector()
+    surveyed = trials.free.tolist() if len(trials.free) <= SURVEYED else []
+    settings = np.vstack([here, *(trials.turns(position, SURVEY_STOPS) for position in surveyed)])
+    verdicts = trials.judge(settings)
+    loss, best = float(verdicts.losses[0]), _best_of(settings, verdicts)
+    stuck = bool(surveyed) and not best.solves and best.loss > loss - WORTHWHILE
+    findings = [Finding("minimum")] * stuck
+    if not (request.plan_always or stuck):
+        return Study(findings, None)
+    if not best.solves and request.earlier:
+        return Study(findings, request.earlier)
+    if not best.solves and len(trials.free):
+        best = _search(trials, best, loss, deadline)
+    return Study(findings, _plan(trials, best, loss, deadline))
 
 
-def _is_in_a_minimum(trials: TrialRuns) -> bool:
-    if not 0 < len(trials.free) <= SURVEYED:
-        return False
-    turns = [trials.turns(position, SURVEY_STOPS) for position in trials.free.tolist()]
-    losses = trials.judge(np.vstack([trials.network.vector(), *turns])).losses
-    return bool(losses.min() > losses[0] - WORTHWHILE)
+def _best_of(settings: Array, verdicts: Verdicts) -> Found:
+    best = int((verdicts.losses - verdicts.solved).argmin())
+    return Found(settings[best], float(verdicts.losses[best]), bool(verdicts.solved[best]))
 
 
-def _make_plan(trials: TrialRuns, cpu_seconds: float) -> Plan:
+def _search(trials: TrialRuns, best: Found, loss: float, deadline: float) -> Found:
+    """Evolution on the knobs' grid, until it finds a solution. It overruns its time only while it has found nothing.
+
+    It begins from the present weights, and then from none at all: a tangle of wires can be hard to mend.
+    """
     here = trials.network.vector()
-    if not len(trials.free):
+    rng = np.random.default_rng(here.view(np.uint64))  # seeded by the weights
+    free = np.sort(rng.permutation(trials.free)[:MOST_VARIED])
+    for attempt in range(ATTEMPTS):
+        parent = here.copy()
+        parent[free] *= attempt == 0
+        for _ in range(GENERATIONS):
+            children = np.tile(here, (CHILDREN, 1))
+            children[:, free] = trials.snap(mutate(parent, free, CHILDREN, trials.mutation, rng)[:, free], free)
+            verdicts = trials.judge(children)
+            best = min(best, _best_of(children, verdicts), key=lambda found: found.loss - found.solves)
+            if best.solves or (thread_time() > deadline + (0 if best.loss < loss - WORTHWHILE else OVERTIME)):
+                return best
+            parent = blend(children, verdicts.losses)
+    return best
+
+
+def _plan(trials: TrialRuns, found: Found, loss: float, deadline: float) -> Plan:
+    """Without needless moves, and those first that gain most."""
+    if not found.solves and found.loss > loss - WORTHWHILE:
         return Plan({}, False)
-    loss = trials.judge(here[None]).losses[0]
-    goal, found, solves = _search(trials, here, thread_time() + cpu_seconds)
-    if not solves and found > loss - WORTHWHILE:
-        return Plan({}, False)
-    goal = _without_needless_moves(trials, here, goal, None if solves else found + (loss - found) / 5)
+    here = trials.network.vector()
+    enough = None if found.solves else found.loss + (loss - found.loss) / 5
+    goal = _without_needless_moves(trials, here, found.weights, enough)
+    goal = _simpler(trials, here, goal, deadline) if found.solves else goal
     moved = np.flatnonzero(goal != here)
     alone = trials.judge(np.where(np.arange(len(here)) == moved[:, None], goal, here)).losses
     in_order = moved[np.argsort(alone, kind="stable")].tolist()
-    return Plan({trials.network.param_at(position): float(goal[position]) for position in in_order}, solves)
-
-
-def _search(trials: TrialRuns, here: Array, deadline: float) -> tuple[Array, float, bool]:
-    """A solution, or else the best setting that was tried; its loss; and which of the two it is.
-
-    Each round turns a few knobs of the best settings so far. The first begins from the present weights, and also from
-    none at all, since a tangle of wires can be harder to mend than to pull out.
-    """
-    rng = np.random.default_rng(here.view(np.uint64))  # seeded by the weights
-    unwired = here.copy()
-    unwired[trials.free] = trials.snap(np.zeros(len(trials.free)), trials.free)
-    best, lowest = np.array([here, unwired]), np.full(2, np.inf)
-    while True:
-        settings = np.array([_varied(trials, parent, rng) for parent in rng.choice(best, TRIED)])
-        losses, solved = trials.judge(settings)
-        if solved.any():
-            nearest = np.where(solved, (settings != here).sum(axis=1) + losses, np.inf).argmin()
-            return settings[nearest], float(losses[nearest]), True
-        settings, losses = np.vstack([settings, best]), np.append(losses, lowest)
-        kept = np.argsort(losses, kind="stable")[:KEPT]
-        best, lowest = settings[kept], losses[kept]
-        if thread_time() > deadline:
-            return best[0], float(lowest[0]), False
-
-
-def _varied(trials: TrialRuns, parent: Array, rng: np.random.Generator) -> Array:
-    """One to three knobs turned, by a little or by a lot."""
-    at = rng.choice(trials.free, rng.integers(1, 4))
-    low, high, _ = trials.ranges[:, at]
-    child = parent.copy()
-    child[at] = trials.snap(parent[at] + rng.normal(0, (high - low) / 4 * 0.1 ** rng.random(len(at))), at)
-    return child
+    return Plan({trials.network.param_at(position): float(goal[position]) for position in in_order}, found.solves)
 
 
 def _without_needless_moves(trials: TrialRuns, here: Array, goal: Array, enough: float | None) -> Array:
@@ -152,4 +163,20 @@ def _without_needless_moves(trials: TrialRuns, here: Array, goal: Array, enough:
             break
         together = np.where(np.logical_or.accumulate(needless), here, goal)
         goal = together[np.flatnonzero(will_do(together))[-1]]
+    return goal
+
+
+def _simpler(trials: TrialRuns, here: Array, goal: Array, deadline: float) -> Array:
+    """A solution with fewer moves: leave some out, and see whether the others can make up for them."""
+    rng = np.random.default_rng(goal.view(np.uint64))
+    for _ in range(_SIMPLIFYINGS):
+        moved = np.flatnonzero(goal != here)
+        if len(moved) < 3 or thread_time() > deadline:
+            break
+        children = mutate(goal, moved, CHILDREN, trials.mutation / 2, rng)
+        left_out = rng.random((CHILDREN, len(moved))) < 1.5 / len(moved)
+        children[:, moved] = np.where(left_out, here[moved], trials.snap(children[:, moved], moved))
+        losses, solved = trials.judge(children)
+        if solved.any():
+            goal = children[np.where(solved, (children != here).sum(axis=1) + losses, np.inf).argmin()]
     return goal

@@ -37,7 +37,7 @@ class WorldTraining(Training):
     mutation: float | None = None
 
     def recipe(self) -> Recipe:
-        return replace(Recipe(method="evolve", epochs=40, target=0), **self.model_dump(exclude_none=True))
+        return replace(Recipe(method="evolve", epochs=60, target=0), **self.model_dump(exclude_none=True))
 
 
 class WorldSpec(Heading):

@@ -1,7 +1,6 @@
 """Training with no gradient: try many changed copies of the network in its world, and keep the best.
 
-With "evolve" this is the (1 + λ) evolution strategy: a copy is a child, whose parameters all differ a little from its
-parent's. With "swap" a copy has a few wires moved.
+With "evolve" the copies are the children of an evolution strategy. With "swap" each has a few wires moved.
 """
 
 from collections.abc import Collection
@@ -14,10 +13,9 @@ from knobnet_service.network.arrays import require
 from knobnet_service.tasks.worlds.episodes import Episode, Trials, batches, judge
 from knobnet_service.tasks.worlds.world import World
 from knobnet_service.training import WORLD_METHODS, BaseTrainer, Recipe, State
+from knobnet_service.training.evolution import blend, mutate
 from knobnet_service.training.swapping import rewire
 from knobnet_shared import limits
-
-TIMIDEST = 0.03  # each child's mutation is between this share of the recipe's and all of it
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Population:
 
 
 class Search(BaseTrainer):
-    """A step is a generation, and so is an epoch. The parent is one of the population, so the loss never rises."""
+    """A step is a generation, and so is an epoch. The network is always the best so far, so its loss never rises."""
 
     def __init__(
         self, world: World, network: Network, recipe: Recipe, frozen: Collection[Param], state: State | None
@@ -46,9 +44,8 @@ class Search(BaseTrainer):
 
     @property
     def loss(self) -> float:
-        weights = self.network.vector()
-        if self.state.own.get("weights") != weights.tobytes():
-            self._remember(weights, judge(self._world, self.network, weights[None]).losses[0])
+        if not self._is_as_left():
+            self._remember(judge(self._world, self.network, self.network.vector()[None]).losses[0])
         return float(self.state.own["loss"])
 
     @property
@@ -74,14 +71,18 @@ class Search(BaseTrainer):
         return Population(self.steps, episodes, [float(trials.losses[row]) for trials, row in ranked])
 
     def _copies(self, rng: np.random.Generator) -> Array:
-        """The parent comes last, so that an equally good child wins, and the search drifts across a plain."""
-        copies = np.tile(self.network.vector(), (self.recipe.population, 1))
-        for child in copies[:-1]:
-            if self.recipe.method == "swap":
-                rewire(child, self.free, rng)
-            else:
-                child[self.free] += rng.normal(0, self.recipe.mutation * TIMIDEST ** rng.random(), len(self.free))
-        return copies.clip(-limits.VALUE, limits.VALUE)
+        """The network itself comes last, so that an equally good copy wins, and the search drifts across a plain."""
+        weights, count = self.network.vector(), self.recipe.population - 1
+        if self.recipe.method == "swap":
+            copies = np.tile(weights, (count, 1))
+            for copy in copies:
+                rewire(copy, self.free, rng)
+        else:
+            parent = weights.copy()
+            if self._is_as_left() and "parent" in self.state.own:  # else it goes on from what a hand has made
+                parent[self.free] = self.state.own["parent"][self.free]
+            copies = mutate(parent, self.free, count, self.recipe.mutation, rng)
+        return np.vstack([copies.clip(-limits.VALUE, limits.VALUE), weights])
 
     def _keep_best(self, copies: Array) -> None:
         world, network, recipe = self._world, self.network, self.recipe
@@ -90,8 +91,13 @@ class Search(BaseTrainer):
         costs = tried + recipe.l1 * np.abs(weights).sum(axis=1) + recipe.l2 * (weights * weights).sum(axis=1) / 2
         best = costs.argmin()
         network.load_vector(copies[best])
-        self._remember(copies[best], tried[best])
+        self._remember(tried[best])
+        if recipe.method == "evolve":
+            self.state.own["parent"] = blend(copies[:-1], costs[:-1])
         self._last = parts, costs
 
-    def _remember(self, weights: Array, loss: float) -> None:
-        self.state.own.update(weights=weights.tobytes(), loss=float(loss))
+    def _is_as_left(self) -> bool:
+        return self.state.own.get("weights") == self.network.vector().tobytes()
+
+    def _remember(self, loss: float) -> None:
+        self.state.own = {"weights": self.network.vector().tobytes(), "loss": float(loss)}
