@@ -17,14 +17,18 @@ if TYPE_CHECKING:  # `as` marks a name as public
         Conv2D as Conv2D,
         Dataset as Dataset,
         Dense as Dense,
+        DepthwiseConv2D as DepthwiseConv2D,
         Embedding as Embedding,
         Features as Features,
         Flatten as Flatten,
         LastToken as LastToken,
+        LayerNorm as LayerNorm,
         MaxPool2D as MaxPool2D,
         Network as Network,
+        PReLU as PReLU,
         Reshape as Reshape,
         Scale as Scale,
+        Skip as Skip,
         Transpose as Transpose,
         gradients as gradients,
         measure as measure,
@@ -40,8 +44,8 @@ _NAMES_BY_MODULE = {
     "knobnet_service.tasks.formats": "load save",
     "knobnet_service.tasks.formats.pictures": "picture_input picture_row",
     "knobnet_service.network": (
-        "Activation Attention AvgPool2D Conv2D Dataset Dense Embedding Features Flatten LastToken "
-        "MaxPool2D Network Reshape Scale Transpose gradients measure"
+        "Activation Attention AvgPool2D Conv2D Dataset Dense DepthwiseConv2D Embedding Features Flatten LastToken "
+        "LayerNorm MaxPool2D Network PReLU Reshape Scale Skip Transpose gradients measure"
     ),
     "knobnet_service.training": "Recipe Trainer",
     "knobnet_shared.errors": "KnobnetError",

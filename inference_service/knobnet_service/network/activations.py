@@ -4,12 +4,14 @@ To add one, write a subclass of `Function` here. Challenge files, pages, explana
 """
 
 from abc import ABC, abstractmethod
+from math import pi, sqrt
 from typing import ClassVar
 
 import numpy as np
 
 from knobnet_service.network.arrays import NOISE, Array
-from knobnet_service.network.foreign import LEAK, Foreign
+from knobnet_service.network.bell import area_below, bell
+from knobnet_service.network.foreign import LEAK, SUM, Foreign
 
 
 class Function(ABC):
@@ -27,7 +29,7 @@ class Function(ABC):
 
     numpy: ClassVar[str]  # for an exported script: an expression in z and leak
     onnx: ClassVar[tuple[Foreign, ...]]  # operators, applied in turn
-    keras: ClassVar[tuple[Foreign, ...]] = ()  # its function, and its layer class
+    keras: ClassVar[tuple[Foreign, ...]] = ()  # its function, its other names, and its layer class
     torch: ClassVar[str] = ""  # only where it differs from `name` by more than case and hyphens
 
     def __init__(self, leak: float = LEAK) -> None:
@@ -40,6 +42,12 @@ class Function(ABC):
     @abstractmethod
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         """The loss's slope in z, given `error`, its slope in a."""
+
+
+def sigmoid(z: Array) -> Array:
+    """1 / (1 + e^-z), arranged so that no exponent is positive and nothing overflows."""
+    a: Array = np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
+    return a
 
 
 class Linear(Function):
@@ -89,13 +97,27 @@ class ReLU20(Function):
     meaning = "A positive sum is divided by 20; a negative one becomes 0."
     slope_meaning = "The slope is 1 / 20 where the sum is positive, and otherwise 0."
     gain, can_die = 2, True
-    numpy, onnx = "np.maximum(z / 20, 0)", (Foreign("Div", operand=20), Foreign("Relu"))
+    numpy, onnx = "np.maximum(z / 20, 0)", (Foreign("Div", operands=[20]), Foreign("Relu"))
 
     def forward(self, z: Array) -> Array:
         return np.maximum(z / 20, 0)
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         return error * (z > NOISE) / 20
+
+
+class ReLU6(Function):
+    name, title, formula = "relu6", "ReLU6", "min(max(0, {z}), 6)"
+    meaning = "A ReLU6 turns a negative sum into 0, and lets a positive one through, up to 6."
+    slope_meaning = "A ReLU6's slope is 1 where its sum is between 0 and 6, and otherwise 0."
+    gain, can_die = 2, True
+    numpy, onnx, keras = "np.clip(z, 0, 6)", (Foreign("Clip", operands=[0, 6]),), (Foreign("relu6"),)
+
+    def forward(self, z: Array) -> Array:
+        return z.clip(0, 6)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * ((z > NOISE) & (z < 6))
 
 
 class ELU(Function):
@@ -111,6 +133,117 @@ class ELU(Function):
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         return np.where(z > 0, error, error * (a + 1))
+
+
+class SELU(Function):
+    SCALE, DEPTH = 1.0507009873554805, 1.6732632423543772  # with these, a mean of 0 and a variance of 1 carry on
+
+    name, title, formula = "selu", "SELU", "selu({z})"
+    meaning = "A SELU multiplies a positive sum by 1.0507, and turns a negative one into 1.7581 × (e^z − 1)."
+    slope_meaning = "A SELU's slope is 1.0507 where its sum is positive, and otherwise a + 1.7581."
+    steepest = SCALE * DEPTH
+    numpy = f"{SCALE} * np.where(z > 0, z, {DEPTH} * np.expm1(np.minimum(z, 0)))"
+    onnx, keras = (Foreign("Selu", {"alpha": DEPTH, "gamma": SCALE}),), (Foreign("selu"),)
+
+    def forward(self, z: Array) -> Array:
+        return self.SCALE * np.where(z > 0, z, self.DEPTH * np.expm1(np.minimum(z, 0)))
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return np.where(z > 0, error * self.SCALE, error * (a + self.SCALE * self.DEPTH))
+
+
+class Softplus(Function):
+    name, title, formula = "softplus", "Softplus", "softplus({z})"
+    meaning = "Softplus, ln(1 + e^z), is a ReLU with its corner rounded off."
+    slope_meaning, steepest = "The slope of softplus is sigmoid(z).", 1.0
+    numpy, onnx, keras = "np.logaddexp(z, 0)", (Foreign("Softplus"),), (Foreign("softplus"),)
+
+    def forward(self, z: Array) -> Array:
+        return np.logaddexp(z, 0)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * sigmoid(z)
+
+
+# The next four are z × gate(z), where the gate opens smoothly from 0 to 1. The product rule gives their slopes.
+
+
+class SiLU(Function):
+    name, title, formula = "silu", "SiLU", "silu({z})"
+    meaning = "A SiLU, also called swish, multiplies each sum by its own sigmoid."
+    slope_meaning = "A SiLU's slope is sigmoid(z) + a × (1 − sigmoid(z))."
+    gain = 2
+    numpy, onnx = "z * (1 + np.tanh(z / 2)) / 2", (Foreign("Sigmoid"), Foreign("Mul", operands=[SUM]))
+    keras = (Foreign("silu"), Foreign("swish"))
+
+    def forward(self, z: Array) -> Array:
+        return z * sigmoid(z)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        gate = sigmoid(z)
+        return error * (gate + a * (1 - gate))
+
+
+class HardSwish(Function):
+    name, title, formula = "hard-swish", "Hard-swish", "hardswish({z})"
+    meaning = "Hard-swish gives 0 below −3, lets a sum above 3 through, and between them gives z × (z + 3) / 6."
+    slope_meaning = "The slope of hard-swish is 0 below −3, 1 above 3, and between them (2z + 3) / 6."
+    gain = 2
+    numpy, onnx = "z * np.clip((z + 3) / 6, 0, 1)", (Foreign("HardSwish"),)
+    keras = (Foreign("hard_silu"), Foreign("hard_swish"))
+
+    def forward(self, z: Array) -> Array:
+        return z * ((z + 3) / 6).clip(0, 1)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * np.where(np.abs(z) < 3, (2 * z + 3) / 6, z > 0)
+
+
+_HALF_OF_ONE_MORE_TIMES_Z = Foreign("Add", operands=[1]), Foreign("Mul", operands=[SUM]), Foreign("Mul", operands=[0.5])
+
+
+class GELU(Function):
+    name, title, formula = "gelu", "GELU", "gelu({z})"
+    meaning = "A GELU multiplies each sum by Φ(z), the share of the bell curve that lies below it."
+    slope_meaning = "A GELU's slope is Φ(z), plus z times the bell curve's height at z."
+    gain = 2
+    numpy, keras = "z * (1 + erf(z / np.sqrt(2))) / 2", (Foreign("gelu"),)
+    onnx = Foreign("Div", operands=[sqrt(2)]), Foreign("Erf"), *_HALF_OF_ONE_MORE_TIMES_Z
+
+    def forward(self, z: Array) -> Array:
+        return z * area_below(z)
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        return error * (area_below(z) + z * bell(z))
+
+
+class GELUTanh(Function):
+    LINEAR, CUBIC = sqrt(2 / pi), 0.044715 * sqrt(2 / pi)
+
+    name, title, formula = "gelu-tanh", "GELU (tanh)", "gelu({z})"
+    meaning = "This GELU multiplies each sum by (1 + tanh(0.7979z + 0.0357z³)) / 2, a gate that opens from 0 to 1."
+    slope_meaning = "A GELU's slope is its gate, plus z times the gate's slope."
+    gain = 2
+    numpy = f"z * (1 + np.tanh({LINEAR} * z + {CUBIC} * z**3)) / 2"
+    onnx = (
+        *(Foreign("Mul", operands=[factor]) for factor in (SUM, CUBIC)),
+        Foreign("Add", operands=[LINEAR]),
+        Foreign("Mul", operands=[SUM]),
+        Foreign("Tanh"),
+        *_HALF_OF_ONE_MORE_TIMES_Z,
+    )
+
+    def forward(self, z: Array) -> Array:
+        return z * (1 + self._tanh(z)) / 2
+
+    def backward(self, z: Array, a: Array, error: Array) -> Array:
+        tanh = self._tanh(z)
+        gate_slope = (1 - tanh * tanh) * (self.LINEAR + 3 * self.CUBIC * z * z) / 2
+        return error * ((1 + tanh) / 2 + z * gate_slope)
+
+    def _tanh(self, z: Array) -> Array:
+        z = z.clip(-20, 20)  # the tanh is ±1 by then, and a huge sum's cube would overflow
+        return np.tanh(self.LINEAR * z + self.CUBIC * z * z * z)
 
 
 class Tanh(Function):
@@ -134,9 +267,7 @@ class Sigmoid(Function):
     numpy, onnx, keras = "(1 + np.tanh(z / 2)) / 2", (Foreign("Sigmoid"),), (Foreign("sigmoid"),)
 
     def forward(self, z: Array) -> Array:
-        """1 / (1 + e^-z), arranged so that no exponent is positive and nothing overflows."""
-        a: Array = np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
-        return a
+        return sigmoid(z)
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         return error * a * (1 - a)
@@ -147,7 +278,7 @@ class Step(Function):
     meaning = "A step gives 1 for a positive sum, and otherwise 0."
     slope_meaning = "A step is flat on both sides, so no blame gets through it."
     numpy = f"np.where(z > {NOISE}, 1.0, 0.0)"
-    onnx = Foreign("Greater", operand=0), Foreign("Cast", {"to": 1})  # type 1 is float
+    onnx = Foreign("Greater", operands=[0]), Foreign("Cast", {"to": 1})  # type 1 is float
 
     def forward(self, z: Array) -> Array:
         return (z > NOISE).astype(z.dtype)

@@ -1,32 +1,46 @@
 """Backpropagation: the chain rule, from the loss back to every parameter."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 
-from knobnet_service.network.arrays import CEILING, Array, chunks
+from knobnet_service.network.arrays import CEILING, Array, bounded, chunks
 from knobnet_service.network.dataset import Dataset
 from knobnet_service.network.forward import Stage, trace
-from knobnet_service.network.layer import Slopes
+from knobnet_service.network.layer import Slopes, Tunable
 from knobnet_service.network.network import Network
 from knobnet_service.network.objective import Cases, Objective
 
 
-def backward(stages: Sequence[Stage], error: Array) -> Iterator[tuple[Stage, Array]]:
-    """From the last layer to the first, each with its delta: the loss's slope in its sums.
+def backward(stages: Sequence[Stage], error: Array) -> Generator[tuple[Stage, Array], None, Array]:
+    """From the last layer to the first, held ones too, each with its delta: the loss's slope in its sums.
 
-    `error` is the loss's slope in the last layer's activations.
+    `error` is the loss's slope in the last layer's activations. At the end it is the slope in the first one's inputs.
     """
     for stage in reversed(stages):
         delta = stage.layer.delta(stage.sums, stage.activations, error)
         yield stage, delta
-        error = stage.layer.backward(stage.inputs, delta)
+        if stage.held:  # each path gets the whole delta, and what they bring back adds up
+            error = np.zeros_like(stage.inputs)
+            for path in reversed(stage.held):
+                error += bounded((yield from backward(path, delta)))
+        else:
+            error = stage.layer.backward(stage.inputs, delta)
+    return error
+
+
+def input_error(stages: Sequence[Stage], error: Array) -> Array:
+    """The loss's slope in the first layer's inputs."""
+    for stage in reversed(stages):
+        error = stage.layer.backward(stage.inputs, stage.layer.delta(stage.sums, stage.activations, error))
+    return bounded(error)
 
 
 def parameter_slopes(stages: Sequence[Stage], error: Array) -> Iterator[Slopes]:
     """The gradients of each tunable layer, from the last to the first."""
     for stage, delta in backward(stages, error):
-        yield from reversed(stage.layer.slopes(stage.inputs, delta))
+        if isinstance(stage.layer, Tunable):
+            yield stage.layer.gradients(stage.inputs, delta)
 
 
 def add_gradients(objective: Objective, cases: Cases, share: float, total: Network) -> None:
@@ -57,4 +71,5 @@ def deltas(network: Network, dataset: Dataset, loss: str) -> list[Array]:
     """For each of `network.layers`, the slope of each case's own loss in that layer's sums. For showing a few cases."""
     objective = Objective(network, dataset, loss)
     stages = trace(objective.layers, objective.inputs.astype(np.float64))
-    return [delta for _, delta in backward(stages, objective.slopes(stages[-1].activations))][::-1]
+    found = backward(stages, objective.slopes(stages[-1].activations))
+    return [delta for stage, delta in found if stage.layer in objective.layers][::-1]

@@ -1,6 +1,7 @@
 """The forward pass: each layer's activations are the next layer's inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ class Stage(NamedTuple):
     inputs: Array
     sums: Array
     activations: Array
+    held: Sequence[list["Stage"]] = ()  # what happened along each of the layer's `paths`
 
     @property
     def attention(self) -> Array | None:
@@ -35,11 +37,24 @@ def forward_in_chunks(layers: Sequence[Layer], x: Array, width: int, dtype: type
     return np.concatenate([forward(layers, x[cases].astype(dtype, copy=False)) for cases in chunks(len(x), width)])
 
 
-def trace(layers: Sequence[Layer], x: Array) -> list[Stage]:
-    """The same again, keeping everything on the way: to show it, or to go back over it."""
+def trace(layers: Sequence[Layer], x: Array, rounded: Callable[[Array], Array] = np.asarray) -> list[Stage]:
+    """The same again, keeping everything on the way: to show it, or to go back over it.
+
+    A worked example goes on from numbers that are `rounded`.
+    """
     stages = []
     for layer in layers:
-        sums = bounded(layer.sums(x))
-        stages.append(Stage(layer, x, sums, layer.activate(sums)))
+        held = [trace(path, x, rounded) for path in layer.paths]
+        ends = [path[-1].activations if path else x for path in held]
+        sums = rounded(bounded(reduce(np.add, ends) if held else layer.sums(x)))
+        stages.append(Stage(layer, x, sums, rounded(layer.activate(sums)), held))
         x = stages[-1].activations
     return stages
+
+
+def every_stage(stages: Sequence[Stage]) -> Iterator[Stage]:
+    """With the stages that others hold, in the order in which they were worked out."""
+    for stage in stages:
+        for path in stage.held:
+            yield from every_stage(path)
+        yield stage

@@ -13,14 +13,12 @@ from knobnet_service.network.window import Sides, Window, per_side
 
 
 @dataclass(eq=False)
-class Conv2D(Tunable):
-    """One small dense layer, applied to every patch of the image. Each of its units is a filter."""
+class Convolution(Tunable):
+    """Filters that slide over an image. Each makes one channel of the result: its feature map."""
 
-    kind = "conv2d"
     axes = ("filter", "channel", "row", "column")
-    in_front = takes_images = True
+    takes_images = True
     unit_axis = 1
-    numpy = "convolve(a, {weight}, {bias}, stride={layer.stride}, padding={layer.padding})"
 
     stride: Sides = 1  # down, across
     padding: Sides = 0  # top, left, bottom, right
@@ -32,6 +30,42 @@ class Conv2D(Tunable):
         self.padding = per_side(self.padding, 4, "padding", 0)
         self.window = Window(self.weight.shape[2:], self.stride, self.padding)
 
+    @property
+    def channels(self) -> int:
+        """Of the images that it takes."""
+        return int(self.weight.shape[1])
+
+    @property
+    def fan_in(self) -> int:
+        return prod(self.weight.shape[1:])
+
+    def output_shape(self, shape: Shape) -> Shape:
+        stops = self.window.stops(shape)
+        require(shape[0] == self.channels, f"it takes {self.channels} channels, but gets {shape[0]}")
+        self.require_bias(self.weight.shape[:1])
+        return (len(self.weight), *stops)
+
+    def workspace(self, shape: Shape) -> int:
+        return max(super().workspace(shape), self.window.workspace(shape))
+
+    def cost(self, shape: Shape) -> int:
+        return super().cost(shape) + HANDLING * self.workspace(shape)
+
+    def _with_bias(self, maps: Array) -> Array:
+        """The sums, from [filter, row, column, case]."""
+        if self.bias is not None:
+            maps += self.bias[:, None, None, None]
+        return np.moveaxis(maps, -1, 0)
+
+
+@dataclass(eq=False)
+class Conv2D(Convolution):
+    """One small dense layer, applied to every patch of the image. Each of its units is a filter."""
+
+    kind = "conv2d"
+    in_front = True
+    numpy = "convolve(a, {weight}, {bias}, stride={layer.stride}, padding={layer.padding})"
+
     @classmethod
     def sized(cls, shape: Shape, sizes: Sizes) -> dict[str, Any]:
         weight = [sizes.units, shape[0], sizes.size, sizes.size]
@@ -41,28 +75,8 @@ class Conv2D(Tunable):
     def onnx(self) -> Foreign:
         return Foreign("Conv", self.window.onnx)
 
-    @property
-    def fan_in(self) -> int:
-        return prod(self.weight.shape[1:])
-
-    def output_shape(self, shape: Shape) -> Shape:
-        filters, channels = self.weight.shape[:2]
-        stops = self.window.stops(shape)
-        require(shape[0] == channels, f"it takes {channels} channels, but gets {shape[0]}")
-        self.require_bias((filters,))
-        return (filters, *stops)
-
-    def workspace(self, shape: Shape) -> int:
-        return max(super().workspace(shape), self.window.workspace(shape))
-
-    def cost(self, shape: Shape) -> int:
-        return super().cost(shape) + HANDLING * self.workspace(shape)
-
     def sums(self, x: Array) -> Array:
-        maps = np.tensordot(self._filters(), self.window.patches(x), axes=2)
-        if self.bias is not None:
-            maps += self.bias[:, None, None, None]
-        return np.moveaxis(maps, -1, 0)
+        return self._with_bias(np.tensordot(self._filters(), self.window.patches(x), axes=2))
 
     def backward(self, x: Array, delta: Array) -> Array:
         patches = np.tensordot(self._filters(), np.moveaxis(delta, 0, -1), axes=(0, 0))

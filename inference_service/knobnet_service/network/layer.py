@@ -1,10 +1,11 @@
 """What all layers have in common: inputs become sums, and sums become activations.
 
-To add a layer, write a subclass of `Fixed`, `Tunable` or `Holder` that has a `kind`.
+To add a layer, write a subclass of `Fixed` or `Tunable` that has a `kind`.
 """
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import prod, sqrt
@@ -70,9 +71,19 @@ class Layer(ABC):
         return {}
 
     @property
+    def paths(self) -> tuple[Sequence["Layer"], ...]:
+        """The rows of layers that it holds. Each row gets its input, and its sums are the total of their results."""
+        return ()
+
+    @property
     def tunable(self) -> list["Tunable"]:
         """The layers with parameters that this one is, or holds."""
-        return []
+        return [leaf for path in self.paths for layer in path for leaf in layer.tunable]
+
+    @property
+    def unit_owner(self) -> "Tunable | None":
+        """The layer whose weights and bias move each of this one's units by itself, if there is one."""
+        return None
 
     @property
     def onnx(self) -> Foreign | None:
@@ -102,10 +113,6 @@ class Layer(ABC):
     @abstractmethod
     def backward(self, x: Array, delta: Array) -> Array:
         """The loss's slope in each input, given `delta`, its slope in each sum."""
-
-    def slopes(self, x: Array, delta: Array) -> list[Slopes]:
-        """The gradients of each of `tunable`."""
-        return []
 
     @property
     def function(self) -> Function:
@@ -161,6 +168,10 @@ class Tunable(Layer):
     def tunable(self) -> list["Tunable"]:
         return [self]
 
+    @property
+    def unit_owner(self) -> "Tunable | None":
+        return None if self.unit_axis is None else self
+
     def cost(self, shape: Shape) -> int:
         return prod(self.output_shape(shape)) * (self.fan_in + (self.bias is not None))
 
@@ -177,9 +188,6 @@ class Tunable(Layer):
             return np.empty(0)
         peaks: Array = np.moveaxis(values, self.unit_axis, 0).reshape(len(self.weight), -1).max(axis=1)
         return peaks
-
-    def slopes(self, x: Array, delta: Array) -> list[Slopes]:
-        return [self.gradients(x, delta)]
 
     @abstractmethod
     def gradients(self, x: Array, delta: Array) -> Slopes:

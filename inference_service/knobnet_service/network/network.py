@@ -34,6 +34,7 @@ class Network:
     def __init__(self, input_shape: Sequence[int], layers: Sequence[Layer]) -> None:
         self.input_shape = architecture.as_shape(input_shape)
         self.input_names: Sequence[str] = ()  # the columns of the table that it learns from, if there is one
+        self.pixels: tuple[float, float] | None = None  # a picture's black and white, if its file says what they are
         self.layers = list(layers)
         self.tunable = [leaf for layer in layers for leaf in layer.tunable]  # what a Param's `layer` counts
         # For each of `tunable`, the index in `layers` of the layer that it is, or is held by.
@@ -41,11 +42,11 @@ class Network:
         require(len(set(self.tunable)) == len(self.tunable), "a layer with parameters can be in a network only once")
         self.places = Places(self.tensors())
         self.size = self.places.size
-        architecture.require_size(len(layers), self.size)
+        architecture.require_size(len(self.every_layer), self.size)
         self.shapes, self.width = architecture.follow(self.input_shape, layers)
         self.output_shape = self.shapes[-1]
         self.input_size, self.output_size = prod(self.input_shape), prod(self.output_shape)
-        self.cost = sum(layer.cost(shape) for layer, shape in zip(layers, self.shapes, strict=False))  # of one case
+        self.cost = architecture.cost_of(self.input_shape, layers)
 
     @classmethod
     def dense(cls, sizes: Sequence[int], activation: str = "relu", output: str = "linear") -> Self:
@@ -87,6 +88,11 @@ class Network:
         return x.reshape(len(x), *self.input_shape)
 
     @property
+    def every_layer(self) -> list[Layer]:
+        """`layers`, and those that they hold."""
+        return list(architecture.every_layer(self.layers))
+
+    @property
     def is_dense(self) -> bool:
         """Whether it is only rows of neurons, so that it can be drawn and worked out by hand."""
         rows = all(len(shape) == 1 for shape in self.shapes)
@@ -94,8 +100,8 @@ class Network:
 
     @property
     def units(self) -> int:
-        """How many numbers a scorer keeps for one case; at least 1."""
-        results = zip(self.layers, self.shapes[1:], strict=True)
+        """How many numbers the layers give for one case; at least 1."""
+        results = architecture.every_result(self.input_shape, self.layers)
         return sum(prod(shape) for layer, shape in results if not isinstance(layer, Scale | Rearranging)) or 1
 
     def precision(self, cases: int) -> type[np.floating[Any]]:

@@ -28,7 +28,7 @@ class Writer(NamedTuple):
 _READERS = {
     ".safetensors": "safetensors_file",
     ".onnx": "onnx_reader",
-    **dict.fromkeys((".keras", ".h5", ".hdf5"), "keras_process"),
+    **dict.fromkeys((".keras", ".h5", ".hdf5", ".zip"), "keras_process"),
     **dict.fromkeys((".pt", ".pth", ".ckpt", ".bin"), "torch_file"),
     ".dbl": "dbl",
 }

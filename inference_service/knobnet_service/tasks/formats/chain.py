@@ -20,19 +20,24 @@ from knobnet_service.network import (
     AvgPool2D,
     Conv2D,
     Dense,
+    DepthwiseConv2D,
     Embedding,
     Flatten,
     Layer,
+    LayerNorm,
     MaxPool2D,
     Network,
+    PReLU,
     Reshape,
     Scale,
+    Skip,
     Transpose,
 )
-from knobnet_service.network.architecture import as_shape
+from knobnet_service.network.architecture import as_shape, require_nesting
 from knobnet_service.network.arrays import Array, Shape, require
 from knobnet_service.network.fixed import Rearranging
 from knobnet_service.network.foreign import LEAK
+from knobnet_service.network.images import Convolution
 
 Pads = Sequence[int] | str  # all the starts and then all the ends; or "same", or "same-lower" with the odd one first
 
@@ -43,7 +48,8 @@ class Chain:
     def __init__(self, input_shape: Sequence[int]) -> None:
         self.layers: list[Layer] = []
         self._shapes = [as_shape(input_shape)]
-        self._handled = 0
+        self._whole, self._nesting = self, 0  # a path of a skip connection is a chain within a chain
+        self._handled = self._finished = 0  # numbers; and layers in paths that have been joined
         self._zeros: Sequence[int] | None = None
         require(prod(self.shape) <= MAX_WIDTH, f"its input has more than the limit of {MAX_WIDTH:,} numbers.")
 
@@ -57,7 +63,8 @@ class Chain:
         return Network(self._shapes[0], self.layers)
 
     def add(self, layer: Layer) -> None:
-        require(len(self.layers) < MAX_LAYERS, f"it has more than the limit of {MAX_LAYERS} layers.")
+        layers = self._whole._finished + len(self.layers)
+        require(layers < MAX_LAYERS, f"it has more than the limit of {MAX_LAYERS} layers.")
         self._count(layer)
         self._shapes.append(as_shape(layer.output_shape(self.shape)))
         self.layers.append(layer)
@@ -66,6 +73,26 @@ class Chain:
     def pop(self) -> Any:
         self._shapes.pop()
         return self.layers.pop()
+
+    def fork(self) -> tuple["Chain", "Chain"]:
+        """The two paths of a skip connection. Each takes over a last transposition, which its first step may undo."""
+        require_nesting(self._nesting + 1)
+        axes = self._pop_transposition()
+        paths = Chain(self.shape), Chain(self.shape)
+        for path in paths:
+            path._whole, path._nesting = self._whole, self._nesting + 1
+            path.transpose(axes)
+        return paths
+
+    def join(self, *paths: "Chain") -> None:
+        """Add up the paths that `fork` gave. The one with less to tune is the shortcut."""
+        shortcut, main = sorted(paths[::-1], key=lambda path: (len(Skip(path.layers).tunable), len(path.layers)))
+        require(main.shape == shortcut.shape, "it adds two branches of different shapes.")
+        axes = main._pop_transposition()
+        shortcut.transpose(np.argsort(axes).tolist())
+        self._whole._finished += len(main.layers) + len(shortcut.layers)
+        self.add(Skip(main.layers, shortcut.layers))
+        self.transpose(axes)
 
     def ends_in(self, *kinds: type[Layer], activation: str = "linear") -> bool:
         self._require_no_zeros()
@@ -78,9 +105,8 @@ class Chain:
             self.add(Flatten() if tuple(shape) == (prod(self.shape),) else Reshape(shape))
 
     def transpose(self, axes: Sequence[int]) -> None:
-        if self.ends_in(Transpose):
-            before = self.pop().axes
-            axes = [before[axis] for axis in axes]
+        before = self._pop_transposition()
+        axes = [before[axis] for axis in axes]
         if list(axes) != list(range(len(self.shape))):
             self.add(Transpose(axes))
 
@@ -121,7 +147,7 @@ class Chain:
         if self.ends_in(Embedding) and last.bias is None and only_shifts:
             last.bias = np.broadcast_to(offset, self.shape).copy()
             return
-        if self.ends_in(Dense, Conv2D) and (fold or (only_shifts and last.bias is None)):
+        if self.ends_in(Dense, Convolution) and (fold or (only_shifts and last.bias is None)):
             axis = -1 if isinstance(last, Dense) else 0
             if all(part.size == part.shape[axis] for part in (factor, offset)):
                 self._count(last)
@@ -142,6 +168,32 @@ class Chain:
         scale = gamma / np.sqrt(variance + epsilon)
         self.scale(scale.reshape(shape), (beta - mean * scale).reshape(shape), fold=True)
 
+    def layer_norm(self, axes: Sequence[int], gain: Any, bias: Any, epsilon: float) -> None:
+        """Over those axes, in rising order, which the gain and the bias have too. Either may be None."""
+        order = [*(axis for axis in range(len(self.shape)) if axis not in axes), *axes]
+        self.transpose(order)
+        shape, sizes = self.shape, self.shape[-len(axes) :]
+        self.reshape([*shape[: -len(axes)], prod(sizes)])
+        bias = None if bias is None else np.broadcast_to(bias, sizes).ravel()
+        self.add(LayerNorm(np.broadcast_to(1 if gain is None else gain, sizes).ravel(), bias, epsilon))
+        self.reshape(shape)
+        self.transpose(np.argsort(order).tolist())
+
+    def prelu(self, leaks: Array) -> None:
+        """Leaks that vary along several axes become one for each number."""
+        Scale(leaks).output_shape(self.shape)
+        leaks = np.array(leaks, ndmin=len(self.shape))
+        order = self._pop_transposition()
+        leaks, shape = leaks.transpose(np.argsort(order)), self.shape
+        varying = [axis - len(shape) for axis, size in enumerate(leaks.shape) if size > 1]
+        if len(varying) <= 1:
+            self.add(PReLU(leaks.ravel(), axis=min(varying, default=-1)))
+        else:
+            self.reshape([prod(shape)])
+            self.add(PReLU(np.broadcast_to(leaks, shape).ravel()))
+            self.reshape(shape)
+        self.transpose(order)
+
     def pad(self, zeros: Sequence[int]) -> None:
         """Zeros around the image, which the convolution that follows takes as its own padding."""
         self._require_no_zeros()
@@ -157,9 +209,11 @@ class Chain:
         dilations: Sequence[int],
         groups: int,
     ) -> None:
-        """Dilated and grouped filters become plain ones with zeros in the gaps."""
+        """Depthwise filters stay so. Dilated and other grouped ones become plain ones, with zeros in the gaps."""
         filters, channels, *size = weight.shape
         require(min(*dilations, groups) > 0 and filters % groups == 0, "its groups or dilation do not fit.")
+        per_channel = filters // groups if channels == 1 < groups else 0
+        groups = 1 if per_channel else groups
         size = [(n - 1) * gap + 1 for n, gap in zip(size, dilations, strict=True)]
         require(filters * channels * groups * prod(size) <= MAX_WIDTH, "its filters are too large.")
         plain = np.zeros((filters, channels * groups, *size))
@@ -169,7 +223,9 @@ class Chain:
         zeros, self._zeros = self._zeros or [0] * 2 * len(size), None
         padding = np.add(zeros, self._padding(pads, size, strides, zeros)).tolist()
         plain = plain.reshape(filters, -1, *_plane(size, 1))
-        self._slide(Conv2D(plain, bias, _plane(strides, 1), _sides(padding)), len(size))
+        settings = plain, bias, _plane(strides, 1), _sides(padding)
+        layer = DepthwiseConv2D(*settings, per_channel=per_channel) if per_channel else Conv2D(*settings)
+        self._slide(layer, len(size))
 
     def pool(
         self, kind: str, size: Sequence[int], strides: Sequence[int], pads: Pads, *, count_include_pad: bool = False
@@ -187,6 +243,11 @@ class Chain:
         self.reshape([prod(shape) // prod(size), *size])
         self.pool(kind, size, size, [0] * 2 * len(size))
         self.reshape([n if axis in others else 1 for axis, n in enumerate(shape) if keep or axis in others] or [1])
+
+    def _pop_transposition(self) -> Sequence[int]:
+        """The order of axes in which the chain ended, once that has been taken off."""
+        axes: Sequence[int] = self.pop().axes if self.ends_in(Transpose) else range(len(self.shape))
+        return axes
 
     def _slide(self, layer: Layer, axes: int) -> None:
         """A row of values is an image one pixel high."""
@@ -206,8 +267,8 @@ class Chain:
 
     def _count(self, layer: Layer) -> None:
         """A small file can use one large tensor again and again."""
-        self._handled += sum(value.size for value in vars(layer).values() if isinstance(value, np.ndarray))
-        require(self._handled <= 3 * MAX_PARAMETERS, f"it is past the limit of {MAX_PARAMETERS:,} parameters.")
+        self._whole._handled += sum(value.size for value in vars(layer).values() if isinstance(value, np.ndarray))
+        require(self._whole._handled <= 3 * MAX_PARAMETERS, f"it is past the limit of {MAX_PARAMETERS:,} parameters.")
 
     def _require_no_zeros(self) -> None:
         require(self._zeros is None, "padding with zeros is supported only straight before a convolution.")

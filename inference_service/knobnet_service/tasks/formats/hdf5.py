@@ -1,6 +1,7 @@
 """The HDF5 container, in which Keras keeps its weights."""
 
 import io
+from collections.abc import Iterator
 from typing import Any
 
 import h5py
@@ -8,6 +9,8 @@ import numpy as np
 
 from knobnet_service.network.arrays import Array, require
 from knobnet_service.tasks.formats.containers import Budget
+
+MOST_GROUPS = 20_000
 
 
 class Hdf5:
@@ -27,6 +30,17 @@ class Hdf5:
             require(isinstance(link, h5py.HardLink), f"{path!r} is a link to somewhere else.")
             item = item[name]
         return item
+
+    def parents_of(self, name: str) -> Iterator[str]:
+        """The paths of the groups that hold something of that name."""
+        paths = [""]
+        for path in paths:
+            require(len(paths) <= MOST_GROUPS, f"it has more than the limit of {MOST_GROUPS:,} groups.")
+            item = self.find(path)
+            children = list(item) if isinstance(item, h5py.Group) else []
+            if name in children:
+                yield path
+            paths += [f"{path}/{child}".lstrip("/") for child in children if child != name]
 
     def tensor(self, path: str) -> Array:
         data = self.find(path)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from knobnet_service.network import ACTIVATIONS, Dense, Embedding
 from knobnet_service.network.arrays import Array, require
 from knobnet_service.tasks.formats.chain import Chain, Pads
+from knobnet_service.tasks.formats.graph import JOINS
 from knobnet_service.tasks.formats.options import Options
 from knobnet_shared.errors import KnobnetError
 
@@ -20,16 +21,29 @@ _IDLE = re.compile(  # once training is over
     r"|Random(Flip|Rotation|Zoom|Translation|Contrast|Brightness)"
 )
 _ONLY_FOR_TRAINING = re.compile(r"name|trainable|\w+_(initializer|regularizer|constraint)|batch_input_shape")
+_TENSORFLOW_SUMS = ("__operators__.add", "math.add")
 
 Weights = Callable[[], list[Array]]
 
 
-def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weights) -> None:
+def check_sum(kind: str, config: Mapping[str, Any]) -> None:
+    """A layer that joins branches must add them. Keras 2 writes `a + b` as a TensorFlow operator."""
+    options = _options(kind, config)
+    require(kind == "Add" or (kind == "TFOpLambda" and options.take("function") in _TENSORFLOW_SUMS), JOINS)
+    options.finish()
+
+
+def _options(kind: str, config: Mapping[str, Any]) -> Options:
     options = Options({name: value for name, value in config.items() if not _ONLY_FOR_TRAINING.fullmatch(name)})
     policy = options.take("dtype", "float32")
     precision = policy["config"].get("name", policy["class_name"]) if isinstance(policy, dict) else policy
     whole = kind in ("InputLayer", "Embedding") and "int" in precision
     require(precision in ("float32", "float64") or whole, f"computing in {precision} is not supported.")
+    return options
+
+
+def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weights) -> None:
+    options = _options(kind, config)
     if _IDLE.fullmatch(kind):
         return
     match re.sub(r"[12]D$", "", kind):
@@ -40,7 +54,13 @@ def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weigh
             _activate(chain, options.take("activation", "linear"))
         case "Conv":
             options.ignore("filters", "kernel_size")
-            _convolve(chain, options, *_kernel(options, weights))
+            _convolve(chain, options, *_kernel(options, weights), options.take("groups", 1))
+            _activate(chain, options.take("activation", "linear"))
+        case "DepthwiseConv":
+            options.ignore("kernel_size", "depth_multiplier")
+            options.expect("groups", 1)
+            kernel, bias = _kernel(options, weights)  # its last axes are the channels, and the filters for each
+            _convolve(chain, options, kernel.reshape(*kernel.shape[:-2], 1, -1), bias, kernel.shape[-2])
             _activate(chain, options.take("activation", "linear"))
         case "MaxPooling" | "AveragePooling":
             size = options.take("pool_size")
@@ -67,9 +87,19 @@ def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weigh
         case "Activation":
             _activate(chain, options.take("activation"))
         case "ReLU":  # with a negative_slope, it is a leaky one
-            require(options.take("max_value") is None, "max_value is not supported.")
-            leak = float(_array(options.take("negative_slope", 0)))
-            chain.activate(*(("leaky-relu", leak) if leak else ("relu",)))
+            leak, cap = (float(_array(options.take(*each))) for each in [("negative_slope", 0), ("max_value", inf)])
+            require(cap == inf or (cap == 6 and not leak), f"max_value={cap:g} is not supported, but for a plain ReLU6.")
+            chain.activate(*(("leaky-relu", leak) if leak else ("relu6" if cap == 6 else "relu",)))
+        case "PReLU":
+            options.ignore("shared_axes")  # the leaks have a size of 1 along them
+            chain.prelu(*_tensors(weights, 1))
+        case "LayerNormalization":
+            scaled, centred = options.take("scale", True), options.take("center", True)
+            stored = _tensors(weights, scaled + centred)
+            axes = [_axis(chain, axis) for axis in np.ravel(options.take("axis", -1)).tolist()]
+            require(axes == sorted(set(axes)), "its axes must be in rising order.")
+            gain, bias = stored[0] if scaled else None, stored[-1] if centred else None
+            chain.layer_norm(axes, gain, bias, options.take("epsilon", 1e-3))
         case name if name in _ACTIVATIONS:
             function, keras = _ACTIVATIONS[name]
             axis = _axis(chain, options.take("axis", -1)) if function.across_units else -1
@@ -80,10 +110,10 @@ def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weigh
             _standardise(chain, options, weights)
         case "BatchNormalization":
             options.ignore("momentum", "synchronized", "renorm_momentum", "renorm_clipping")
-            stored = weights()
-            gamma = stored.pop(0) if options.take("scale", True) else 1
-            beta = stored.pop(0) if options.take("center", True) else 0
-            require(len(stored) == 2, "renorm is not supported.")
+            options.expect("renorm", False)
+            scaled, centred = options.take("scale", True), options.take("center", True)
+            stored = _tensors(weights, scaled + centred + 2)
+            gamma, beta = stored.pop(0) if scaled else 1, stored.pop(0) if centred else 0
             axis = _axis(chain, options.take("axis", -1))
             chain.normalise(axis, gamma, beta, stored[0], stored[1], options.take("epsilon", 1e-3))
         case _:
@@ -91,12 +121,17 @@ def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weigh
     options.finish()
 
 
-def _kernel(options: Options, weights: Weights) -> tuple[Array, Array | None]:
-    stored, needed = weights(), 2 if options.take("use_bias", True) else 1
+def _tensors(weights: Weights, needed: int) -> list[Array]:
+    stored = weights()
     require(len(stored) == needed, f"it should have {needed} tensors, but the file holds {len(stored)}.")
+    return stored
+
+
+def _kernel(options: Options, weights: Weights) -> tuple[Array, Array | None]:
+    stored = _tensors(weights, 2 if options.take("use_bias", True) else 1)
     if options.take("lora_rank"):  # already added into the saved kernel
         options.ignore("lora_alpha")
-    return stored[0], stored[1] if needed == 2 else None
+    return stored[0], stored[1] if len(stored) == 2 else None
 
 
 def _activate(chain: Chain, activation: Any) -> None:
@@ -109,7 +144,7 @@ def _activate(chain: Chain, activation: Any) -> None:
         chain.activate(function.name, keras.leak)
 
 
-def _convolve(chain: Chain, options: Options, kernel: Array, bias: Array | None) -> None:
+def _convolve(chain: Chain, options: Options, kernel: Array, bias: Array | None, groups: int) -> None:
     size = kernel.shape[:-2]
     dilations = options.take("dilation_rate", [1] * len(size))
     if options.unread.get("padding") == "causal":
@@ -119,7 +154,7 @@ def _convolve(chain: Chain, options: Options, kernel: Array, bias: Array | None)
         pads = _pads(options, len(size))
     with _channels_first(chain, options):
         filters = np.moveaxis(kernel, (-1, -2), (0, 1))
-        chain.convolve(filters, bias, options.take("strides"), pads, dilations, options.take("groups", 1))
+        chain.convolve(filters, bias, options.take("strides"), pads, dilations, groups)
 
 
 def _standardise(chain: Chain, options: Options, weights: Weights) -> None:

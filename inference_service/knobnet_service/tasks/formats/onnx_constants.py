@@ -1,5 +1,7 @@
 """The values in an ONNX graph that do not depend on its input: weights, and the arithmetic on shapes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import prod
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -16,14 +18,69 @@ from knobnet_shared.errors import KnobnetError
 Constant = NDArray[Any]
 
 UNSUPPORTED = "Knobnet has no such operator."
-_ARITHMETIC = {"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Div": np.divide}
+ARITHMETIC = {"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Div": np.divide}
+
+
+class OperatorError(KnobnetError):
+    """It names the operator already."""
+
+
+@contextmanager
+def reading(node: onnx.NodeProto) -> Iterator[Options]:
+    """The operator's options, which must all be read. A refusal names the operator."""
+    try:
+        options = Options(attributes(node))
+        yield options
+        options.finish()
+    except OperatorError:
+        raise
+    except KnobnetError as error:
+        raise OperatorError(f"operator {node.op_type[:60]}: {error}") from error
+    except KeyError as error:
+        raise OperatorError(f"operator {node.op_type[:60]}: its input {error} is not supported.") from error
+
+
+def attributes(node: onnx.NodeProto) -> dict[str, Any]:
+    values = {attribute.name: onnx.helper.get_attribute_value(attribute) for attribute in node.attribute}
+    return {name: it.decode(errors="replace") if isinstance(it, bytes) else it for name, it in values.items()}
 
 
 class Constants:
+    """Each is worked out when it is first asked for, because some follow from the shape that the data has by then."""
+
     def __init__(self, folder: Path | None) -> None:
         self.values: dict[str, Constant] = {}
+        self.makers: dict[str, onnx.NodeProto] = {}  # the operator of each constant that is not stored
+        self.shapes: dict[str, tuple[int, ...]] = {}  # of the values that do depend on the input, so far
         self._folder = folder
         self._stored, self._made = Budget(), Budget()
+
+    def __getitem__(self, name: str) -> Constant:
+        waiting = [name]
+        while name not in self.values:
+            node = self.makers[waiting[-1]]
+            used = [each for each in value_inputs(node) if each]
+            if missing := [each for each in used if each not in self.values]:
+                require(len(waiting) <= len(self.makers), "its graph is damaged.")
+                waiting.append(missing[0])
+                continue
+            with reading(node) as options:
+                self.values[waiting.pop()] = self._result(node, options)
+        return self.values[name]
+
+    def get(self, name: str) -> Constant | None:
+        """None if it cannot be worked out, or not yet."""
+        try:
+            return self[name]
+        except (KeyError, KnobnetError):
+            return None
+
+    def _result(self, node: onnx.NodeProto, options: Options) -> Constant:
+        if node.op_type != "Shape":
+            return self.compute(node.op_type, [self.values[name] if name else None for name in value_inputs(node)], options)
+        source = node.input[0]
+        shape = self.shapes[source] if source in self.shapes else self[source].shape
+        return np.array(shape[options.take("start") : options.take("end")])
 
     def tensor(self, tensor: onnx.TensorProto) -> Constant:
         self._stored.spend(list(tensor.dims))
@@ -62,8 +119,6 @@ class Constants:
                 return x.reshape(reshaped(operator, x.shape, more, options))
             case "Concat":
                 return np.concatenate([x, *more], options.take("axis"))
-            case "Shape":
-                return x.shape[options.take("start") : options.take("end")]
             case "Gather":
                 axis = options.take("axis", 0)
                 self._made.spend([more[0].size, x.size // x.shape[axis]])
@@ -80,9 +135,9 @@ class Constants:
                 return np.full(x, np.float32(0) if value is None else self.tensor(value).ravel()[0])
             case "Sqrt":
                 return np.sqrt(x)
-            case name if name in _ARITHMETIC:
+            case name if name in ARITHMETIC:
                 self._made.spend(np.broadcast_shapes(x.shape, more[0].shape))
-                return _ARITHMETIC[name](x, more[0]).astype(x.dtype)
+                return ARITHMETIC[name](x, more[0]).astype(x.dtype)
         raise KnobnetError(UNSUPPORTED)
 
     def _beside(self, location: str) -> Path:
@@ -97,6 +152,11 @@ class Constants:
         require(path.is_relative_to(self._folder.resolve()), outside)
         require(path.is_file(), f"its weights are in {location[:80]!r}, which must lie beside it.")
         return path
+
+
+def value_inputs(node: onnx.NodeProto) -> list[str]:
+    """The inputs whose numbers it reads."""
+    return [] if node.op_type == "Shape" else list(node.input)
 
 
 def axes_of(more: list[Any], options: Options) -> list[int] | None:

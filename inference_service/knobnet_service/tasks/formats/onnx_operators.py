@@ -1,21 +1,27 @@
 """What each ONNX operator does to the input on its way through, as steps of a chain."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from onnx import TensorProto, ValueInfoProto
 
 from knobnet_service.network import ACTIVATIONS, Dense, Embedding, Network, Scale
+from knobnet_service.network.activations import Function
 from knobnet_service.network.arrays import Shape, require
 from knobnet_service.tasks.formats.chain import Chain, Pads
 from knobnet_service.tasks.formats.onnx_constants import UNSUPPORTED, Constant, axes_of, filled, reshaped
+from knobnet_service.tasks.formats.onnx_spellings import ELEMENTWISE
 from knobnet_service.tasks.formats.options import Options
 from knobnet_shared.errors import KnobnetError
 
 FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
 _WHOLE = (TensorProto.INT64, TensorProto.INT32, TensorProto.UINT8)
 _ANY_BATCH = 1_000_003  # stands for a free batch size; a prime, so that it comes out of no other size
-_ACTIVATIONS = {function.onnx[0].name: function for function in ACTIVATIONS.values() if len(function.onnx) == 1}
+_ACTIVATIONS = {
+    each.onnx[0].name: each for each in ACTIVATIONS.values() if len(each.onnx) == 1 and not each.onnx[0].operands
+}
 _RESHAPES = ("Reshape", "Flatten", "Squeeze", "Unsqueeze")
 _MIXES = "it works across the cases of a batch."
 
@@ -63,6 +69,26 @@ class Flow:
         else:
             self._step(operator, inputs[1:], options)
         self.shape = self._shape()
+
+    def activate(self, function: Function) -> None:
+        require(not self._whole, "an activation is not supported on whole numbers.")
+        self._chain.activate(function.name, function.leak)
+
+    def layer_norm(self, axes: Sequence[int], gain: Constant | None, bias: Constant | None, epsilon: float) -> None:
+        require(not self._whole, "it is not supported on whole numbers.")
+        self._chain.layer_norm([self._axis(axis) for axis in axes], gain, bias, epsilon)
+
+    def fork(self) -> tuple["Flow", "Flow"]:
+        one, other = copy.copy(self), copy.copy(self)
+        one._chain, other._chain = self._chain.fork()
+        return one, other
+
+    def join(self, one: "Flow", other: "Flow") -> None:
+        require(one.shape == other.shape and one._batch == other._batch, "it adds two branches of different shapes.")
+        require(not (one._whole or other._whole), "it is not supported on whole numbers.")
+        self._chain.join(one._chain, other._chain)
+        self._batch, self._bare, self.shape = one._batch, one._bare, one.shape
+        self._whole, self._rounded = False, one._rounded or other._rounded
 
     def add_complement(self, options: Options) -> None:
         """A two-class scikit-learn model ends in [1 − p, p], where p is sigmoid(z). That is softmax([0, z])."""
@@ -126,6 +152,12 @@ class Flow:
                 options.expect("spatial", 1)
                 gamma, beta, mean, variance = (part.astype(np.float64) for part in more)
                 chain.normalise(self._axis(1), gamma, beta, mean, variance, options.take("epsilon", 1e-5))
+            case "LayerNormalization":
+                options.expect("stash_type", *FLOATS)
+                axes = list(range(len(self.shape))[options.take("axis", -1) :])
+                self.layer_norm(axes, first, second, options.take("epsilon", 1e-5))
+            case "PRelu":
+                chain.prelu(self._per_case(first))
             case "Scaler":
                 scale = np.array(options.take("scale", 1))
                 chain.scale(scale, -scale * options.take("offset", 0))
@@ -134,6 +166,8 @@ class Flow:
             case "Normalizer":
                 options.expect("norm", "L1")
                 require(chain.ends_in(Dense, activation="softmax"), "it is supported only after a softmax.")
+            case name if name in ELEMENTWISE:
+                raise KnobnetError("it makes none of Knobnet's activations, alone or with the operators around it.")
             case _:
                 raise KnobnetError(UNSUPPORTED)
 

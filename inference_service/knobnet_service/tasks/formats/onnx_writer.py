@@ -17,9 +17,12 @@ from knobnet_service.network import (
     LastToken,
     Layer,
     Network,
+    PReLU,
     Scale,
     Shape,
+    Skip,
 )
+from knobnet_service.network.foreign import SUM
 from knobnet_service.network.sequences import KEY, OUT, QUERY, VALUE
 from knobnet_service.tasks.formats import own_format
 from knobnet_shared.errors import KnobnetError
@@ -34,12 +37,11 @@ def write(network: Network) -> bytes:
 
 def build(network: Network) -> ModelProto:
     """A network with image layers takes its images in their shape. Any other takes [batch, inputs]."""
-    images = any(layer.takes_images for layer in network.layers)
+    images = any(layer.takes_images for layer in network.every_layer)
     input_shape = network.input_shape if images else (network.input_size,)
     graph = _Graph(network)
     x = graph.reshape("input", input_shape, network.input_shape)
-    for layer, before, after in zip(network.layers, network.shapes, network.shapes[1:], strict=False):
-        x = graph.activate(layer, graph.sums(layer, x, before, after))
+    x = graph.row(network.layers, x, network.input_shape)
     x = graph.reshape(x, network.output_shape, (network.output_size,))
     graph.nodes.append(helper.make_node("Identity", [x], ["output"]))
     inputs = [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["batch", *input_shape])]
@@ -86,6 +88,12 @@ class _Graph:
         product = self.node("MatMul", x, self.node("Transpose", weight))
         return self.node("Add", product, *bias) if bias else product
 
+    def row(self, layers: Sequence[Layer], x: str, shape: Shape) -> str:
+        for layer in layers:
+            before, shape = shape, layer.output_shape(shape)
+            x = self.activate(layer, self.sums(layer, x, before, shape))
+        return x
+
     def sums(self, layer: Layer, x: str, before: Shape, after: Shape) -> str:
         parameters = self._parameters.get(layer, [])
         if operator := layer.onnx:
@@ -98,6 +106,10 @@ class _Graph:
                 return rows if layer.bias is None else self.node("Add", rows, parameters[1])
             case Attention():
                 return self.attention(x, parameters, *before)
+            case Skip():
+                return self.node("Add", *(self.row(path, x, before) for path in layer.paths))
+            case PReLU():
+                return self.node("PRelu", x, self.node("Reshape", *parameters, self.constant(layer.spread, np.int64)))
             case LastToken():
                 return self.pick(x, before[0] - 1, axis=1)
             case Scale():
@@ -124,8 +136,9 @@ class _Graph:
         return self.node(operator, *map(columns.__getitem__, inputs)) if operator else columns[name]
 
     def activate(self, layer: Layer, z: str) -> str:
+        a = z
         for operator in layer.function.onnx:
-            operand = [] if operator.operand is None else [self.constant(operator.operand)]
+            operands = [z if operand == SUM else self.constant(operand) for operand in operator.operands]
             leak = dict.fromkeys(operator.leak_options, layer.slope)
-            z = self.node(operator.name, z, *operand, **operator.options, **leak)
-        return z
+            a = self.node(operator.name, a, *operands, **operator.options, **leak)
+        return a

@@ -1,6 +1,7 @@
 """A foreign layer's settings, with a record of which were read, so that none is passed over."""
 
 from collections.abc import Mapping
+from math import isclose
 from typing import Any
 
 from knobnet_service.network.arrays import require
@@ -24,7 +25,9 @@ class Options:
     def leak(self, activation: Foreign) -> Any:
         """The leak of that activation, once its other options are found to be those of ours."""
         for name, value in activation.options.items():
-            self.expect(name, value)
+            given = self.unread.get(name)
+            rounded = isinstance(given, float) and isinstance(value, float) and isclose(given, value, rel_tol=2e-7)
+            self.expect(name, given if rounded else value)  # ONNX has only single precision
         leak = activation.leak
         for name in activation.leak_options:
             leak = self.take(name, leak)

@@ -12,6 +12,7 @@ ONNX_CURE = "Export the model with torch.onnx.export, which saves the architectu
 
 _SPELLINGS = {re.sub(r"\W", "", name): name for name in ACTIVATIONS}
 _SPELLINGS |= {function.torch.lower(): name for name, function in ACTIVATIONS.items() if function.torch}
+_SPELLINGS["swish"] = "silu"
 _FIRST = {"in", "input", "first", "encoder", "enc"}
 _LAST = {"out", "output", "last", "final", "head", "classifier", "decoder", "dec"}
 _MOST_TRIES = 20_000
@@ -30,7 +31,7 @@ def activations(text: str) -> list[str]:
 def check_activation(network: Network, activation: str | None) -> None:
     """An activation given for a file that states its own must not be passed over in silence if the two differ."""
     if activation is not None:
-        given, own = set(activations(activation)), {layer.activation for layer in network.layers}
+        given, own = set(activations(activation)), {layer.activation for layer in network.every_layer}
         stated = ", ".join(sorted(own - {"linear"})) or "linear"
         require(
             given <= own or len(network.tunable) == 1,
