@@ -3,16 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from knobnet_shared.allowance import Allowance, Budget
+from knobnet_shared.allowance import Permit as Permit
 from knobnet_shared.messages import Kind, Param
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
 Role = Literal["host", "player", "viewer"]
-Permit = Literal["build", "train"]
 Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
 RankedBy = Literal["time", "moves"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
-How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay"]
+How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load"]
 FileState = Literal["same", "changed", "broken", "gone"]
 Display = Literal["table", "curve", "plane", "image", "car", "sequence"]
 Curve = list[tuple[float, float]]  # seconds, loss
@@ -59,7 +60,8 @@ class RoomEntry:
     title: str  # of its task
     challenge: str | None  # that the task was read from; None for a network that was built or imported here
     file: FileState  # what has become of that challenge since
-    permits: list[Permit]
+    permits: list[Permit]  # from the host, its lesson or its contest
+    budget: Budget
     sharing: Sharing
     rotate_seconds: int
     hints: Hints
@@ -98,6 +100,8 @@ class Directory:
     code: str
     locked: bool
     joining: Joining
+    permits: list[Permit]  # that the host gave the whole class
+    budget: Budget
     links: list[Link]
     seats: dict[str, str]  # token: board. From here on, other classes are listed too
     students: dict[str, StudentEntry]  # by board
@@ -233,6 +237,7 @@ class Frame:
     hints: Hints = "off"
     clock: ContestClock | None = None
     notice: str | None = None  # why nothing can be turned, if so
+    allowance: Allowance | None = None  # None where players only turn knobs
 
 
 @dataclass(frozen=True)
@@ -327,13 +332,15 @@ class Standing:
     rank: int
     team: str  # its name
     room: str
-    loss: float  # the best reached; once a round with a hidden split is over, the final loss on that split
+    loss: float  # the best reached, or the test loss in a training contest; after a hidden test, the loss on that
     solved: bool  # in every round
     seconds: float | None  # playing time until it was solved, added up over the rounds in which it was
     moves: int
     points: int
     curve: Curve
     members: list[Contribution]
+    parameters: int | None  # of its network, in a training contest
+    public_rank: int | None  # where it stood before the hidden test, once there has been one
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,13 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface Allowance {
+  permits: Array<Permit>;
+  budget: Budget;
+  account: string;
+  fixed_data: boolean;
+}
+
 export interface AnswerView {
   question: number;
   first: string;
@@ -36,6 +43,12 @@ export interface BoardEntry {
   wired: boolean;
   online: boolean;
   problem: string | null;
+}
+
+export interface Budget {
+  parameters: number;
+  seconds: number | null;
+  work: number | null;
 }
 
 export interface Cases {
@@ -106,7 +119,7 @@ export interface Commands {
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
-  CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean }; result: MadeContest };
+  CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean; training?: boolean; parameters?: number | null; effort?: number }; result: MadeContest };
   DeleteContest: { args: { contest: string }; result: object };
   DeleteRoom: { args: { room: string }; result: object };
   DeleteSnapshot: { args: { room: string; snapshot: number }; result: object };
@@ -122,6 +135,7 @@ export interface Commands {
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
   LessonPicture: { args: { room: string; name: string }; result: object };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
+  LoadWeights: { args: { room: string; seen: number }; result: Replaced };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
@@ -154,7 +168,7 @@ export interface Commands {
   SetHints: { args: { hints: Hints; room?: string | null }; result: object };
   SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
-  SetPermits: { args: { permits: Array<Permit>; room?: string | null }; result: object };
+  SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
@@ -203,7 +217,7 @@ export interface Contribution {
   gain: number;
 }
 
-export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay";
+export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
 export type Curve = Array<[number, number]>;
 
@@ -273,6 +287,7 @@ export interface Frame {
   hints: Hints;
   clock: ContestClock | null;
   notice: string | null;
+  allowance: Allowance | null;
 }
 
 export interface HintView {
@@ -292,7 +307,7 @@ export interface History {
   rival: Curve | null;
 }
 
-export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay";
+export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
 
 export interface Invitation {
   address: string;
@@ -471,7 +486,7 @@ export interface PairingView {
   waiting: Array<[string, string, string]>;
 }
 
-export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay";
+export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
 export interface Param {
   layer: number;
@@ -543,6 +558,7 @@ export interface RoomEntry {
   challenge: string | null;
   file: FileState;
   permits: Array<Permit>;
+  budget: Budget;
   sharing: Sharing;
   rotate_seconds: number;
   hints: Hints;
@@ -668,6 +684,8 @@ export interface Standing {
   points: number;
   curve: Curve;
   members: Array<Contribution>;
+  parameters: number | null;
+  public_rank: number | null;
 }
 
 export interface Step {
