@@ -85,7 +85,7 @@ def test_the_row_numbers_of_pandas_are_no_input(library):
         (SMALL, ["y"], {"inputs": ["a", "3"]}, "column 3 (y) is chosen twice"),
         (SMALL, ["y"], {"test_share": 0.5, "hidden_share": 0.5}, "leave nothing to learn from"),
         (SMALL, ["y"], {"hidden": [5000, 5000]}, "at most 16,000,000 parameters"),
-        (SMALL, ["y"], {"activation": "swish"}, "use one of linear, relu"),
+        (SMALL, ["y"], {"activation": "mish"}, "use one of linear, relu"),
         (b"x,y\n1,2\n2,n/a\n3,4\n", ["y"], {}, "line 3, column 2 (y): 'n/a' is not a number"),
         (b"x,y\n1,$5\n2,$6\n", ["y"], {}, "line 2, column 2 (y): '$5' is not a number"),
         (b"who,x,y\nAnn,1,2\nBo,3,4\n", ["y"], {}, "line 2, column 1 (who): 'Ann' is not a number"),

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import keras
 import numpy as np
+import onnx
 import torch
 from keras import layers
 from safetensors.torch import save_file
@@ -147,10 +148,48 @@ def sklearn_cases():
         note(f"{name}.onnx", x[:4], getattr(model, "predict_proba", model.predict)(x[:4]))
 
 
+class Residual(nn.Module):
+    def __init__(self, *through, around=None):
+        super().__init__()
+        self.through, self.around = nn.Sequential(*through), around or nn.Identity()
+
+    def forward(self, x):
+        return self.around(x) + self.through(x)
+
+
+def block_cases():
+    """Skip connections, and the layers and activations that exporters spell in several ways."""
+    inner = Residual(nn.SiLU(), nn.Conv2d(4, 4, 1))
+    through = nn.Conv2d(2, 4, 3, 2, 1, groups=2), nn.PReLU(4), inner, nn.ReLU6()
+    row = [Residual(*through, around=nn.Conv2d(2, 4, 1, 2)), nn.Hardswish(), nn.LayerNorm([2, 2]), nn.Flatten()]
+    row.append(nn.Linear(16, 3))
+    for module in (nn.GELU(), nn.GELU("tanh"), nn.SELU(), nn.Softplus(), nn.PReLU(), nn.LayerNorm(3, bias=False)):
+        row += [module, nn.Linear(3, 3)]
+    model = nn.Sequential(*row)
+    for weight in model.parameters():
+        nn.init.uniform_(weight, -1, 1)
+    for dynamo, opset in [(False, 9), (False, 17), (True, 18)]:
+        name = f"blocks-opset{opset}.onnx"
+        export_case(name, model, 3 * inputs(2, 4, 3), dynamo=dynamo, opset_version=opset, external_data=False)
+        exported = onnx.load(FOLDER / name)
+        for node in exported.graph.node:
+            del node.metadata_props[:]  # stack traces, with this computer's paths
+        onnx.save(exported, FOLDER / name)
+
+    def block(x):
+        through = layers.DepthwiseConv2D(3, strides=2, padding="same", depth_multiplier=2, activation="hard_silu")(x)
+        through = layers.Conv2D(3, 1, activation="relu6")(layers.PReLU(shared_axes=[1])(through))
+        x = layers.Activation("gelu")(layers.Add()([layers.Conv2D(3, 1, strides=2)(x), through]))
+        return x + layers.LayerNormalization(axis=[1, 2], center=False)(x)
+
+    keras_case("blocks.keras", [4, 5, 2], [block, layers.Flatten(), layers.Dense(2, "selu")], functional=True)
+
+
 if __name__ == "__main__":
     torch.manual_seed(0)
     keras_cases()
     torch_cases()
     sklearn_cases()
+    block_cases()
     lines = [f"{json.dumps(name)}: {json.dumps(case)}" for name, case in cases.items()]
     (FOLDER / "cases.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -14,7 +14,7 @@ from knobnet_shared.errors import KnobnetError
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SAMPLES = Path(__file__).parent / "samples"
-CASES = json.loads((FIXTURES / "cases.json").read_text())
+CASES = {name: case for path in sorted(FIXTURES.glob("*.json")) for name, case in json.loads(path.read_text()).items()}
 
 
 def refusal(content, filename, activation=None):

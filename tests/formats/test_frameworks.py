@@ -8,6 +8,12 @@ import pytest
 from knobnet_service.tasks.formats import load
 from tests.formats.support import CASES, FIXTURES, SAMPLES
 
+BLOCKS = (
+    "depthwise-conv2d:linear prelu:linear activation:silu conv2d:linear skip:relu6 conv2d:linear skip:hard-swish "
+    "reshape:linear layer-norm:linear flatten:linear dense:gelu dense:gelu-tanh dense:selu dense:softplus "
+    "dense:linear prelu:linear dense:linear layer-norm:linear dense:linear"
+)
+
 
 @pytest.mark.parametrize("folder", sorted((SAMPLES / "models").iterdir()), ids=lambda folder: folder.name)
 def test_a_sample_matches_its_framework(folder):
@@ -30,10 +36,11 @@ def test_a_fixture_matches_its_framework(name):
         ("binary.onnx", "dense:relu dense:softmax"),
         ("nested.keras", "scale:linear dense:relu dense:linear"),
         ("traced.onnx", "scale:linear conv2d:linear max-pool2d:relu flatten:linear dense:log-softmax"),
+        *((f"blocks-opset{opset}.onnx", BLOCKS) for opset in (9, 17, 18)),
     ],
 )
 def test_a_frameworks_steps_merge_into_the_layers_a_person_would_draw(name, layers):
-    assert [f"{layer.kind}:{layer.activation}" for layer in load(FIXTURES / name).layers] == layers.split()
+    assert [f"{layer.kind}:{layer.activation}" for layer in load(FIXTURES / name).every_layer] == layers.split()
 
 
 def test_the_labs_neuron_follows_the_labs_formula():

@@ -1,7 +1,9 @@
 """Keras files, edited into ones that must be refused."""
 
+import io
 import json
 import shutil
+import zipfile
 
 import h5py
 import numpy as np
@@ -10,14 +12,14 @@ import pytest
 from knobnet_service.tasks.formats import keras_file
 from knobnet_service.tasks.formats.containers import ModelFile
 from knobnet_shared.errors import KnobnetError
-from tests.formats.support import FIXTURES
+from tests.formats.support import CASES, FIXTURES, SAMPLES
 
 KERNEL = "model_weights/b/b/kernel"
 
 
-def load(path):
+def load(path, activation=None):
     """In this process, to spare starting one for each case."""
-    return keras_file.read(ModelFile(path.name, path.read_bytes(), None, path.parent))
+    return keras_file.read(ModelFile(path.name, path.read_bytes(), activation, path.parent))
 
 
 @pytest.fixture
@@ -25,7 +27,12 @@ def path(tmp_path):
     return shutil.copy(FIXTURES / "functional.h5", tmp_path / "model.h5")
 
 
-def second_input(model):
+def multiplied(model):
+    first, second = (layer["inbound_nodes"][0]["args"] for layer in model["layers"][2:4])
+    model["layers"][3].update(class_name="Multiply", inbound_nodes=[{"args": [[*first, *second]], "kwargs": {}}])
+
+
+def called_twice(model):
     model["layers"][3]["inbound_nodes"] += model["layers"][1]["inbound_nodes"]
 
 
@@ -34,14 +41,15 @@ def second_input(model):
     [
         (lambda model: model["layers"][2].update(class_name="Lambda"), r"\(Lambda\): Knobnet has no such layer"),
         (lambda model: model["layers"][1].update(module="mine"), "your own making"),
-        (lambda model: model["layers"][1]["config"].update(activation="gelu"), "layer 'b'.*'gelu'"),
+        (lambda model: model["layers"][1]["config"].update(activation="mish"), "layer 'b'.*'mish'"),
         (lambda model: model["layers"][1]["config"].update(dtype="mixed_float16"), "mixed_float16"),
         (lambda model: model["layers"][1]["config"].update(sharpen=True), "sharpen=True"),
         (lambda model: model["layers"][1]["config"].update(use_bias=False), "holds 2"),
         (lambda model: model["layers"][2]["inbound_nodes"][0]["kwargs"].update(training=True), "training"),
         (lambda model: model["layers"][0]["config"].update(batch_shape=[None, None]), "no fixed size"),
         (lambda model: model.update(output_layers=["b", 0, 0]), "outputs"),
-        (second_input, "joins branches"),
+        (called_twice, "used twice"),
+        (multiplied, r"\(Multiply\): it joins two branches"),
     ],
 )
 def test_what_cannot_be_reproduced_is_refused_by_name(path, edit, named):
@@ -94,3 +102,27 @@ def test_weights_must_really_be_in_the_file(path, tmp_path, replace, named):
         replace(file, str(tmp_path / "other.h5"))
     with pytest.raises(KnobnetError, match=named):
         load(path)
+
+
+def test_a_keras_2_file_from_windows_has_backslashes_in_its_paths(tmp_path):
+    name, moved = "keras2.14-nested.keras", io.BytesIO()
+    with zipfile.ZipFile(FIXTURES / name) as old, zipfile.ZipFile(tmp_path / name, "w") as new:
+        with h5py.File(io.BytesIO(old.read("model.weights.h5"))) as source, h5py.File(moved, "w") as target:
+            paths = []
+            source.visit(paths.append)
+            for path in (path.removesuffix("/vars") for path in paths if path.endswith("/vars")):
+                source.copy(f"{path}/vars", target.create_group(path.replace("/", "\\")))
+        new.writestr("model.weights.h5", moved.getvalue())
+        new.writestr("config.json", old.read("config.json"))
+    np.testing.assert_allclose(load(tmp_path / name).predict(CASES[name]["inputs"]), CASES[name]["outputs"], atol=1e-4)
+
+
+def test_keras_2_weights_alone_are_refused_if_a_layer_without_weights_may_matter(tmp_path):
+    path = shutil.copy(SAMPLES / "models" / "keras2-weights-only" / "weights.h5", tmp_path / "weights.h5")
+    with pytest.raises(KnobnetError, match="Say what goes between its layers"):
+        load(path)
+    with h5py.File(path, "r+") as file:
+        file.create_group("rescaling").attrs["weight_names"] = []
+        file.attrs["layer_names"] = ["rescaling", *file.attrs["layer_names"]]
+    with pytest.raises(KnobnetError, match=r"not the settings of its layers \(rescaling\)"):
+        load(path, "tanh")

@@ -10,6 +10,10 @@ from knobnet_service.tasks.formats import decode, load
 from knobnet_shared.errors import KnobnetError
 from tests.formats.support import onnx_model, refusal, run_onnx
 
+SPELT_NORM = """m = ReduceMean<axes=[{}]>(x) d = Sub(x, m) s = Mul(d, d) v = ReduceMean<axes=[{}]>(s)
+w1 = Add(v, e) r = Sqrt(w1) y = Div(d, r)"""
+NESTED = " ".join(f"a{n + 1} = Add(a{n}, x)" for n in range(5))
+
 
 def assert_same(model):
     content = model.SerializeToString()
@@ -33,6 +37,17 @@ def assert_same(model):
         onnx_model("a = Conv(x, w)\n y = Add(a, b)", [1, 3, 3], w=(2, 1, 2, 2), b=(2,)),
         onnx_model('y = Conv<auto_pad="SAME_LOWER", strides=[2,1]>(x, w)', [1, 5, 4], w=(2, 1, 2, 2)),
         onnx_model("y = Conv<group=2, dilations=[2], pads=[1,0]>(x, w)", [4, 6], w=(2, 2, 2)),
+        onnx_model("a = Relu(x)\n y = Add(a, x)", [3]),
+        onnx_model("y = Add(x, x)", [3]),
+        onnx_model(
+            "a = MatMul(x, w)\n b = Add(a, x)\n c = Tanh(x)\n d = Sum(c, b)\n y = Add(d, e)", [3], w=(3, 3), e=(3,)
+        ),
+        onnx_model("t = Transpose<perm=[0,3,1,2]>(x)\n a = MatMul(t, w)\n y = Add(t, a)", [2, 3, 4], w=(3, 3)),
+        onnx_model("t = Transpose<perm=[0,3,1,2]>(x)\n y = Add(t, x)", [2, 2, 2]),
+        onnx_model("t = Transpose<perm=[0,3,1,2]>(x)\n y = PRelu(t, w)", [2, 3, 4], w=(4, 1, 3)),
+        onnx_model("y = Conv<group=2, dilations=[2], pads=[1,0]>(x, w)", [2, 6], w=(6, 1, 2)),
+        onnx_model("y = LayerNormalization<axis=2, epsilon=0.5>(x, w, b)", [2, 3, 4], w=(3, 4), b=(3, 4)),
+        onnx_model(SPELT_NORM.format(1, 1), [4, 2, 3], e=np.float32(0.1)),
         onnx_model("unused = Erf(x)\n y = Relu(x)", [3]),
     ],
     ids=lambda model: "-".join(node.op_type for node in model.graph.node),
@@ -60,7 +75,14 @@ def test_pools_of_every_geometry(operator, ceil, counted, data):
         ("y = com.example.Relu(x)", "com.example"),
         ("y = Relu<cap=6>(x)", "cap=6"),
         ("y = Gemm<transA=1>(x, w)", "transA=1"),
-        ("a = Relu(x)\n y = Add(a, x)", "two branches"),
+        ("a = Relu(x)\n y = Concat<axis=1>(a, x)", "Concat: it joins two branches"),
+        ("a = Relu(x)\n y = Sub(a, x)", "two branches"),
+        ("a = Sin(x)\n b = Add(a, x)\n c = Sin(a)\n y = Add(b, c)", "branches cross"),
+        ("a = ReduceMean<axes=[1]>(x)\n y = Add(a, x)", "different shapes"),
+        ("a = Sin(x)\n y = Sum(a, x, x)", "more than two"),
+        (f"a0 = Sin(x) {NESTED} y = Sin(a5)", "at most 4 deep"),
+        (SPELT_NORM.format(1, 2), "two branches"),
+        ("a = Identity(b)\n b = Identity(a)\n y = Add(x, b)", "damaged"),
         ("y = Mul(x, x)", "two branches"),
         ("y = Softmax<axis=0>(x)", "across the cases"),
         ("y = ReduceMean(x)", "across the cases"),
@@ -75,7 +97,7 @@ def test_pools_of_every_geometry(operator, ceil, counted, data):
     ],
 )
 def test_what_cannot_be_reproduced_is_refused_by_name(body, named):
-    model = onnx_model(body, [3, 3], w=(3, 3), zeros=[0, 0, 1, 0, 0, 1], huge=[10**6, 10**6])
+    model = onnx_model(body, [3, 3], w=(3, 3), e=0.1, zeros=[0, 0, 1, 0, 0, 1], huge=[10**6, 10**6])
     assert named in refusal(model.SerializeToString(), "model.onnx")
 
 

@@ -37,7 +37,7 @@ def test_an_activation_may_be_spelt_as_in_any_framework(spelling):
 @pytest.mark.parametrize(
     ("name", "activation", "named"),
     [
-        ("half.pt", "swish", "no activation 'swish'"),
+        ("half.pt", "mish", "no activation 'mish'"),
         ("half.pt", "relu,relu,relu", "2 layers, but --activation lists 3"),
         ("ends-in-sigmoid.pt", "tanh", "follows its last layer"),
         ("deep.keras", "relu", "states its own activations (tanh)"),

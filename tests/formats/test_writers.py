@@ -16,14 +16,18 @@ from knobnet_service.network import (
     AvgPool2D,
     Conv2D,
     Dense,
+    DepthwiseConv2D,
     Embedding,
     Features,
     Flatten,
     LastToken,
+    LayerNorm,
     MaxPool2D,
     Network,
+    PReLU,
     Reshape,
     Scale,
+    Skip,
     Transpose,
 )
 from knobnet_service.network.layer import KINDS
@@ -68,6 +72,21 @@ NETWORKS = {
             LastToken(),
         ],
     ),
+    "skips": Network(
+        [2, 5, 4],
+        [
+            Skip(
+                [
+                    DepthwiseConv2D(values(4, 1, 3, 3), values(4), 2, 1, "relu6", per_channel=2),
+                    Skip([PReLU(values(4), axis=-3), Scale(2, 1)], activation="gelu"),
+                ],
+                [Scale(3, -1), Conv2D(values(4, 2, 1, 1), None, 2)],
+                activation="silu",
+            ),
+            Flatten(),
+            Skip([LayerNorm(values(24), values(24)), PReLU(values(1)), LayerNorm(values(24), None, 0.1)]),
+        ],
+    ),
     "tokens": Network([4], [Embedding(values(3, 2)), Reshape([2, 4]), Dense(values(1, 4))]),
 }
 each_network = pytest.mark.parametrize("network", NETWORKS.values(), ids=NETWORKS)
@@ -79,7 +98,7 @@ def rows_for(network):
 
 
 def test_these_networks_use_every_kind_of_layer():
-    assert {layer.kind for network in NETWORKS.values() for layer in network.layers} == set(KINDS)
+    assert {layer.kind for network in NETWORKS.values() for layer in network.every_layer} == set(KINDS)
 
 
 @each_network

@@ -10,14 +10,18 @@ from knobnet_service.network import (
     Conv2D,
     Dataset,
     Dense,
+    DepthwiseConv2D,
     Embedding,
     Features,
     Flatten,
     LastToken,
+    LayerNorm,
     MaxPool2D,
     Network,
+    PReLU,
     Reshape,
     Scale,
+    Skip,
     Transpose,
 )
 
@@ -55,6 +59,14 @@ EXAMPLES = {
     "sigmoid output": Network.dense([3, 4, 3], "tanh", "sigmoid"),
     "separate softmax": Network((3,), [dense(3, 4), Activation("relu"), dense(4, 3), Activation("softmax"), Flatten()]),
     "conv": after_conv(conv(2, 3, (3, 2), (2, 1), (1, 0, 2, 1), "sine")),
+    "depthwise": after_conv(DepthwiseConv2D(np.zeros((4, 1, 3, 2)), np.zeros(4), (2, 1), 1, "silu", per_channel=2)),
+    "layer norm": after_conv(LayerNorm(np.zeros(4), np.zeros(4), 0.01)),
+    "prelu by channel": after_conv(PReLU(np.zeros(2), axis=-3)),
+    "prelu with one leak": after_conv(PReLU(np.zeros(1))),
+    "projection": after_conv(Skip([conv(2, 3, (3, 3), 2, 1, "tanh")], [conv(2, 3, (1, 1), 2)], activation="silu")),
+    "skip": Network(
+        (3,), [dense(3, 4), Skip([LayerNorm(np.zeros(4)), dense(4, 4, "gelu"), PReLU(np.zeros(4))]), dense(4, 3)]
+    ),
     "max pool": after_conv(MaxPool2D((3, 2), (1, 2), (1, 0, 1, 1))),
     "average pool": after_conv(AvgPool2D(3, 2, 1)),
     "average pool with padding counted": after_conv(AvgPool2D(3, 2, (0, 1, 2, 1), count_include_pad=True)),

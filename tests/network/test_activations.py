@@ -22,7 +22,7 @@ def test_its_traits_follow_from_its_maths(name):
     a = function.forward(z)
     slopes = function.backward(z, a, np.ones_like(z))
     assert function.across_units == (function.forward(z[-2:-1])[0] != a[-2])
-    assert function.can_die == (not a[z < 0].any() and slopes[z > 0].all())
+    assert function.can_die == (not a[z < 0].any() and slopes[(z > 0) & (z < 6)].all())
     assert function.gives_chances == bool(((a > 0) & (a < 1)).all())
     if function.steepest:
         assert slopes.max() == pytest.approx(function.steepest)

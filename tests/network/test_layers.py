@@ -1,5 +1,7 @@
 """Each layer against numbers from elsewhere: a worked example, a plain loop, or onnxruntime."""
 
+import math
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -76,6 +78,12 @@ def test_windows_match_onnxruntime(make, operator, tensors, attributes, stride, 
     [expected] = onnxruntime.InferenceSession(model.SerializeToString()).run(None, {"x": images})
     [stage] = Network(images.shape[1:], [make(stride, padding)]).trace(images)
     np.testing.assert_allclose(stage.activations, expected, atol=1e-5)
+
+
+def test_gelu_follows_the_error_function():
+    z = np.random.default_rng(0).normal(0, 4, 2000)
+    exact = [each * (1 + math.erf(each / math.sqrt(2))) / 2 for each in z]
+    np.testing.assert_allclose(Network((2000,), [Activation("gelu")]).predict(z)[0], exact, rtol=0, atol=1e-12)
 
 
 def test_embedding_and_attention_match_a_plain_loop():

@@ -71,7 +71,7 @@ def described(*layers, shape=(2,)):
         (described({"kind": "dense", "weight": [2]}), "unit × input"),
         (described({"kind": "dense", "weight": [1, 3]}), "takes 3 inputs, but gets 2"),
         (described({"kind": "dense", "weight": [1, 2], "bias": [2]}), "needs 1 biases"),
-        (described({"kind": "activation", "activation": "gelu"}), "no activation 'gelu'"),
+        (described({"kind": "activation", "activation": "mish"}), "no activation 'mish'"),
         (described({"kind": "conv2d", "weight": [1, 1, 3, 3]}, shape=[1, 2, 2]), "larger than"),
         (described({"kind": "conv2d", "weight": [1, 1, 1, 1], "stride": 0}, shape=[1, 2, 2]), "stride"),
         (described({"kind": "conv2d", "weight": [1, 1, 1, 1], "padding": 10**6}, shape=[1, 2, 2]), "at most"),

@@ -14,7 +14,7 @@ from knobnet_service.network.layer import Slopes
 
 @dataclass(eq=False)
 class DepthwiseConv2D(Convolution):
-    """The first `per_channel` filters see channel 0, the next see channel 1, and so on. A weight's channel is always 0."""
+    """The first `per_channel` filters see channel 0, the next channel 1, and so on. A weight's channel is 0."""
 
     kind = "depthwise-conv2d"
     meaning = "Each filter slides over one channel only."
@@ -36,16 +36,15 @@ class DepthwiseConv2D(Convolution):
 
     def sums(self, x: Array) -> Array:
         patches = self.window.patches(x)
-        maps = self._filters() @ patches.reshape(*patches.shape[:2], -1)  # a small dense layer for each channel
-        return self._with_bias(maps.reshape(-1, *patches.shape[2:]))
+        maps = self._filters() @ _stops_in_a_row(patches)  # a small dense layer for each channel
+        return self._with_bias(maps.reshape(len(self.weight), *patches.shape[2:]))
 
     def backward(self, x: Array, delta: Array) -> Array:
         patches = self._filters().mT @ self._by_channel(delta)
         return self.window.scatter(patches.reshape(*patches.shape[:2], *delta.shape[2:], len(x)), x.shape[1:])
 
     def gradients(self, x: Array, delta: Array) -> Slopes:
-        patches = self.window.patches(x)
-        weight = self._by_channel(delta) @ patches.reshape(*patches.shape[:2], -1).mT
+        weight = self._by_channel(delta) @ _stops_in_a_row(self.window.patches(x)).mT
         return weight.reshape(self.weight.shape), delta.sum(axis=(0, 2, 3))
 
     def _filters(self) -> Array:
@@ -59,3 +58,8 @@ class DepthwiseConv2D(Convolution):
     @property
     def onnx(self) -> Foreign:
         return Foreign("Conv", self.window.onnx | {"group": self.channels})
+
+
+def _stops_in_a_row(patches: Array) -> Array:
+    """[channel, place in the window, every stop of every case]"""
+    return patches.reshape(*patches.shape[:2], prod(patches.shape[2:]))

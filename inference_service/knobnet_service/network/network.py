@@ -35,6 +35,7 @@ class Network:
     def __init__(self, input_shape: Sequence[int], layers: Sequence[Layer]) -> None:
         self.input_shape = architecture.as_shape(input_shape)
         self.input_names: Sequence[str] = ()  # the columns of the table that it learns from, if there is one
+        self.classes: Sequence[str] = ()  # the names of its answers, if it is a classifier that knows them
         self.pixels: tuple[float, float] | None = None  # a picture's black and white, if its file says what they are
         self.layers = list(layers)
         self.tunable = [leaf for layer in layers for leaf in layer.tunable]  # what a Param's `layer` counts

@@ -35,7 +35,7 @@ class LayerNorm(Tunable):
         return sums if self.bias is None else sums + self.bias
 
     def backward(self, x: Array, delta: Array) -> Array:
-        """Moving all the inputs together changes nothing, nor does stretching them. So those two parts are taken out."""
+        """Moving all the inputs together changes nothing, nor does stretching them. So both parts are taken out."""
         standard, error = self._standardised(x), delta * self.weight
         return (error - _mean(error) - standard * _mean(error * standard)) / self._deviation(x)
 

@@ -39,14 +39,23 @@ def _parameters(layer: Layer) -> int:
 def _rows(layers: Sequence[Layer], shapes: Sequence[Shape]) -> list[str]:
     cells = [
         (
-            layer.kind + ("" if layer.activation == "linear" else f", {layer.activation}"),
+            indent + layer.kind + ("" if layer.activation == "linear" else f", {layer.activation}"),
             f"-> {shape_text(shape)}",
             f"{_parameters(layer):,} parameters" if layer.tunable else "",
         )
-        for layer, shape in zip(layers, shapes[1:], strict=True)
+        for indent, layer, shape in _outline(layers, shapes[0], "")
     ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return [f"{kind:<{widths[0]}}  {shape:<{widths[1]}}  {size:>{widths[2]}}".rstrip() for kind, shape, size in cells]
+
+
+def _outline(layers: Sequence[Layer], shape: Shape, indent: str) -> Iterator[tuple[str, Layer, Shape]]:
+    """Under a skip connection come its layers, marked |, and then those of its shortcut, marked +."""
+    for layer in layers:
+        before, shape = shape, layer.output_shape(shape)
+        yield indent, layer, shape
+        for mark, path in zip("|+", layer.paths, strict=False):
+            yield from _outline(path, before, f"{indent}{mark} ")
 
 
 def _wires(layers: Sequence[Dense], input_names: Sequence[str]) -> str:

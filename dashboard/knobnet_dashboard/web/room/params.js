@@ -45,7 +45,19 @@ export function paramAt(layout, position) {
 
 /** @param {RoomLayout} layout @returns {Record<string, any>[]} The layers that a Param's `layer` counts. */
 export function tunableLayers(layout) {
-  return layout.architecture.layers.filter((/** @type {{weight?: number[]}} */ layer) => layer.weight);
+  return tunableAmong(layout.architecture.layers);
+}
+
+/** @param {Record<string, any>[]} layers @returns {Record<string, any>[]} With those inside skip connections. */
+export function tunableAmong(layers) {
+  return layers.flatMap((layer) =>
+    layer.weight ? [layer] : tunableAmong([...(layer.layers ?? []), ...(layer.shortcut ?? [])]),
+  );
+}
+
+/** @param {RoomLayout} layout */
+export function hasSkips(layout) {
+  return layout.architecture.layers.some((/** @type {{kind: string}} */ layer) => layer.kind === "skip");
 }
 
 /** @param {RoomLayout} layout @returns {string[] | undefined} The features that are made of the inputs, if any. */
@@ -62,6 +74,7 @@ export function sourceNames(layout) {
 export function describeParam(layout, { layer, kind, index }) {
   const layers = tunableLayers(layout);
   if (layers[layer]?.kind !== "dense") return `${kind} in layer ${layer + 1}`;
+  if (hasSkips(layout) && kind === "weight") return `input ${index[1] + 1} → neuron ${layer + 1}.${index[0] + 1}`;
   const neuron = (/** @type {number} */ depth, /** @type {number} */ unit) =>
     (depth < 0 ? sourceNames(layout)[unit] : depth === layers.length - 1 && layout.output_names[unit]) ||
     `neuron ${depth + 1}.${unit + 1}`;

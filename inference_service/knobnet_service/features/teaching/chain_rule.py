@@ -3,6 +3,7 @@
 The page calls a neuron's δ its blame: the loss's slope in that neuron's sum.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,17 +19,17 @@ from knobnet_service.features.teaching.steps import (
     largest,
     leak_note,
     line,
+    names_of,
     neuron,
     number,
     printed,
-    printed_trace,
-    source_names,
     sum_of_products,
     weight,
 )
-from knobnet_service.network import Array, Dataset, Network, Param, Stage, gradients
+from knobnet_service.network import Array, Dataset, Network, Param, Stage, Tunable, gradients
 from knobnet_service.network.activations import Softmax
 from knobnet_service.network.arrays import bounded
+from knobnet_service.network.forward import every_stage, trace
 from knobnet_service.network.objective import Objective
 from knobnet_shared.names import label
 from knobnet_shared.working import Line, Step, Working
@@ -70,7 +71,10 @@ class _Chain:
         self.network, self.example, self.param = network, example, param
         self.case = Dataset(example.inputs[None], example.targets[None])
         self.objective = objective = Objective(network, self.case, example.loss)
-        self.stages = printed_trace(objective.layers, objective.inputs.astype(np.float64))
+        row = trace(objective.layers, objective.inputs.astype(np.float64), printed)
+        self.stages = list(every_stage(row))
+        self.depth_of = {stage.layer: depth for depth, stage in enumerate(self.stages)}
+        self.depths = [depth for depth, stage in enumerate(self.stages) if isinstance(stage.layer, Tunable)]
         self.averaged = network.output_size if objective.loss.averaged else 1  # how many outputs the loss is a mean of
         self.outputs = self.stages[-1].activations
         error = objective.slopes(self.outputs)
@@ -78,21 +82,52 @@ class _Chain:
             # Its slope in a sum is the probability less the target.
             self.outputs = printed(error * self.averaged + example.targets)
             error = (self.outputs - example.targets) / self.averaged
-        self.errors: list[Array] = []  # for each layer, the loss's slope in its activations,
-        self.deltas: list[Array] = []  # and in its sums
-        for stage in reversed(self.stages):
-            self.errors.insert(0, printed(bounded(error)))
-            self.deltas.insert(0, printed(_delta(stage, self.errors[0])))
-            error = stage.layer.backward(stage.inputs, self.deltas[0])
+        self.errors: dict[int, Array] = {}  # for each stage, the loss's slope in its activations,
+        self.deltas: dict[int, Array] = {}  # and in its sums
+        self.returned: dict[int, list[Array]] = {}  # for a skip connection, what comes back along each path
+        self._go_back(row, error)
+
+    def _go_back(self, row: Sequence[Stage], error: Array) -> Array:
+        for stage in reversed(row):
+            depth = self.depth_of[stage.layer]
+            self.errors[depth] = printed(bounded(error))
+            delta = self.deltas[depth] = printed(_delta(stage, self.errors[depth]))
+            if stage.held:
+                self.returned[depth] = [printed(bounded(self._go_back(path, delta))) for path in stage.held]
+                error = np.sum(self.returned[depth], axis=0)
+            else:
+                error = stage.layer.backward(stage.inputs, delta)
+        return error
+
+    def _taker(self, depth: int) -> int:
+        """The stage that takes this one's activations: the outermost that they go into, or else the skip they end."""
+        values = self.stages[depth].activations
+        takers = [later for later, stage in enumerate(self.stages) if stage.inputs is values]
+        enclosing = (
+            later
+            for later, stage in enumerate(self.stages)
+            if any(path and path[-1].activations is values for path in stage.held)
+        )
+        return takers[-1] if takers else next(enclosing)
+
+    def _reached(self) -> set[int]:
+        """The stages that the parameter moves. It does not move the other path of its own skip connection."""
+        moved = [self.stages[self.depths[self.param.layer]]]
+        for stage in self.stages:
+            sources = [stage.inputs, *(path[-1].activations for path in stage.held if path)]
+            if any(source is each.activations for source in sources for each in moved):
+                moved.append(stage)
+        return {self.depth_of[stage.layer] for stage in moved}
 
     def blame_steps(self) -> list[Step]:
         steps: list[Step] = []
         lit: list[Param] = []
-        numbers: list[list[float] | None] = [None] * (len(self.network.depths) + 1)
-        for layer in reversed(range(self.param.layer, len(self.network.depths))):
-            depth = self.network.depths[layer]
+        numbers: list[list[float] | None] = [None] * (len(self.depths) + 1)
+        reached = self._reached()
+        for layer in reversed(range(self.param.layer, len(self.depths))):
+            depth = self.depths[layer]
             stage, deltas = self.stages[depth], self.deltas[depth]
-            if not is_plain_dense(stage):
+            if not is_plain_dense(stage) or depth not in reached:
                 continue
             own = layer == self.param.layer
             units = [self.param.index[0]] if own else largest(deltas[0], MOST_LINES)
@@ -106,17 +141,20 @@ class _Chain:
         return steps
 
     def gradient(self) -> float:
-        param, depth = self.param, self.network.depths[self.param.layer]
+        param, depth = self.param, self.depths[self.param.layer]
         if not is_plain_dense(self.stages[depth]):
             return gradients(self.network, self.case, self.example.loss).get(param)
         incoming = 1 if param.kind == "bias" else self.stages[depth].inputs[0, param.index[1]]
         return float(printed(self.deltas[depth][0, param.index[0]] * incoming))
 
     def gradient_step(self, gradient: float) -> Step:
-        param, depth = self.param, self.network.depths[self.param.layer]
+        param, depth = self.param, self.depths[self.param.layer]
         name, stage = label(param), self.stages[depth]
         formula, working = "", ""
-        if not is_plain_dense(stage):
+        if not is_plain_dense(stage) and stage.sums.shape[1:] == self.network.tunable[param.layer].weight.shape:
+            text = f"{stage.layer.meaning} The gradient of {name} is its unit's blame"
+            text += "." if param.kind == "bias" else ", times the number that it multiplies."
+        elif not is_plain_dense(stage):
             text = f"This layer uses {name} in many places. Its gradient adds up blame × input over all of them."
         elif param.kind == "bias":
             text = "A bias goes straight into its neuron's sum, so its gradient is that neuron's blame."
@@ -124,7 +162,7 @@ class _Chain:
         else:
             text = "A weight's gradient is the blame of the neuron it feeds, times the number that comes in along it."
             unit, source = param.index
-            incoming = source_names(self.network, self.stages, depth, self.example)[source]
+            incoming = names_of(self.network, self.stages, stage.inputs, self.example)(source)
             formula = f"δ{neuron(param.layer, unit)} × {incoming}"
             working = f"{factor(self.deltas[depth][0, unit])} × {factor(stage.inputs[0, source])}"
         lines = [line(f"∂L/∂{name}", formula, [working] if working else [], gradient)]
@@ -133,13 +171,18 @@ class _Chain:
     def _source_of_blame(self, depth: int) -> str:
         if depth == len(self.stages) - 1:
             return "Start at the loss. A neuron's blame δ is how fast the loss grows when that neuron's sum grows."
-        if is_plain_dense(self.stages[depth + 1]):
+        taker = self.stages[self._taker(depth)]
+        if taker.held and taker.inputs is self.stages[depth].activations:
+            return "These neurons feed both paths of a skip connection. The blame that comes back along each is added."
+        if taker.held:
+            return "This layer ends a path of a skip connection, whose sum hands its whole blame to each of its paths."
+        if is_plain_dense(taker):
             return "Blame flows back along each wire that leaves a neuron, multiplied by that wire's weight."
         return "Blame comes back through the layers that follow. δ is how fast the loss grows with a neuron's sum."
 
     def _blame_lines(self, layer: int, unit: int) -> list[Line]:
         """First the loss's slope in the activation; then, through the activation's own slope, in the sum."""
-        depth, name = self.network.depths[layer], neuron(layer, unit)
+        depth, name = self.depths[layer], neuron(layer, unit)
         stage, delta = self.stages[depth], self.deltas[depth][0, unit]
         formula, working, error = self._error(layer, unit)
         if stage.layer.activation == "linear":
@@ -156,17 +199,21 @@ class _Chain:
         return [first, line(f"δ{name}", formula, [f"{factor(error)} × {factor(slope)}"], delta)]
 
     def _error(self, layer: int, unit: int) -> tuple[str, Working, float]:
-        depth = self.network.depths[layer]
+        depth = self.depths[layer]
         error = float(self.errors[depth][0, unit])
         if depth == len(self.stages) - 1:
             formula, working = self._loss_slope(f"a{neuron(layer, unit)}", unit)
             return formula, [working], error
-        following, deltas = self.stages[depth + 1], self.deltas[depth + 1]
+        taker = self._taker(depth)
+        following, deltas = self.stages[taker], self.deltas[taker]
+        if following.held and following.inputs is self.stages[depth].activations:
+            return "through + around", [" + ".join(factor(each[0, unit]) for each in self.returned[taker])], error
         if not is_plain_dense(following):
             return "", [], error
-        shares: Array = self.network.tunable[layer + 1].weight[:, unit] * deltas[0]
+        onward = self.depths.index(taker)
+        shares: Array = self.network.tunable[onward].weight[:, unit] * deltas[0]
         terms = [
-            (Param(layer + 1, "weight", (later, unit)), f"δ{neuron(layer + 1, later)}", float(deltas[0, later]))
+            (Param(onward, "weight", (later, unit)), f"δ{neuron(onward, later)}", float(deltas[0, later]))
             for later in largest(shares, MOST_TERMS)
         ]
         return *sum_of_products(self.network, terms, error, len(shares)), error

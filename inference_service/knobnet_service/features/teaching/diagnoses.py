@@ -7,7 +7,9 @@ from typing import Literal
 import numpy as np
 
 from knobnet_service.features.teaching.loss_surface import LossSurface
-from knobnet_service.network import Param, Tunable
+from knobnet_service.network import Param
+from knobnet_service.network.arrays import NOISE
+from knobnet_service.network.forward import every_stage
 
 Trouble = Literal["dead", "saturated", "limit", "minimum"]
 
@@ -32,26 +34,21 @@ def idle_units(surface: LossSurface) -> Iterator[Finding]:
     """Units through which no case's error can pass back."""
     network = surface.network
     found: dict[Trouble, list[Param]] = {"dead": [], "saturated": []}
-    for stage in network.trace(surface.dataset.inputs):
-        layer = stage.layer
-        if not isinstance(layer, Tunable) or layer.unit_axis is None:
+    for stage in every_stage(network.trace(surface.dataset.inputs)):
+        layer, owner = stage.layer, stage.layer.unit_owner
+        if owner is None or not (layer.function.can_die or layer.function.steepest):
             continue
-        steepest = layer.unit_peaks(layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums)))
-        trouble: Trouble
-        if layer.function.can_die:
-            trouble, idle = "dead", steepest == 0
-        elif layer.function.steepest:
-            trouble, idle = "saturated", steepest < FLAT * layer.function.steepest
-        else:
-            continue
+        steepest = owner.unit_peaks(layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums)))
+        idle = steepest == 0 if layer.function.can_die else steepest < FLAT * (layer.function.steepest or 0)
         if layer is network.layers[-1] and len(idle) == network.output_size:  # a flat output is fine if it is right
             idle &= np.abs(stage.activations.reshape(-1, len(idle)) - surface.dataset.targets).max(axis=0) > 0.1
-        number = network.tunable.index(layer)
+        off = layer.function.can_die & (owner.unit_peaks(stage.sums) <= NOISE)  # a ReLU6 is flat at its top too
+        number = network.tunable.index(owner)
         for unit in np.flatnonzero(idle).tolist():
-            first_weight = Param(number, "weight", (unit, *[0] * (layer.weight.ndim - 1)))
-            param = first_weight if layer.bias is None else Param(number, "bias", (unit,))
+            first_weight = Param(number, "weight", (unit, *[0] * (owner.weight.ndim - 1)))
+            param = first_weight if owner.bias is None else Param(number, "bias", (unit,))
             if surface.free[network.position(param)]:
-                found[trouble].append(param)
+                found["dead" if off[unit] else "saturated"].append(param)
     return (Finding(trouble, param) for trouble, params in found.items() for param in params[:MOST_FINDINGS])
 
 

@@ -10,21 +10,24 @@ from knobnet_service.features.teaching.steps import (
     MOST_LINES,
     MOST_TERMS,
     Example,
+    Names,
     as_printed,
     factor,
     is_plain_dense,
     largest,
+    layer_title,
     leak_note,
     line,
+    names_of,
     neuron,
     printed_trace,
-    source_names,
     sum_of_products,
     weight,
 )
 from knobnet_service.network import Array, Dataset, Network, Param, Stage, Tunable, measure
 from knobnet_service.network.activations import Sigmoid, Softmax
 from knobnet_service.network.fixed import Rearranging
+from knobnet_service.network.forward import every_stage
 from knobnet_service.network.losses import NAMED_LOSSES
 from knobnet_shared.names import label
 from knobnet_shared.working import Line, Step, TracedStage
@@ -51,7 +54,7 @@ def traced_stages(network: Network, inputs: Array) -> tuple[list[TracedStage], l
             activations=stage.activations.ravel()[:MOST_TRACED].tolist(),
             attention=None if (attention := stage.attention) is None else attention[0].tolist(),
         )
-        for stage in stages
+        for stage in every_stage(stages)
     ]
     return traced, stages[-1].activations.ravel().tolist()
 
@@ -64,12 +67,12 @@ def forward_steps(network: Network, example: Example) -> list[Step]:
     network, example = as_printed(network, example)
     stages = printed_trace(network.layers, network.shaped(example.inputs[None]))
     numbers: list[list[float] | None] = [None] * (len(network.tunable) + 1)
-    numbers[0] = annotation(stages[network.depths[0]].inputs)
-    names = source_names(network, stages, 0, example)
+    numbers[0] = annotation(next(stage for stage in stages if isinstance(stage.layer, Tunable)).inputs)
+    names = names_of(network, stages, stages[0].inputs, example)
     inputs = _listing(Given, "Inputs", "The case comes in as numbers.", names, example.inputs)
     steps = [replace(inputs, numbers=list(numbers))]
-    for depth, stage in enumerate(stages):
-        for step, values in _layer_steps(network, stages, depth, example):
+    for stage in stages:
+        for step, values in _layer_steps(network, stages, stage, example):
             if isinstance(stage.layer, Tunable):
                 numbers[network.tunable.index(stage.layer) + 1] = annotation(values)
             steps.append(replace(step, numbers=list(numbers)))
@@ -86,21 +89,24 @@ def output_names(network: Network, stages: Sequence[Stage]) -> list[str]:
     return [f"out{unit + 1}" for unit in range(network.output_size)]
 
 
-def _layer_steps(network: Network, stages: list[Stage], depth: int, example: Example) -> Iterator[tuple[Step, Array]]:
-    stage = stages[depth]
+def _layer_steps(network: Network, stages: list[Stage], stage: Stage, example: Example) -> Iterator[tuple[Step, Array]]:
     layer, count = stage.layer, stage.activations.size
     if not is_plain_dense(stage):
         if not isinstance(layer, Rearranging) or layer.activation != "linear":
             shape = " × ".join(map(str, stage.sums.shape[1:]))
             text = f"{layer.meaning} {layer.function.meaning} It gives {shape} numbers.".strip()
-            last = depth == len(stages) - 1
-            names = output_names(network, stages) if last else source_names(network, stages, depth + 1, example)
-            kind = Step if layer.hands_on else Given  # an activation by itself can be worked out
-            yield _listing(kind, type(layer).__name__, text, names, stage.activations.ravel()), stage.activations
+            names = names_of(network, stages, stage.activations, example)
+            if stage is stages[-1]:
+                names = output_names(network, stages).__getitem__
+            kind = Step if layer.hands_on or stage.held else Given  # an activation by itself can be worked out
+            step = _listing(kind, layer_title(network, layer), text, names, stage.activations.ravel())
+            if stage.held:
+                step = replace(step, lines=_skip_lines(network, stages, stage, names, example))
+            yield step, stage.activations
         return
     assert isinstance(layer, Tunable)
     number, units = network.tunable.index(layer), range(min(count, MOST_LINES))
-    names = source_names(network, stages, depth, example)
+    names = names_of(network, stages, stage.inputs, example)
     sums = [_sum_line(network, stage, number, unit, names) for unit in units]
     lit = [part.param for sum_line in sums for part in sum_line.working if not isinstance(part, str)]
     text = "Each neuron multiplies its inputs by its weights, and adds them up with its bias."
@@ -119,10 +125,26 @@ def _layer_steps(network: Network, stages: list[Stage], depth: int, example: Exa
         yield Step(f"Layer {number + 1}: {layer.activation}", text, lines, count - len(units)), stage.activations
 
 
-def _sum_line(network: Network, stage: Stage, layer: int, unit: int, names: list[str]) -> Line:
+def _skip_lines(network: Network, stages: list[Stage], stage: Stage, names: Names, example: Example) -> list[Line]:
+    """What came through the layers, plus what came around them."""
+    ends = [path[-1].activations if path else stage.inputs for path in stage.held]
+    function, results = stage.layer.function, stage.activations.ravel()
+    sources = [names_of(network, stages, end, example) for end in ends]
+    lines = []
+    for place in largest(results, MOST_LINES):
+        symbols = " + ".join(name(place) for name in sources) if stage.sums.ndim == 2 else "through + around"
+        numbers = " + ".join(factor(end.flat[place]) for end in ends)
+        formula, working = (function.formula.format(z=f"({each})", total="Σ exp(z)") for each in (symbols, numbers))
+        if stage.layer.activation == "linear":
+            formula, working = symbols, numbers
+        lines.append(line(names(place), formula, [] if function.across_units else [working], results[place]))
+    return lines
+
+
+def _sum_line(network: Network, stage: Stage, layer: int, unit: int, names: Names) -> Line:
     inputs, tunable = stage.inputs[0], network.tunable[layer]
     shown = largest(tunable.weight[unit] * inputs, MOST_TERMS)
-    terms = [(Param(layer, "weight", (unit, source)), names[source], float(inputs[source])) for source in shown]
+    terms = [(Param(layer, "weight", (unit, source)), names(source), float(inputs[source])) for source in shown]
     products = stage.sums[0, unit] - (0 if tunable.bias is None else tunable.bias[unit])
     formula, working = sum_of_products(network, terms, float(products), len(inputs))
     if tunable.bias is not None:
@@ -131,9 +153,9 @@ def _sum_line(network: Network, stage: Stage, layer: int, unit: int, names: list
     return line(f"z{neuron(layer, unit)}", formula, working, stage.sums[0, unit])
 
 
-def _listing(kind: type[Step], title: str, text: str, names: Sequence[str], values: Array) -> Step:
+def _listing(kind: type[Step], title: str, text: str, names: Names, values: Array) -> Step:
     shown = largest(values, MOST_LINES)
-    lines = [line(names[index], "", [], values[index]) for index in shown]
+    lines = [line(names(index), "", [], values[index]) for index in shown]
     return kind(title, text, lines, len(values) - len(shown))
 
 

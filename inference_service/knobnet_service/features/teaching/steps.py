@@ -3,15 +3,16 @@
 A calculation goes on from each number as it is printed, so every line follows from the lines above it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knobnet_service.network import Array, Dense, Features, Network, Param, Stage
+from knobnet_service.network import Array, Dense, Features, Network, Param, Stage, Tunable
 from knobnet_service.network.activations import LeakyReLU
-from knobnet_service.network.arrays import NOISE, bounded
+from knobnet_service.network.arrays import NOISE
+from knobnet_service.network.forward import every_stage, trace
 from knobnet_service.network.layer import Layer
 from knobnet_shared.formatting import format_exponent, format_fixed, trimmed
 from knobnet_shared.names import label
@@ -23,6 +24,8 @@ MOST_TERMS = 8  # in one sum; the smallest are lumped together
 _DECIMALS = 6
 _PLAIN = 1e-4, 1e7  # a size outside this range is printed with an exponent, to _DIGITS digits
 _DIGITS = 4
+
+Names = Callable[[int], str]  # of a layer's numbers, by their place
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,8 @@ def as_printed(network: Network, example: Example) -> tuple[Network, Example]:
 
 
 def printed_trace(layers: Sequence[Layer], x: Array) -> list[Stage]:
-    stages = []
-    for layer in layers:
-        sums = printed(bounded(layer.sums(x)))
-        stages.append(Stage(layer, x, sums, printed(layer.activate(sums))))
-        x = stages[-1].activations
-    return stages
+    """With the stages inside skip connections. One feeds another if its activations are the other's very inputs."""
+    return list(every_stage(trace(layers, x, printed)))
 
 
 def number(value: float) -> str:
@@ -96,7 +95,11 @@ def neuron(layer: int, unit: int) -> str:
 
 def largest(values: Array, count: int) -> list[int]:
     """The indexes of the `count` numbers of greatest size, in their own order."""
-    return sorted((-abs(values)).argsort(kind="stable")[:count].tolist())
+    sizes = abs(values)
+    among = (
+        np.flatnonzero(sizes >= np.partition(sizes, -count)[-count]) if len(sizes) > count else np.arange(len(sizes))
+    )
+    return sorted(among[(-sizes[among]).argsort(kind="stable")[:count]].tolist())
 
 
 def is_plain_dense(stage: Stage) -> bool:
@@ -120,12 +123,19 @@ def sum_of_products(
     return " + ".join(symbols), working
 
 
-def source_names(network: Network, stages: Sequence[Stage], depth: int, example: Example) -> list[str]:
-    """What the inputs of the layer at `depth` are called."""
-    count = stages[depth].inputs.size
-    if depth == 0 and len(example.input_names) == count:
-        return list(example.input_names)
-    before = stages[depth - 1].layer if depth else None
-    if isinstance(before, Dense):
-        return [f"a{neuron(network.tunable.index(before), unit)}" for unit in range(count)]
-    return list(before.names) if isinstance(before, Features) else [f"in{position + 1}" for position in range(count)]
+def names_of(network: Network, stages: Sequence[Stage], values: Array, example: Example) -> Names:
+    """What each of the numbers is called, which are the inputs or the activations of one of the stages."""
+    maker = next((stage.layer for stage in stages if stage.activations is values), None)
+    if maker is None and len(example.input_names) == values.size:
+        return example.input_names.__getitem__
+    if maker and maker.tunable and (values.ndim == 2 or isinstance(maker, Dense)):
+        letter = "a" if isinstance(maker, Tunable) else "s"  # a skip connection's sum goes by its last layer
+        number = network.tunable.index(maker.tunable[-1])
+        return lambda unit: f"{letter}{neuron(number, unit)}"
+    return maker.names.__getitem__ if isinstance(maker, Features) else lambda position: f"in{position + 1}"
+
+
+def layer_title(network: Network, layer: Layer) -> str:
+    if isinstance(layer, Tunable):
+        return f"Layer {network.tunable.index(layer) + 1}: {type(layer).__name__}"
+    return "Skip connection" if layer.paths else type(layer).__name__

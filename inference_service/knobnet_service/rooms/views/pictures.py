@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from knobnet_service.network import Array, Dataset, Network, Tunable
-from knobnet_service.network.forward import trace
+from knobnet_service.network.forward import every_stage, trace
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 from knobnet_shared.views import PictureLayer, Pictures
@@ -26,7 +26,7 @@ _bounds: WeakKeyDictionary[Dataset, Bounds] = WeakKeyDictionary()
 
 
 def can_picture(network: Network) -> bool:
-    return network.input_size <= 2 and network.is_dense
+    return network.input_size <= 2 and all(len(shape) == 1 for shape in network.shapes)
 
 
 def bounds_of(dataset: Dataset) -> Bounds:
@@ -49,7 +49,7 @@ def draw(
         return None
     bounds = bounds_of(task.train)
     hidden = sum(len(layer.weight) for layer in network.tunable[:-1])
-    crowded = hidden + network.output_size > MOST_UNITS
+    crowded = hidden + network.output_size > MOST_UNITS or not network.is_dense  # only wires show neurons
     inner_units = 0 if crowded else hidden * (neurons + (len(bounds) == 1))
 
     def side_for(affordable: int) -> int:
@@ -63,7 +63,7 @@ def draw(
     if inner_side != side:
         inner = trace(network.layers, _points(bounds, inner_side))
     # What the next tunable layer receives includes any activation that is a layer of its own.
-    received = [stage.inputs for stage in inner if isinstance(stage.layer, Tunable)]
+    received = [stage.inputs for stage in every_stage(inner) if isinstance(stage.layer, Tunable)]
     pieces = pack(received[-1] * network.tunable[-1].weight[0]) if len(bounds) == 1 and inner_units else None
     shown = 0 if not neurons else 1 if crowded else len(received)
     layers = [pack(values) if depth < shown else PictureLayer(0, [], "") for depth, values in enumerate(received)]

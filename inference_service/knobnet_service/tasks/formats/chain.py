@@ -84,9 +84,9 @@ class Chain:
             path.transpose(axes)
         return paths
 
-    def join(self, *paths: "Chain") -> None:
+    def join(self, one: "Chain", other: "Chain") -> None:
         """Add up the paths that `fork` gave. The one with less to tune is the shortcut."""
-        shortcut, main = sorted(paths[::-1], key=lambda path: (len(Skip(path.layers).tunable), len(path.layers)))
+        shortcut, main = sorted([other, one], key=lambda path: (len(Skip(path.layers).tunable), len(path.layers)))
         require(main.shape == shortcut.shape, "it adds two branches of different shapes.")
         axes = main._pop_transposition()
         shortcut.transpose(np.argsort(axes).tolist())

@@ -88,7 +88,9 @@ def add_layer(chain: Chain, kind: str, config: Mapping[str, Any], weights: Weigh
             _activate(chain, options.take("activation"))
         case "ReLU":  # with a negative_slope, it is a leaky one
             leak, cap = (float(_array(options.take(*each))) for each in [("negative_slope", 0), ("max_value", inf)])
-            require(cap == inf or (cap == 6 and not leak), f"max_value={cap:g} is not supported, but for a plain ReLU6.")
+            require(
+                cap == inf or (cap == 6 and not leak), f"max_value={cap:g} is not supported, but for a plain ReLU6."
+            )
             chain.activate(*(("leaky-relu", leak) if leak else ("relu6" if cap == 6 else "relu",)))
         case "PReLU":
             options.ignore("shared_axes")  # the leaks have a size of 1 along them

@@ -101,7 +101,9 @@ def _unnumbered(name: str) -> str:
 
 
 def _require_only_dense(others: list[str], dense: object) -> None:
-    require(not others, f"it holds the weights but not the settings of its layers ({', '.join(others[:8])}). {WHOLE_CURE}")
+    require(
+        not others, f"it holds the weights but not the settings of its layers ({', '.join(others[:8])}). {WHOLE_CURE}"
+    )
     require(dense, f"it holds no architecture. {WHOLE_CURE}")
 
 

@@ -77,7 +77,9 @@ class Constants:
 
     def _result(self, node: onnx.NodeProto, options: Options) -> Constant:
         if node.op_type != "Shape":
-            return self.compute(node.op_type, [self.values[name] if name else None for name in value_inputs(node)], options)
+            return self.compute(
+                node.op_type, [self.values[name] if name else None for name in value_inputs(node)], options
+            )
         source = node.input[0]
         shape = self.shapes[source] if source in self.shapes else self[source].shape
         return np.array(shape[options.take("start") : options.take("end")])

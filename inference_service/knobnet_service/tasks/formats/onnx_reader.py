@@ -22,7 +22,9 @@ _STANDARD = ("", "ai.onnx")
 def read(file: ModelFile) -> Network:
     model = onnx.load_model_from_string(file.content)
     require(model.graph.output and model.opset_import, "it is cut short, or no ONNX model.")
-    require(max(len(model.graph.node), len(model.graph.initializer)) <= MOST_NODES, f"it has over {MOST_NODES:,} operators.")
+    require(
+        max(len(model.graph.node), len(model.graph.initializer)) <= MOST_NODES, f"it has over {MOST_NODES:,} operators."
+    )
     constants = Constants(file.folder)
     constants.values = {tensor.name: constants.tensor(tensor) for tensor in model.graph.initializer}
     return _own_network(model, constants) or _follow(model, constants)
@@ -81,7 +83,7 @@ class _Reader:
         with reading(node) as options:
             if not part.forks:
                 self._apply(flow, part.last, options)
-            elif node.op_type == "Concat" and node.input == [part.steps[0].result, part.start]:
+            elif _is_complement(part):
                 self.follow(flow, part.start, part.steps[:1])
                 flow.add_complement(options)
             else:
@@ -95,7 +97,15 @@ class _Reader:
     def _apply(self, flow: Flow, step: Step, options: Options) -> None:
         names = list(step.work.input)
         arguments = [self._constants[name] if name and name not in step.sources else None for name in names]
-        flow.apply(step.work.op_type, arguments, names.index(step.sources[0]), options, last=step.result == self._output)
+        flow.apply(
+            step.work.op_type, arguments, names.index(step.sources[0]), options, last=step.result == self._output
+        )
+
+
+def _is_complement(part: Part) -> bool:
+    """Whether it has the form of a two-class model's [1 − p, p]."""
+    operators = [step.work.op_type for step in part.steps]
+    return operators == ["Sub", "Concat"] and list(part.last.work.input) == [part.steps[0].result, part.start]
 
 
 def _scores(whole: GraphProto) -> str:

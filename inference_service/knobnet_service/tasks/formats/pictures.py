@@ -46,7 +46,7 @@ def picture_input(
 ) -> Array:
     """`picture_row` for a network's own input. `pixels` are the numbers for black and white.
 
-    Unless the network knows its own, they are 0 and 1, or 0 and 255 if the network begins by dividing by about 255 itself.
+    Unless the network knows its own, they are 0 and 1, or 0 and 255 if it begins by dividing by about 255 itself.
     """
     shape = tuple(network.input_shape)
     if len(shape) == 1:
@@ -57,7 +57,9 @@ def picture_input(
     first = next((layer for layer in network.layers if not isinstance(layer, Flatten | Reshape | Transpose)), None)
     transposed = any(isinstance(layer, Transpose) for layer in network.layers[:2])
     channels_last = shape[-1] in (1, 3) and (transposed or shape[0] not in (1, 3))
-    black, white = pixels or network.pixels or (0, 255 if isinstance(first, Scale) and np.max(np.abs(first.scale)) < 0.02 else 1)
+    black, white = (
+        pixels or network.pixels or (0, 255 if isinstance(first, Scale) and np.max(np.abs(first.scale)) < 0.02 else 1)
+    )
     return black + (white - black) * picture_row(content, shape, channels_last=channels_last, as_is=as_is)
 
 

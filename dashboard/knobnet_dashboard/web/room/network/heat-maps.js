@@ -2,7 +2,7 @@
 
 import { div, el } from "../../dom.js";
 import { clamp, counted } from "../format.js";
-import { sizeOf, tunableLayers } from "../params.js";
+import { sizeOf, tunableAmong, tunableLayers } from "../params.js";
 import { shown } from "../scope.js";
 import { cursorsOf } from "./cursors.js";
 import { HeatMap } from "./heat-map.js";
@@ -39,7 +39,7 @@ export function mountHeatMaps(scope, stage) {
       bias && div("net-biases", biasName, div("room-canvas", bias.canvas)),
     );
   });
-  const element = el("div", { class: "net-maps", "data-testid": "heat-maps" }, panels);
+  const element = el("div", { class: "net-maps", "data-testid": "heat-maps" }, grouped(layout.architecture.layers, [...panels]));
   scope.show(stage, element);
 
   const paint = () => {
@@ -54,6 +54,29 @@ export function mountHeatMaps(scope, stage) {
   const repaint = scope.paint(["frame", "selected", "highlighted", "palette"], paint, element);
 }
 
+/**
+ * The panels of these layers, with a bracket around those of each skip connection.
+ * @param {Record<string, any>[]} layers @param {HTMLElement[]} panels those that are left, which this takes from
+ * @returns {HTMLElement[]}
+ */
+function grouped(layers, panels) {
+  return layers.flatMap((layer) => {
+    if (layer.kind !== "skip") return layer.weight ? panels.splice(0, 1) : [];
+    const [through, around] = [grouped(layer.layers, panels), grouped(layer.shortcut, panels)];
+    const projected = tunableAmong(layer.shortcut).length > 0;
+    const note = projected ? "the input also goes around, through the shortcut" : "the input also goes around";
+    const after = layer.activation === "linear" ? "" : `, then ${layer.activation}`;
+    return el(
+      "div",
+      { class: "net-skip", role: "group", "aria-label": "Skip connection" },
+      el("p", null, el("b", null, "Skip connection"), ` ${note}`),
+      through,
+      projected && [el("p", null, el("b", null, "Shortcut")), around],
+      el("p", null, el("b", null, "+"), ` both are added${after}`),
+    );
+  });
+}
+
 /** @param {RoomLayout} layout @param {TensorInfo} tensor How much of the card's height it deserves. */
 function share(layout, tensor) {
   const [rows, columns] = tensor.shape;
@@ -63,10 +86,13 @@ function share(layout, tensor) {
 
 /** @param {RoomLayout} layout @param {TensorInfo} tensor */
 function caption(layout, tensor) {
-  const [first, second, height, width] = tensor.shape;
+  const [first, second = 1, height, width] = tensor.shape;
   if (weightImage(layout, tensor)) return `${counted(first, "neuron")}, each shown as the image that it looks for`;
   const captions = /** @type {Record<string, string>} */ ({
     Conv2D: `${counted(first, "filter")} of ${height}×${width}, on ${counted(second, "channel")}`,
+    DepthwiseConv2D: `${counted(first, "filter")} of ${height}×${width}, each on one channel`,
+    LayerNorm: `layer normalisation: ${counted(first, "gain")}`,
+    PReLU: `PReLU: ${counted(first, "leak")}`,
     Embedding: `embedding: a row for each of ${counted(first, "token")}`,
     Attention: "attention: query, key, value and out",
   });

@@ -16,9 +16,10 @@ export class Mosaic {
   constructor(layout, tensor, aspect) {
     this.size = sizeOf(tensor.shape);
     const image = weightImage(layout, tensor);
-    const { shape } = tensor;
+    const pointwise = tensor.shape.length === 4 && tensor.shape[2] * tensor.shape[3] === 1; // filters of one pixel
+    const shape = pointwise ? tensor.shape.slice(0, 2) : tensor.shape;
     const line = shape.length === 1 || (shape.length === 2 && shape[0] === 1 && this.size > 64);
-    const folded = tensor.kind === "bias" ? LONGEST_ROW : Math.ceil(Math.sqrt(this.size * aspect));
+    const folded = shape.length === 1 ? LONGEST_ROW : Math.ceil(Math.sqrt(this.size * aspect));
     this.tileWidth = image?.width ?? (line ? Math.min(this.size, folded) : shape[shape.length - 1]);
     this.tileHeight = image?.height ?? (line ? Math.ceil(this.size / this.tileWidth) : shape[shape.length - 2]);
     this.interleaved = image?.channelsLast ? image.channels : 1;

@@ -4,7 +4,7 @@ import { div, el, setText } from "../../dom.js";
 import { stepsOfKey, turn } from "../board/drag.js";
 import { cardHead, legendKey } from "../card.js";
 import { counted, formatNumber } from "../format.js";
-import { paramAt, positionOf, tunableLayers } from "../params.js";
+import { hasSkips, paramAt, positionOf, tunableLayers } from "../params.js";
 import { shown } from "../scope.js";
 import { switcher } from "../switcher.js";
 import { mountDiagram } from "./diagram.js";
@@ -60,6 +60,7 @@ export function fitsDiagram(layout) {
     ({ kind, weight }, at) => kind === "dense" && (at === 0 || weight[1] === layers[at - 1].weight[0]),
   );
   const narrow = layers.every(({ weight }) => Math.max(...weight) <= MOST_NEURONS);
+  if (hasSkips(layout)) return false;
   return chained && narrow && layers.length > 0 && layers.length < MOST_COLUMNS && layout.size <= MOST_WIRES;
 }
 
