@@ -4,6 +4,7 @@ import math
 import random
 import re
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -19,6 +20,17 @@ from knobnet_shared.commands.teaching import ExplainGradient, MakeWorksheet
 from knobnet_shared.names import label
 
 LEAK = 0.01
+BELL = NormalDist()
+
+
+def sigmoid(z):
+    return 1 / (1 + math.exp(-z))
+
+
+def gelu_tanh(z):
+    return z * (1 + np.tanh(math.sqrt(2 / math.pi) * (z + 0.044715 * z**3))) / 2
+
+
 FUNCTIONS = {
     **{name: getattr(math, name) for name in ("exp", "tanh", "sin")},
     "ln": math.log,
@@ -26,7 +38,13 @@ FUNCTIONS = {
     "step": lambda z: float(z > 0),
     "leaky": lambda z: z if z > 0 else LEAK * z,
     "elu": lambda z: z if z > 0 else math.exp(z) - 1,
-    "sigmoid": lambda z: 1 / (1 + math.exp(-z)),
+    "sigmoid": sigmoid,
+    "selu": lambda z: 1.0507009874 * z if z > 0 else 1.7580993408 * (math.exp(z) - 1),
+    "softplus": lambda z: math.log1p(math.exp(z)),
+    "silu": lambda z: z * sigmoid(z),
+    "hardswish": lambda z: z * min(max(z + 3, 0), 6) / 6,
+    "gelu": lambda z: z * BELL.cdf(z),
+    "gelu_tanh": gelu_tanh,
 }
 SLOPES = {
     "relu": lambda z, a: float(z > 0),
@@ -35,6 +53,13 @@ SLOPES = {
     "elu": lambda z, a: 1 if z > 0 else a + 1,
     "tanh": lambda z, a: 1 - a * a,
     "sigmoid": lambda z, a: a * (1 - a),
+    "relu6": lambda z, a: float(0 < z < 6),
+    "selu": lambda z, a: 1.0507009874 if z > 0 else a + 1.7580993408,
+    "softplus": lambda z, a: sigmoid(z),
+    "silu": lambda z, a: sigmoid(z) * (1 + z * sigmoid(-z)),
+    "hard-swish": lambda z, a: (2 * z + 3) / 6 if abs(z) < 3 else float(z > 0),
+    "gelu": lambda z, a: BELL.cdf(z) + z * BELL.pdf(z),
+    "gelu-tanh": lambda z, a: gelu_tanh(z + 1e-20j).imag / 1e-20,  # an imaginary step loses no digits
     "step": lambda z, a: 0,
     "sine": lambda z, a: math.cos(z),
 }

@@ -159,7 +159,8 @@ class Softplus(Function):
     numpy, onnx, keras = "np.logaddexp(z, 0)", (Foreign("Softplus"),), (Foreign("softplus"),)
 
     def forward(self, z: Array) -> Array:
-        return np.logaddexp(z, 0)
+        a: Array = np.logaddexp(z, 0)
+        return a
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         return error * sigmoid(z)
@@ -171,7 +172,7 @@ class Softplus(Function):
 class SiLU(Function):
     name, title, formula = "silu", "SiLU", "silu({z})"
     meaning = "A SiLU, also called swish, multiplies each sum by its own sigmoid."
-    slope_meaning = "A SiLU's slope is sigmoid(z) + a × (1 − sigmoid(z))."
+    slope_meaning = "A SiLU's slope is s + z × s × (1 − s), where s is sigmoid(z)."
     gain = 2
     numpy, onnx = "z * (1 + np.tanh(z / 2)) / 2", (Foreign("Sigmoid"), Foreign("Mul", operands=[SUM]))
     keras = (Foreign("silu"), Foreign("swish"))
@@ -181,7 +182,7 @@ class SiLU(Function):
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         gate = sigmoid(z)
-        return error * (gate + a * (1 - gate))
+        return error * (gate + z * gate * (1 - gate))
 
 
 class HardSwish(Function):
@@ -220,7 +221,7 @@ class GELU(Function):
 class GELUTanh(Function):
     LINEAR, CUBIC = sqrt(2 / pi), 0.044715 * sqrt(2 / pi)
 
-    name, title, formula = "gelu-tanh", "GELU (tanh)", "gelu({z})"
+    name, title, formula = "gelu-tanh", "GELU (tanh)", "gelu_tanh({z})"
     meaning = "This GELU multiplies each sum by (1 + tanh(0.7979z + 0.0357z³)) / 2, a gate that opens from 0 to 1."
     slope_meaning = "A GELU's slope is its gate, plus z times the gate's slope."
     gain = 2

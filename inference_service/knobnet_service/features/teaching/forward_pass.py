@@ -133,7 +133,7 @@ def _skip_lines(network: Network, stages: list[Stage], stage: Stage, names: Name
     lines = []
     for place in largest(results, MOST_LINES):
         symbols = " + ".join(name(place) for name in sources) if stage.sums.ndim == 2 else "through + around"
-        numbers = " + ".join(factor(end.flat[place]) for end in ends)
+        numbers = " + ".join(factor(float(end.flat[place])) for end in ends)
         formula, working = (function.formula.format(z=f"({each})", total="Σ exp(z)") for each in (symbols, numbers))
         if stage.layer.activation == "linear":
             formula, working = symbols, numbers

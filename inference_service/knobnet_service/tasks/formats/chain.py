@@ -37,7 +37,6 @@ from knobnet_service.network.architecture import as_shape, require_nesting
 from knobnet_service.network.arrays import Array, Shape, require
 from knobnet_service.network.fixed import Rearranging
 from knobnet_service.network.foreign import LEAK
-from knobnet_service.network.images import Convolution
 
 Pads = Sequence[int] | str  # all the starts and then all the ends; or "same", or "same-lower" with the odd one first
 
@@ -147,7 +146,7 @@ class Chain:
         if self.ends_in(Embedding) and last.bias is None and only_shifts:
             last.bias = np.broadcast_to(offset, self.shape).copy()
             return
-        if self.ends_in(Dense, Convolution) and (fold or (only_shifts and last.bias is None)):
+        if self.ends_in(Dense, Conv2D, DepthwiseConv2D) and (fold or (only_shifts and last.bias is None)):
             axis = -1 if isinstance(last, Dense) else 0
             if all(part.size == part.shape[axis] for part in (factor, offset)):
                 self._count(last)

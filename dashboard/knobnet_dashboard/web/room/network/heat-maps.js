@@ -71,7 +71,7 @@ function grouped(layers, panels) {
       { class: "net-skip", role: "group", "aria-label": "Skip connection" },
       el("p", null, el("b", null, "Skip connection"), ` ${note}`),
       through,
-      projected && [el("p", null, el("b", null, "Shortcut")), around],
+      projected && [el("p", null, el("b", null, "Shortcut")), ...around],
       el("p", null, el("b", null, "+"), ` both are added${after}`),
     );
   });
