@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knobnet_service.network import ACTIVATIONS, LOSSES, Dataset, Network, Scorer, deltas, gradients, measure
-from knobnet_service.training import METHODS, Recipe, Trainer
+from knobnet_service.training import CASE_METHODS, Recipe, Trainer
 from knobnet_shared.limits import VALUE
 from tests.network.examples import EXAMPLES, attention, dense, embedding, example
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def assert_finite_at_extremes(network, dataset):
     rng = np.random.default_rng(0)
-    for signs, loss, method in zip(([1], [-1, 1], [-1, 0, 1]), LOSSES, METHODS, strict=True):
+    for signs, loss, method in zip(([1], [-1, 1], [-1, 0, 1]), LOSSES, CASE_METHODS, strict=True):
         network.load_vector(VALUE * rng.choice(signs, network.size))
         scorer = Scorer(network, dataset, loss)
         results = [scorer.loss, measure(network, dataset, loss).errors, network.predict(dataset.inputs)]
