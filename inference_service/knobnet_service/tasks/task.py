@@ -13,6 +13,8 @@ from knobnet_service.training import BaseTrainer, Method, Recipe, State
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
 
+BUILT = "-built"  # ends the name of a task that was built from a challenge
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -42,9 +44,15 @@ class Task(ABC):
     credit = ""
     par: int | None = None
     recipe = Recipe()
+    has_hidden_test = False  # something that no player has seen, which ranks a contest's round at its end
     methods: tuple[Method, ...] = ()  # by which it can be trained
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
     _reopen: Callable[[str], "Task"] | None = None
+
+    @property
+    def family(self) -> str:
+        """The name that it shares with all that is built from it."""
+        return self.name.removesuffix(BUILT)
 
     @abstractmethod
     def start(self, seed: int | None = None) -> Network:
@@ -61,6 +69,14 @@ class Task(ABC):
     def score_together(self, batch: Sequence[tuple[Scoring, Changes]]) -> list[Score]:
         """A task that scores several rooms faster than one after the other overrides this."""
         return [scoring.score(changes) for scoring, changes in batch]
+
+    def public_score(self, network: Network) -> Score:
+        """What the leaderboard of a training contest shows while the clock runs."""
+        return self.scoring(network).first_score()
+
+    def hidden_score(self, network: Network, secret: int | None) -> Score:
+        """For a task that has a hidden test. Each round has a secret, unless it is older than they are."""
+        raise NotImplementedError
 
     def trainer(
         self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None
