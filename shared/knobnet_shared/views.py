@@ -13,7 +13,7 @@ Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
 RankedBy = Literal["time", "moves"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
-How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay"]
+How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load"]
 FileState = Literal["same", "changed", "broken", "gone"]
 Display = Literal["table", "curve", "plane", "image", "car", "sequence"]
 Curve = list[tuple[float, float]]  # seconds, loss
@@ -332,13 +332,14 @@ class Standing:
     rank: int
     team: str  # its name
     room: str
-    loss: float  # the best reached; once a round with a hidden split is over, the final loss on that split
+    loss: float  # the best reached, or the test loss in a training contest; after a hidden test, the loss on that
     solved: bool  # in every round
     seconds: float | None  # playing time until it was solved, added up over the rounds in which it was
     moves: int
     points: int
     curve: Curve
     members: list[Contribution]
+    parameters: int | None  # of its network, in a training contest
     public_rank: int | None  # where it stood before the hidden test, once there has been one
 
 
