@@ -6,6 +6,7 @@ from typing import Any, Literal
 from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.allowance import Permit as Permit
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.training_views import BudgetLeft
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
 Role = Literal["host", "player", "viewer"]
@@ -202,7 +203,7 @@ class ContestClock:
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Literal["trainer-paused", "trainer-failed", "trainer-interrupted", "frozen-kept", "thawed"]
+    kind: Literal["trainer-paused", "trainer-failed", "trainer-interrupted", "budget-spent", "frozen-kept", "thawed"]
     text: str
 
 
@@ -211,10 +212,13 @@ class Training:
     run: int
     playing: bool
     steps: int
+    methods: tuple[str, ...]  # by which its task can be trained
     recipe: dict[str, Any]  # the settings with which it trains now, or would on Play
+    usual: dict[str, Any]  # the task's own settings
     can_undo: bool
     racing: bool  # gradient descent runs beside the people
     notice: Notice | None  # why it has stopped, if not by itself or by Pause
+    budget: BudgetLeft | None  # of its players, if they may train
 
 
 @dataclass(frozen=True)

@@ -69,10 +69,21 @@ def test_a_start_follows_its_seed_and_belongs_to_the_caller(library):
     assert xor.start(5).vector().tolist() == xor.start(5).vector().tolist() != xor.start(6).vector().tolist()
 
 
-@pytest.mark.parametrize("name", [name for name in OFFLINE if name not in ("xor-neuron", "car")])
+@pytest.mark.parametrize("name", [name for name in OFFLINE if name not in ("xor-neuron", "car", "noisy-circle")])
 def test_its_own_recipe_solves_it(library, name):
     challenge = library.load(name)
     assert is_solved(challenge, trained(challenge))
+
+
+@pytest.mark.parametrize("seed", [None, 2, 3])
+def test_noisy_circle_is_solved_at_its_best_epoch_and_not_at_its_last(library, seed):
+    challenge = library.load("noisy-circle")
+    trainer = challenge.trainer(challenge.start(seed), challenge.recipe)
+    trainer.run()
+    assert trainer.test_loss > 2 * trainer.state.best.losses.test
+    assert not challenge.solves(trainer.network)
+    trainer.return_to_best()
+    assert challenge.solves(trainer.network)
 
 
 def test_one_neuron_cannot_do_xor(library):

@@ -64,3 +64,14 @@ def test_training_stops_at_the_last_case_that_the_work_pays_for(method):
     trainer.run()
     assert trainer.spent
     assert trainer.state.work == size * (100 if method == "swap" else 103)
+
+
+@pytest.mark.parametrize("batch", [1, 20])
+def test_another_size_of_batch_keeps_the_count_of_epochs(batch):
+    first = new_trainer()
+    first.step(10 * first.steps_per_epoch + 1)
+    second = Trainer(first.network, TRAIN, "mse", replace(RECIPE, batch=batch), state=first.state)
+    assert second.epochs == 10
+    work = second.state.work
+    second.epoch()
+    assert (second.epochs, second.state.work - work) == (11, len(TRAIN) * first.network.size)

@@ -1,18 +1,26 @@
 """Training through a crash, among many rooms, and while hands go on turning."""
 
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knobnet_service.features.workshop import slices, training
+from knobnet_service.features.workshop import slices, training_space, training_turns
+from knobnet_service.features.workshop.room_trainer import RoomTrainer
 from knobnet_service.features.workshop.training_record import TrainingRecord
 from knobnet_service.network import Network, Param
 from knobnet_service.rooms import archive
 from knobnet_service.tasks import formats
-from knobnet_shared.commands.rooms import MakeRoom, StartOver, SwitchChallenge
+from knobnet_shared.commands import Actor
+from knobnet_shared.commands.rooms import MakeRoom, SetPermits, StartOver, SwitchChallenge
 from knobnet_shared.commands.workshop import ImportModel, Train
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import encode
+from tests.service.rig import TOPICS
 
 W = Param(0, "weight", (0, 0))
 
@@ -71,22 +79,81 @@ def test_two_undos_at_once_take_back_two_stretches(rig):
     assert (rig.weights(), view(rig)["can_undo"]) == (start, False)
 
 
-def test_many_rooms_take_short_turns_in_order_and_leave_room_for_other_work(rig, monkeypatch):
-    rooms, turns = [f"r{number}" for number in range(30)], []
+def play_in_30_rooms(rig, monkeypatch, challenge):
+    """Gives the list to which each slice is added. Its seed tells its room."""
+    rooms, turns, train_slice = [f"r{number}" for number in range(30)], [], slices.train_slice
     for seed, room in enumerate(rooms):
-        rig.give(MakeRoom(room, "xor"))
+        rig.give(MakeRoom(room, challenge))
         rig.give(Train(room, "set", {"seed": seed}))
-    monkeypatch.setattr(training, "train_slice", lambda job: turns.append(job) or slices.train_slice(job))
-    rig.jobs.held = []
+    monkeypatch.setattr(slices, "train_slice", lambda job: turns.append(job) or train_slice(replace(job, seconds=0)))
     rig.turn(*(rig.request(Train(room, "play"))[1] for room in rooms))
+    return turns
+
+
+def test_light_rooms_get_equal_turns_several_times_a_second(rig, monkeypatch):
+    turns = play_in_30_rooms(rig, monkeypatch, "spirals")
+    rig.wait(2, 0.0501)
+    counts = Counter(job.recipe.seed for job in turns)
+    assert len(counts) == 30
+    assert 14 <= min(counts.values()) >= max(counts.values()) - 1
+    assert len({job.seconds for job in turns}) == 1
+    assert sum(job.seconds for job in turns) == pytest.approx(2, rel=0.1)
+
+
+def test_heavy_rooms_take_turns_in_order_and_leave_room_for_other_work(rig, monkeypatch):
+    monkeypatch.setattr(RoomTrainer, "is_heavy", True)
+    turns = play_in_30_rooms(rig, monkeypatch, "xor")
+    rig.jobs.held = []
     while len(turns) < 60:
         rig.wait(0.25)
         held, rig.jobs.held, before = rig.jobs.held, [], len(turns)
         for work in held:
             work()
-        assert len(turns) - before == slices.SLICES_AT_ONCE
+        assert len(turns) - before == training_turns.HEAVY_AT_ONCE
     assert [sorted(job.recipe.seed for job in turns[first : first + 30]) for first in (0, 30)] == [[*range(30)]] * 2
     assert sum(job.seconds for job in turns[:30]) == pytest.approx(4)
+
+
+def test_30_rooms_share_one_allowance_of_disk(rig, monkeypatch):
+    monkeypatch.setattr(training_space, "ALL_STORED_BYTES_PER_SECOND", 30_000)
+    play_in_30_rooms(rig, monkeypatch, "spirals")
+    boards = [rig.board(f"b{number}", f"r{number}") for number in range(30)]
+
+    def stored_after(seconds):
+        for _ in range(4 * seconds):
+            tune = encode({"id": "r", **vars(W), "value": rig.clock.seconds % 1})
+            rig.turn(*((TOPICS.board(board.id, "tune"), tune, False) for board in boards))
+            rig.wait(0.25)
+        return rig.store.database.execute("SELECT sum(length(state) + length(weights)) FROM checkpoints").fetchone()[0]
+
+    before = stored_after(2)
+    assert 0.5 < (stored_after(8) - before) / 8 / 30_000 < 1.3
+
+
+def test_a_player_cannot_step_the_disk_full(rig):
+    onto_mnists_network(rig)
+    rig.board()
+    rig.give(SetPermits(("train",), "main"))
+    step = partial(rig.give, Train("main", "step"), Actor("player", "main", "pi"))
+    with pytest.raises(KnobnetError, match="Try again in"):
+        [step() for _ in range(10)]
+    stepped = rig.room().run.count
+    rig.wait(30, 10)
+    step()
+    assert rig.room().run.count == stepped + 1 > 2
+
+
+def test_training_leaves_the_last_of_the_disk_to_the_knobs(rig, monkeypatch):
+    board = rig.board()
+    rig.give(Train("main", "play"))
+    rig.wait(0.5)
+    monkeypatch.setattr(training_space, "RESERVE_BYTES", 10**18)
+    assert board.tune(W, 1.5)["ok"]
+    rig.wait(0.5)
+    assert (view(rig)["playing"], rig.value(W)) == (False, 1.5)
+    assert "disk" in view(rig)["notice"]["text"]
+    with pytest.raises(KnobnetError, match="free on the host's disk"):
+        rig.give(Train("main", "step"))
 
 
 def onto_mnists_network(rig):
@@ -100,7 +167,8 @@ def test_hand_moves_during_training_take_little_disk_and_replay_as_they_were(
     rig, monkeypatch, challenge, step, seconds
 ):
     rig.give(SwitchChallenge("main", challenge)) if challenge else onto_mnists_network(rig)
-    monkeypatch.setattr(training, "slice_seconds", lambda rooms: 0)
+    monkeypatch.setattr(training_turns, "light_seconds", lambda rooms: 0)
+    monkeypatch.setattr(training_turns, "heavy_seconds", lambda rooms, parameters: 0)
     board, run, seen = rig.board(), rig.room().run, {}
     rig.give(Train("main", "play", {"epochs": 1_000_000}))
     rig.wait(step, step)
@@ -111,7 +179,7 @@ def test_hand_moves_during_training_take_little_disk_and_replay_as_they_were(
         seen[run.count] = run.network.vector()
         rig.wait(step, step)
     assert (database_bytes(rig) - before) * 60 / seconds < 5e6
-    assert view(rig)["steps"] > 0.7 * 8 * seconds / step  # the trainer did not wait
+    assert view(rig)["steps"] > 0.7 * seconds / step  # the trainer did not wait
     for number, weights in seen.items():
         assert (archive.read_state(rig.store.database, run.id, number)[1] == weights).all()
     board.tune(W, 0.123)
@@ -122,7 +190,7 @@ def test_hand_moves_during_training_take_little_disk_and_replay_as_they_were(
 
 def test_working_ahead_unseen_gives_the_same_weights(rig, monkeypatch):
     """The hand's moves change nothing, so the room in which nobody turns must end up the same."""
-    monkeypatch.setattr(training, "STORED_BYTES_PER_SECOND", 5000)
+    monkeypatch.setattr(training_space, "STORED_BYTES_PER_SECOND", 5000)
     for room in ("main", "side"):
         rig.board(room, room)
         rig.give(SwitchChallenge(room, "digits"))

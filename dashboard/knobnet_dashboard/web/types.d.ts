@@ -51,6 +51,11 @@ export interface Budget {
   work: number | null;
 }
 
+export interface BudgetLeft {
+  seconds: [number, number] | null;
+  work: [number, number] | null;
+}
+
 export interface Cases {
   inputs: Array<Array<number>>;
   targets: Array<Array<number>>;
@@ -175,7 +180,7 @@ export interface Commands {
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
-  Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "set"; recipe?: Record<string, any> }; result: object };
+  Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
 }
 
@@ -230,6 +235,23 @@ export interface DiagnosisView {
 
 export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence";
 
+export interface EarlierRuns {
+  run: number;
+  runs: Array<TrainingRun>;
+}
+
+export interface EpochResult {
+  epoch: number;
+  train: number;
+  test: number | null;
+}
+
+export interface Epochs {
+  run: number;
+  newest: TrainingRun | null;
+  can_return: boolean;
+}
+
 export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
@@ -255,6 +277,8 @@ export interface Feeds {
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/training`]: Training;
+  [name: `rooms/${string}/epochs`]: Epochs;
+  [name: `rooms/${string}/earlier`]: EarlierRuns;
   [name: `rooms/${string}/snapshots`]: Snapshots;
   [name: `rooms/${string}/coach/${string}`]: CoachView;
   [name: `rooms/${string}/curve/${string}`]: KnobCurve;
@@ -454,7 +478,7 @@ export interface NewLink {
 }
 
 export interface Notice {
-  kind: "trainer-paused" | "trainer-failed" | "trainer-interrupted" | "frozen-kept" | "thawed";
+  kind: "trainer-paused" | "trainer-failed" | "trainer-interrupted" | "budget-spent" | "frozen-kept" | "thawed";
   text: string;
 }
 
@@ -575,6 +599,8 @@ export interface RoomFeeds {
   tensors: Tensors;
   pictures: Pictures;
   training: Training;
+  epochs: Epochs;
+  earlier: EarlierRuns;
   snapshots: Snapshots;
   coach: CoachView;
   curve: KnobCurve;
@@ -766,10 +792,29 @@ export interface Training {
   run: number;
   playing: boolean;
   steps: number;
+  methods: Array<string>;
   recipe: Record<string, any>;
+  usual: Record<string, any>;
   can_undo: boolean;
   racing: boolean;
   notice: Notice | null;
+  budget: BudgetLeft | null;
+}
+
+export interface TrainingRun {
+  number: number;
+  run: number;
+  network: string;
+  parameters: number;
+  data: string;
+  first_recipe: Record<string, any>;
+  recipe: Record<string, any>;
+  work: number;
+  curve: Array<[number, number, number | null]>;
+  last: EpochResult;
+  best: EpochResult | null;
+  overfits: boolean;
+  ending: "best" | "undone" | null;
 }
 
 export interface Weight {

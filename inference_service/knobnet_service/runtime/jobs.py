@@ -20,14 +20,20 @@ T = TypeVar("T")
 # thread: waits on disk, or on numpy, which lets go of the interpreter. urgent: the same, for syncing the disk, which
 # must not queue behind what pages ask for. short passes, long passes: for scoring, with one thread each, since every
 # thread holds on to the memory that it once needed. curves, plans: a process each for the coach, so that a simple hint
-# never waits for a plan. slow: processes of low priority, for training and files.
-Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "plans", "slow"]
+# never waits for a plan. slow: processes of low priority, for files and heavy training. training: for light training.
+Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "plans", "slow", "training"]
+_PROCESSES: dict[Lane, tuple[int, int]] = {  # how many, and their priority
+    "curves": (1, BELOW_NORMAL),
+    "plans": (1, LOWER),
+    "training": (2, LOWER),
+    "slow": (2, LOWEST),
+}
 
 
 def new_executor(lane: Lane) -> Executor:
-    if lane not in ("curves", "plans", "slow"):
+    if lane not in _PROCESSES:
         return ThreadPoolExecutor(3 if lane == "thread" else 1, lane)
-    workers, priority = {"curves": (1, BELOW_NORMAL), "plans": (1, LOWER), "slow": (2, LOWEST)}[lane]
+    workers, priority = _PROCESSES[lane]
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), become_worker, (priority,))
 
 

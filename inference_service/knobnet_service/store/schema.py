@@ -43,6 +43,8 @@ CREATE TABLE snapshots (
     id INTEGER PRIMARY KEY, room TEXT NOT NULL, name TEXT NOT NULL, run INTEGER NOT NULL, loss REAL NOT NULL,
     at REAL NOT NULL, weights BLOB NOT NULL);
 CREATE INDEX snapshots_of_room ON snapshots (room);
+-- For each room, the weights of the best epoch of its newest training run.
+CREATE TABLE best_epochs (room TEXT PRIMARY KEY, weights BLOB NOT NULL);
 -- The answers to the newest commands that changed something, so that a repeated one is not applied again.
 CREATE TABLE answers (number INTEGER PRIMARY KEY, request TEXT NOT NULL UNIQUE, result BLOB NOT NULL);
 

@@ -61,9 +61,14 @@ class BaseTrainer(ABC):
         return self.state.steps
 
     @property
+    def position(self) -> int:
+        """The steps so far, as if all epochs had been as long as they are now."""
+        return self.state.steps + self.state.shift
+
+    @property
     def epochs(self) -> int:
         """How many are complete."""
-        return self.steps // self.steps_per_epoch
+        return self.position // self.steps_per_epoch
 
     @property
     def spent(self) -> bool:
@@ -71,9 +76,13 @@ class BaseTrainer(ABC):
         return self.work_limit is not None and self.state.work + self.step_work > self.work_limit
 
     @property
+    def finished(self) -> bool:
+        """Whether the target is reached, or the patience or the epochs are used up."""
+        return self.state.reached or self.state.stalled or self.epochs >= self.recipe.epochs
+
+    @property
     def done(self) -> bool:
-        """Whether the target is reached, or the patience, the epochs or the work are used up."""
-        return self.state.reached or self.state.stalled or self.epochs >= self.recipe.epochs or self.spent
+        return self.finished or self.spent
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps. Target and patience are checked at the end of each epoch, and end the steps early."""
@@ -84,7 +93,7 @@ class BaseTrainer(ABC):
         checks = self.keeps_history or self.recipe.target is not None
         while self.steps < last and not (state.reached or state.stalled or self.spent):
             self.take_steps(min(last - self.steps, self._left_of_epoch if checks else count))
-            if checks and self.steps % self.steps_per_epoch == 0:
+            if checks and self.position % self.steps_per_epoch == 0:
                 self._end_epoch()
         if self.recipe.patience is not None and self.done:
             self.return_to_best()
@@ -106,7 +115,7 @@ class BaseTrainer(ABC):
 
     @property
     def _left_of_epoch(self) -> int:
-        return self.steps_per_epoch - self.steps % self.steps_per_epoch
+        return self.steps_per_epoch - self.position % self.steps_per_epoch
 
     def _end_epoch(self) -> None:
         state, recipe = self.state, self.recipe

@@ -27,6 +27,8 @@ class State:
     """All that a trainer remembers besides the weights. It holds no data, so it is cheap to send to a worker."""
 
     steps: int = 0
+    epoch_length: int = 0  # in steps, when it was last trained
+    shift: int = 0  # added to the steps, it keeps the count of epochs right when their length has changed
     work: int = 0  # parameters × cases seen: the same on any machine
     reached: bool = False  # whether the loss was at the target when last measured
     stalled: bool = False  # whether the recipe's patience had run out by then

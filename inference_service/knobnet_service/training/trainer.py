@@ -40,6 +40,7 @@ class Trainer(BaseTrainer):
         require(remembered is None or len(remembered) == network.size, "this training began on another network")
         self._cases = len(dataset)
         self.steps_per_epoch = SWAPS_PER_EPOCH if recipe.method == "swap" else ceil(self._cases / recipe.batch)
+        self._keep_epochs()
         # The work is done on one flat vector, so that a step is the same line of algebra for any network.
         self._dtype = network.precision(self._cases)
         self._values: Array = network.vector().astype(self._dtype)
@@ -86,6 +87,13 @@ class Trainer(BaseTrainer):
         after[self.frozen] = before[self.frozen]
         self.network.load_vector(after)
 
+    def _keep_epochs(self) -> None:
+        """With another size of batch, the complete epochs still count, and the present one begins again."""
+        state = self.state
+        if state.epoch_length not in (0, self.steps_per_epoch):
+            state.shift = self.position // state.epoch_length * self.steps_per_epoch - state.steps
+        state.epoch_length = self.steps_per_epoch
+
     def _descend(self) -> None:
         batch, recipe, gradient = self._next_batch(), self.recipe, self._gradient
         if self.work_limit is not None:
@@ -105,7 +113,7 @@ class Trainer(BaseTrainer):
 
     def _next_batch(self) -> NDArray[np.intp]:
         """Each epoch goes through all the cases, in an order of its own."""
-        epoch, number = divmod(self.steps, self.steps_per_epoch)
+        epoch, number = divmod(self.position, self.steps_per_epoch)
         if self._shuffled is None or self._shuffled[0] != epoch:
             self._shuffled = epoch, np.random.default_rng([self.recipe.seed, epoch]).permutation(self._cases)
         return self._shuffled[1][number * self.recipe.batch : (number + 1) * self.recipe.batch]

@@ -106,11 +106,14 @@ class RemoveChallenge(Command[None]):
 
 @dataclass(frozen=True)
 class Train(Command[None]):
-    """Run the room's trainer. `recipe` changes those of its settings that it names; "set" does only that."""
+    """Run the room's trainer. `recipe` changes those of its settings that it names; "set" does only that.
+
+    "best" returns to the epoch of the newest training run that had the lowest test loss.
+    """
 
     permit: ClassVar[Permit | None] = "train"
     room: str
-    action: Literal["play", "pause", "step", "undo", "set"]
+    action: Literal["play", "pause", "step", "undo", "best", "set"]
     recipe: dict[str, Any] = field(default_factory=dict)
 
 

@@ -1,5 +1,6 @@
-"""One slice of training, as a worker process does it."""
+"""Slices of training, as a worker process does them."""
 
+import copy
 import time
 from dataclasses import dataclass
 
@@ -9,12 +10,11 @@ from numpy.typing import NDArray
 from knobnet_service.network import Array, Network
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
-from knobnet_service.training import Recipe, State
+from knobnet_service.training import BaseTrainer, EpochLosses, Recipe, State
+from knobnet_shared.errors import KnobnetError
 
-SLICES_AT_ONCE = 3  # one for each worker and one to follow, so that an import or a download waits for few
-_SLICE_SECONDS = 0.1, 2.0  # of training: when many rooms wait, and when none does
-_ROUND_SECONDS = 4.0  # of training, for all the rooms together
-_SLICES_PER_RECIPE = 150
+SMALL_NETWORK = 10_000  # parameters. A smaller one is held back, so that it can be watched as it learns
+_SLICES_PER_RECIPE = 150  # at least, for such a network
 
 
 @dataclass(frozen=True)
@@ -25,35 +25,62 @@ class Slice:
     frozen: NDArray[np.bool_]  # by place
     state: State | None
     seconds: float | None  # None for one step
+    work_limit: int | None  # for the state's work
 
 
 @dataclass(frozen=True)
 class Trained:
     weights: Array
     state: State
-    done: bool
+    history: list[EpochLosses]
+    finished: bool  # the recipe has come to its end
+    spent: bool  # the work is used up
     score: Score | None  # if scoring is slow: the service would do it at the priority of the knobs
     picture: object | None
+    step_seconds: float  # of the processor, on average
 
 
-def slice_seconds(rooms: int) -> float:
-    """The more rooms are training, the shorter is each one's turn."""
-    shortest, longest = _SLICE_SECONDS
-    return min(max(_ROUND_SECONDS / rooms, shortest), longest)
+def train_slices(jobs: list[Slice]) -> list[Trained | KnobnetError]:
+    """One room's failure leaves the others alone."""
+    outcomes: list[Trained | KnobnetError] = []
+    for job in jobs:
+        try:
+            outcomes.append(train_slice(job))
+        except KnobnetError as error:
+            outcomes.append(error)
+    return outcomes
 
 
 def train_slice(job: Slice) -> Trained:
-    task, network = job.task, job.network
+    network, began = job.network, time.thread_time()
     frozen = [network.param_at(place) for place in np.flatnonzero(job.frozen).tolist()]
-    trainer = task.trainer(network, job.recipe, frozen, job.state)
-    total = job.recipe.epochs * trainer.steps_per_epoch
-    most = -(-total // _SLICES_PER_RECIPE) if network.size < 10_000 else total
-    last = trainer.steps + (1 if job.seconds is None else most)
-    deadline = time.monotonic() + (job.seconds or 0)
-    while True:
-        trainer.step(max(1, min(8, last - trainer.steps, total - trainer.steps)))
-        if trainer.done or trainer.steps >= last or time.monotonic() > deadline:
-            break
-    scoring = task.scoring(network)
-    score = scoring.first_score() if scoring.is_slow else None
-    return Trained(network.vector(), trainer.state, trainer.done, score, trainer.picture())
+    trainer = job.task.trainer(network, job.recipe, frozen, copy.deepcopy(job.state))
+    trainer.keeps_history, trainer.work_limit, first = True, job.work_limit, trainer.steps
+    if job.seconds is None:
+        trainer.step()
+    else:
+        _step_for(trainer, job.seconds)
+    step_seconds = (time.thread_time() - began) / max(1, trainer.steps - first)
+    scoring = job.task.scoring(network)
+    return Trained(
+        weights=network.vector(),
+        state=trainer.state,
+        history=trainer.history,
+        finished=trainer.finished,
+        spent=trainer.spent,
+        score=scoring.first_score() if scoring.is_slow else None,
+        picture=trainer.picture(),
+        step_seconds=step_seconds,
+    )
+
+
+def _step_for(trainer: BaseTrainer, seconds: float) -> None:
+    """At least one step. Each further lot is what fits in the time that is left, at the pace so far."""
+    total = trainer.recipe.epochs * trainer.steps_per_epoch
+    most = -(-total // _SLICES_PER_RECIPE) if trainer.network.size < SMALL_NETWORK else total
+    began, taken, count = time.perf_counter(), 0, 1
+    while count > 0:
+        trainer.step(count)
+        taken += count
+        fitting = int(taken * (seconds / max(time.perf_counter() - began, 1e-6) - 1))
+        count = 0 if trainer.done else min(fitting, 4 * taken, most - taken, total - trainer.position)

@@ -11,7 +11,7 @@ from knobnet_service.training import Recipe
 
 
 class Stretch(NamedTuple):
-    """From play to pause, or one step: what one Undo takes back. These are the numbers of the trainer's moves."""
+    """What one Undo takes back: Play with its pauses, or one step. These are the numbers of the trainer's moves."""
 
     first: int
     last: int
@@ -27,6 +27,7 @@ class TrainingRecord:
     recipe: Recipe
     playing: bool = False
     undoable: list[Stretch] = field(default_factory=list)
+    played_until: int | None = None  # the last move of the newest stretch, if Play made it
 
 
 def read_stretch(path: Path, run: int, stretch: Stretch) -> tuple[Array, Array]:

@@ -22,6 +22,7 @@ _SCHEMA_CHANGES = (
     "ALTER TABLE runs ADD COLUMN parent_move INTEGER",
     "ALTER TABLE runs ADD COLUMN resumable INTEGER NOT NULL DEFAULT 1",
     "CREATE TABLE answers (number INTEGER PRIMARY KEY, request TEXT NOT NULL UNIQUE, result BLOB NOT NULL)",
+    "CREATE TABLE best_epochs (room TEXT PRIMARY KEY, weights BLOB NOT NULL)",
     "PRAGMA user_version = 2",
 )
 
