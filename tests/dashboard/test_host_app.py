@@ -148,6 +148,7 @@ def test_the_workshop_builds_freezes_trains_and_restores(page, school, main):
     click(page, "One step")
     trained = main("frame", lambda frame: frame["weights"] != start)["weights"]
     assert trained[0] == start[0]
+    page.get_by_text("More settings").click()
     page.get_by_text("Race gradient descent").click()
     main("history", lambda history: history["rival"])
     page.get_by_text("Snapshots", exact=True).click()

@@ -84,6 +84,7 @@ def test_trains_fields_show_the_running_trainers_recipe_after_a_visit_to_another
     school.call(Train("main", "set", {"epochs": 1_000_000, "target": None}))
     go(page, "Workshop")
     click(page, "Train")
+    page.get_by_text("More settings").click()
     rate = page.get_by_role("spinbutton", name="Learning rate")
     expect(page.get_by_role("spinbutton", name="Epochs")).to_have_value("1000000")
     rate.fill("0.001")
@@ -128,6 +129,7 @@ def test_a_view_leaves_what_is_being_typed_and_an_open_menu_alone(page, school, 
     expect(units).to_have_value("5, ")
 
     click(page, "Train")
+    page.get_by_text("More settings").click()
     page.get_by_role("spinbutton", name="Epochs").fill("77")
     school.call(Train("main", "set", {"epochs": 5, "batch": 3}))
     expect(page.get_by_role("spinbutton", name="Batch size")).to_have_value("3")

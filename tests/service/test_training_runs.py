@@ -6,7 +6,8 @@ from knobnet_service.features.workshop.training_log import RUNS_KEPT
 from knobnet_service.network import Param, measure
 from knobnet_shared.allowance import Budget
 from knobnet_shared.commands import Actor
-from knobnet_shared.commands.rooms import FreezeParams, SetPermits, StartOver, SwitchChallenge
+from knobnet_shared.commands.classroom import SetPermits
+from knobnet_shared.commands.rooms import FreezeParams, StartOver, SwitchChallenge
 from knobnet_shared.commands.workshop import BuildNetwork, Train
 from knobnet_shared.errors import KnobnetError
 
@@ -91,7 +92,7 @@ def test_a_recipe_with_patience_returns_by_itself(rig):
     assert loss_on_test_cases(rig) == pytest.approx(run["best"]["test"])
 
 
-@pytest.mark.parametrize("command", [SwitchChallenge("main", "xor"), BuildNetwork("main", hidden=(3,))])
+@pytest.mark.parametrize("command", [SwitchChallenge("main", "xor"), BuildNetwork("main", hidden=(3,), drop=True)])
 def test_only_training_with_test_cases_on_this_network_has_a_best_epoch(rig, command):
     rig.give(Train("main", "step"))
     rig.give(command)
@@ -138,7 +139,7 @@ def test_the_rest_learns_around_a_knob_that_is_held(rig, board):
 
 def test_earlier_runs_and_changed_settings_outlast_building_and_starting_over(rig):
     play(rig, {"rate": 0.2, "epochs": 3})
-    rig.give(BuildNetwork("main", hidden=(3,)))
+    rig.give(BuildNetwork("main", hidden=(3,), drop=True))
     play(rig, {})
     rig.give(StartOver("main"))
     play(rig, {})
@@ -168,7 +169,7 @@ def test_work_is_spent_to_the_last_case_and_nothing_gives_it_back(rig):
     allow(rig, seconds=None, work=105 * 3050)
     rig.give(Train("main", "step"), PLAYER)
     left = [105 * (3050 - 32), 105 * 3050]
-    for command in (Train("main", "undo"), StartOver("main"), BuildNetwork("main", activation="relu")):
+    for command in (Train("main", "undo"), StartOver("main"), BuildNetwork("main", activation="relu", drop=True)):
         rig.give(command)
         rig.restart()
         assert training(rig)["budget"] == {"seconds": None, "work": left}

@@ -16,7 +16,8 @@ from knobnet_service.network import Network, Param
 from knobnet_service.rooms import archive
 from knobnet_service.tasks import formats
 from knobnet_shared.commands import Actor
-from knobnet_shared.commands.rooms import MakeRoom, SetPermits, StartOver, SwitchChallenge
+from knobnet_shared.commands.classroom import SetPermits
+from knobnet_shared.commands.rooms import MakeRoom, StartOver, SwitchChallenge
 from knobnet_shared.commands.workshop import ImportModel, Train
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import encode

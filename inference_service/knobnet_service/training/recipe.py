@@ -19,10 +19,10 @@ SETTINGS = (  # the fields of a recipe as a form offers them: lowest, highest an
     TrainerSetting("momentum", "Momentum", 0, 0.999, 0.1, whole=False, methods=["sgd"]),
     TrainerSetting("batch", "Batch size", 1, 1_000_000, 1, whole=True, methods=["sgd", "adam"]),
     TrainerSetting("epochs", "Epochs", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
-    TrainerSetting("l1", "L1", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
-    TrainerSetting("l2", "L2", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
+    TrainerSetting("l1", "L1 regularisation", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
+    TrainerSetting("l2", "Regularisation", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
     TrainerSetting("target", "Stop at loss", 0, 1e6, 0.001, whole=False, methods=[*METHODS]),
-    TrainerSetting("patience", "Stop early after", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
+    TrainerSetting("patience", "Patience", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
 )
 
 

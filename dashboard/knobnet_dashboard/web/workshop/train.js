@@ -1,50 +1,107 @@
-/** The tool that runs the room's trainer. Its fields show the recipe that the trainer has. */
+/** The controls of the room's trainer, for host and phone alike: buttons, budget, chart and settings. */
 
-import { el, setText } from "../dom.js";
-import { button, checkbox, input, row, Select } from "../forms.js";
+import { div, el, loadStyle, setText } from "../dom.js";
+import { button, checkbox } from "../forms.js";
 import { give, giveEachTime } from "../notices.js";
+import { formatClock, formatLoss, formatNumber, formatPercent } from "../room/format.js";
+import { epochChart } from "./train-chart.js";
+import { runsTable } from "./train-runs.js";
+import { recipeFields } from "./train-settings.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {Catalog, Commands} from "../types.js" */
+/** @import {BudgetLeft, Catalog, Commands, TrainingRun} from "../types.js" */
+/** @typedef {(action: Commands["Train"]["args"]["action"], recipe?: Record<string, unknown>) => Promise<unknown>} Train */
+
+loadStyle(new URL("train.css", import.meta.url));
 
 /** @param {Scope} scope @param {HTMLElement} parent @param {Catalog} catalog */
-export function mountTrain(scope, parent, { methods, settings }) {
-  const { live, room } = scope.context;
+export function mountTrain(scope, parent, catalog) {
+  const { context } = scope;
+  const { live, room } = context;
   let playing = false;
-  const train = (/** @type {Commands["Train"]["args"]["action"]} */ action, recipe = {}) =>
-    give(live, "Train", { room, action, recipe });
+  /** @type {Train} */ const train = (action, recipe = {}) => give(live, "Train", { room, action, recipe });
   const play = button("Play", () => train(playing ? "pause" : "play"), { class: "primary" });
   const step = button("One step", () => giveEachTime(live, "Train", { room, action: "step" }), {
     "data-repeats": true,
   });
-  const undo = button("Undo", () => train("undo"), { title: "Take back the last stretch of training" });
-  const notice = el("p", { class: "warning", role: "status" });
-  const trainer = new Select("Trainer", [], (method) => train("set", { method }));
-  trainer.offer(methods.map(({ name, title }) => [name, title]));
-  const fields = settings.map(({ name, title, low, step, whole }) =>
-    input(title, { type: "number", step, min: whole && low }, (text) =>
-      train("set", { [name]: text === "" ? null : Number(text) }),
-    ),
-  );
-  for (const field of fields) field.element.classList.add("half");
+  const undo = button("Undo training", () => train("undo"), {
+    title: "Take back the last Play, with its pauses, or the last step",
+  });
+  const notice = el("p", { class: "train-notice", role: "status" });
+  const budget = budgetMeters();
+  const fields = recipeFields(catalog, train);
   const race = checkbox("Race gradient descent", (on) => give(live, "Race", { room, on }));
   race.element.title = "It starts where the room did, on a copy of the network, and is drawn on the same loss chart.";
-  const labelled = [trainer, ...fields, race].map((field) => field.element);
-  const element = el("div", { class: "stack paired", hidden: true }, row(play, step, undo), notice, labelled);
+  const more = el("details", null, el("summary", null, "More settings"), div("stack", fields.rest, race.element));
+  const controls = div("stack train-controls", div("train-buttons", play, step, undo), notice, budget.element);
+  const results = div("stack train-results", epochChart(scope), bestEpoch(scope, train));
+  const settings = div("stack train-settings", fields.main, more);
+  const element = el("div", { class: "train", hidden: true }, div("train-parts", controls, results, settings));
+  element.append(runsTable(scope, catalog));
+  const byHand = el("p", { class: "muted", hidden: true }, "This challenge is tuned by hand only.");
 
   scope.watch("training", (training) => {
     playing = training.playing;
-    element.hidden = false;
+    element.hidden = training.methods.length === 0;
+    byHand.hidden = !element.hidden;
     setText(play, playing ? "Pause" : "Play");
     undo.disabled = !training.can_undo;
     notice.hidden = training.notice === null;
     setText(notice, training.notice?.text ?? "");
-    trainer.show(training.recipe.method);
-    for (const [at, setting] of settings.entries()) {
-      fields[at].element.hidden = !setting.methods.includes(training.recipe.method);
-      fields[at].show(training.recipe[setting.name] ?? "");
-    }
+    budget.show(training.budget, context.status?.role === "host" && !context.frame?.clock);
+    fields.show(training);
+    race.element.hidden = context.status?.role !== "host";
     race.show(training.racing);
   });
-  scope.show(parent, element);
+  scope.show(parent, element, byHand);
+}
+
+/** What is left of the time and the work. */
+function budgetMeters() {
+  const meter = (/** @type {string} */ name) => {
+    const [bar, text] = [el("meter", { "aria-label": `${name} left` }), el("span")];
+    const element = div("train-meter", bar, text);
+    /** @param {[number, number] | null | undefined} amounts @param {(left: number, all: number) => string} words */
+    const show = (amounts, words) => {
+      element.hidden = !amounts;
+      if (!amounts) return;
+      bar.value = amounts[0] / amounts[1];
+      setText(text, words(...amounts));
+    };
+    return { element, show };
+  };
+  const [time, work] = [meter("Time"), meter("Work")];
+  work.element.title = "Work is parameters × cases seen, so a smaller network gets more epochs.";
+  const element = div("train-budget", time.element, work.element);
+  /** @param {BudgetLeft | null} budget @param {boolean} exempt the host's own training is not counted */
+  const show = (budget, exempt) => {
+    const whose = exempt ? " for the players" : "";
+    element.hidden = !budget?.seconds && !budget?.work;
+    time.show(budget?.seconds, (left) => `${formatClock(left)} of training left${whose}`);
+    work.show(budget?.work, (left, all) => `${formatPercent(left / all)} of the work left${whose}`);
+  };
+  return { element, show };
+}
+
+/** What the curves say, and the way back to the best epoch. @param {Scope} scope @param {Train} train */
+function bestEpoch(scope, train) {
+  const words = el("p", { "data-testid": "train-verdict" });
+  const back = button("Return to the best epoch", () => train("best"));
+  const element = el("div", { class: "train-best", hidden: true }, words, back);
+  scope.watch("epochs", ({ run, newest, can_return: canReturn }) => {
+    element.hidden = !newest?.best || newest.run !== run || newest.ending === "undone";
+    if (!newest?.best) return;
+    back.disabled = !canReturn;
+    back.classList.toggle("primary", newest.overfits && canReturn);
+    setText(words, verdict(newest, newest.best));
+  });
+  return element;
+}
+
+/** @param {TrainingRun} run @param {NonNullable<TrainingRun["best"]>} best */
+function verdict({ overfits, ending }, best) {
+  const [epoch, loss] = [formatNumber(best.epoch, 0), formatLoss(best.test ?? best.train)];
+  if (ending === "best") return `Back at epoch ${epoch}, with a test loss of ${loss}.`;
+  if (overfits) return `Overfitting: the test loss has risen since epoch ${epoch}.`;
+  return `Best test loss: ${loss}, at epoch ${epoch}.`;
 }

@@ -16,6 +16,10 @@ import { mountDiagram } from "./diagram.js";
 const MOST_WIRES = 1000;
 const MOST_NEURONS = 24; // in a column
 const MOST_COLUMNS = 10;
+const SHORT_NOTICES = new Map([
+  ["trainer-interrupted", "Training was interrupted"],
+  ["budget-spent", "The training budget is used up"],
+]);
 const FEW_PARAMETERS = 40; // below this, heat maps add nothing
 
 /** @param {Scope} scope @param {HTMLElement} card */
@@ -45,9 +49,10 @@ export function mountNetwork(scope, card) {
     const training = context.live.newest(feed);
     const own = shown(context).frame.members.find(({ id }) => id === context.status?.board);
     const newcomer = context.seated && context.shows("board") && own?.moves === 0 && layout.par;
-    const interrupted = training?.notice?.kind === "trainer-interrupted" ? "Training was interrupted" : null;
-    const failure = training?.notice?.kind === "trainer-failed" ? training.notice.text : interrupted;
+    const notice = training?.notice;
+    const failure = notice && (notice.kind === "trainer-failed" ? notice.text : SHORT_NOTICES.get(notice.kind));
     const trainer = training?.playing ? `Training: step ${formatNumber(training.steps, 0)}` : failure;
+    state.classList.toggle("is-trainer", Boolean(trainer));
     setText(state, context.previewing ? "Replay" : (trainer ?? (newcomer ? "Click a value, then turn its knob" : "")));
   });
   scope.add(context.live.watch(feed, repaint));
