@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections import deque
+from collections import Counter, deque
 from typing import Any
 
 from pydantic_core import from_json
@@ -32,7 +32,10 @@ def feeds_for(status: dict[str, Any], views: dict[str, Any], place: int | None) 
 class Phone:
     """Each drag goes one way, so a value tells which of its moves have arrived."""
 
-    def __init__(self) -> None:
+    def __init__(self, panel: tuple[str, ...] = ()) -> None:
+        """`panel` has the feeds of one that is open."""
+        self.panel = panel
+        self.arrivals: Counter[str] = Counter()  # of each feed's views
         self.socket = Socket(self._read)
         self.status: dict[str, Any] = {}
         self.views: dict[str, Any] = {}  # by the last part of the feed's name but for ids
@@ -98,6 +101,7 @@ class Phone:
         view = self.views[name] = patched(old, message["patch"]) if "patch" in message else message["view"]
         if view is None:
             return
+        self.arrivals[name] += 1
         if name in ("layout", "lesson") or (name == "frame" and (old is None or old["hints"] != view["hints"])):
             self._follow()
         if name == "curve" or (name == "coach" and view["hint"] and view["hint"]["sign"] != "thinking"):
@@ -119,6 +123,7 @@ class Phone:
             self._place = _place_of(param, layout)
             self.ready.set()
         wanted = feeds_for(self.status, self.views, self._place)
+        wanted |= {f"rooms/{self.status['room']}/{name}" for name in self.panel if wanted}
         for verb, feeds in ((b"unwatch", self._watched - wanted), (b"watch", wanted - self._watched)):
             for feed in feeds:
                 self.socket.send(b'{"%b":"%b"}' % (verb, feed.encode()))

@@ -79,11 +79,11 @@ async def _play(system: System, code: str, count: int, send: Command[Any] | None
     starts = [time.monotonic() + dice.uniform(0, DRAG_SECONDS + REST_SECONDS) for _ in phones]
     dragging = asyncio.gather(*(phone.drag_until(end, start) for phone, start in zip(phones, starts, strict=True)))
     await asyncio.sleep(HINTLESS_SECONDS)
-    began, used, received = time.monotonic(), _cpu_seconds(system), [phone.socket.received for phone in phones]
+    began, used, received = time.monotonic(), cpu_seconds(system), [phone.socket.received for phone in phones]
     await asyncio.to_thread(system.call, SetHints("full"))
     await asyncio.sleep(end - DRAG_SECONDS - time.monotonic())
     took = time.monotonic() - began
-    cores = {name: (seconds - used[name]) / took for name, seconds in _cpu_seconds(system).items()}
+    cores = {name: (seconds - used[name]) / took for name, seconds in cpu_seconds(system).items()}
     most_bytes = max(phone.socket.received - before for phone, before in zip(phones, received, strict=True))
     await dragging
     await asyncio.sleep(_PATIENCE_SECONDS)
@@ -114,7 +114,7 @@ async def _play(system: System, code: str, count: int, send: Command[Any] | None
     )
 
 
-def _cpu_seconds(system: System) -> dict[str, float]:
+def cpu_seconds(system: System) -> dict[str, float]:
     parts = {name: [system.part(name)] for name in ("service", "dashboard", "broker")}
     parts |= {"workers": parts["service"][0].children(), "generator": [psutil.Process()]}
     return {name: sum(sum(process.cpu_times()[:2]) for process in processes) for name, processes in parts.items()}

@@ -12,7 +12,7 @@ from knobnet_shared.commands.workshop import BuildNetwork, Train
 from knobnet_shared.errors import KnobnetError
 
 W = Param(0, "weight", (0, 0))
-PLAYER = Actor("player", "main", "pi")
+PLAYER = Actor("player", "main", board="pi")
 QUICK = {"rate": 0.05, "epochs": 150}
 
 
@@ -92,7 +92,7 @@ def test_a_recipe_with_patience_returns_by_itself(rig):
     assert loss_on_test_cases(rig) == pytest.approx(run["best"]["test"])
 
 
-@pytest.mark.parametrize("command", [SwitchChallenge("main", "xor"), BuildNetwork("main", hidden=(3,), drop=True)])
+@pytest.mark.parametrize("command", [SwitchChallenge("main", "xor"), BuildNetwork("main", hidden=(9, 8))])
 def test_only_training_with_test_cases_on_this_network_has_a_best_epoch(rig, command):
     rig.give(Train("main", "step"))
     rig.give(command)
@@ -139,7 +139,7 @@ def test_the_rest_learns_around_a_knob_that_is_held(rig, board):
 
 def test_earlier_runs_and_changed_settings_outlast_building_and_starting_over(rig):
     play(rig, {"rate": 0.2, "epochs": 3})
-    rig.give(BuildNetwork("main", hidden=(3,), drop=True))
+    rig.give(BuildNetwork("main", hidden=(9, 8)))
     play(rig, {})
     rig.give(StartOver("main"))
     play(rig, {})
@@ -147,8 +147,8 @@ def test_earlier_runs_and_changed_settings_outlast_building_and_starting_over(ri
     runs = [*earlier(rig), newest(rig)]
     assert [(run["number"], run["parameters"], run["recipe"]["rate"], run["last"]["epoch"]) for run in runs] == [
         (1, 105, 0.2, 3),
-        (2, 13, 0.2, 3),
-        (3, 13, 0.2, 3),
+        (2, 116, 0.2, 3),
+        (3, 116, 0.2, 3),
     ]
     rig.give(SwitchChallenge("main", "circle"))
     assert (earlier(rig), newest(rig), training(rig)["recipe"]["rate"]) == ([], None, 0.03)
@@ -169,7 +169,7 @@ def test_work_is_spent_to_the_last_case_and_nothing_gives_it_back(rig):
     allow(rig, seconds=None, work=105 * 3050)
     rig.give(Train("main", "step"), PLAYER)
     left = [105 * (3050 - 32), 105 * 3050]
-    for command in (Train("main", "undo"), StartOver("main"), BuildNetwork("main", activation="relu", drop=True)):
+    for command in (Train("main", "undo"), StartOver("main"), BuildNetwork("main", activation="relu")):
         rig.give(command)
         rig.restart()
         assert training(rig)["budget"] == {"seconds": None, "work": left}

@@ -14,6 +14,7 @@ from knobnet_service.features.workshop.room_trainer import RoomTrainer
 from knobnet_service.features.workshop.training_record import TrainingRecord
 from knobnet_service.network import Network, Param
 from knobnet_service.rooms import archive
+from knobnet_service.rooms.run import SetOne
 from knobnet_service.tasks import formats
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import SetPermits
@@ -98,7 +99,7 @@ def test_light_rooms_get_equal_turns_several_times_a_second(rig, monkeypatch):
     assert len(counts) == 30
     assert 14 <= min(counts.values()) >= max(counts.values()) - 1
     assert len({job.seconds for job in turns}) == 1
-    assert sum(job.seconds for job in turns) == pytest.approx(2, rel=0.1)
+    assert sum(job.seconds for job in turns) == pytest.approx(1.5, rel=0.1)
 
 
 def test_heavy_rooms_take_turns_in_order_and_leave_room_for_other_work(rig, monkeypatch):
@@ -118,12 +119,11 @@ def test_heavy_rooms_take_turns_in_order_and_leave_room_for_other_work(rig, monk
 def test_30_rooms_share_one_allowance_of_disk(rig, monkeypatch):
     monkeypatch.setattr(training_space, "ALL_STORED_BYTES_PER_SECOND", 30_000)
     play_in_30_rooms(rig, monkeypatch, "spirals")
-    boards = [rig.board(f"b{number}", f"r{number}") for number in range(30)]
 
     def stored_after(seconds):
         for _ in range(4 * seconds):
-            tune = encode({"id": "r", **vars(W), "value": rig.clock.seconds % 1})
-            rig.turn(*((TOPICS.board(board.id, "tune"), tune, False) for board in boards))
+            for room in rig.core.rooms:
+                room.change(SetOne("tune", "pi", W, rig.clock.seconds % 1))
             rig.wait(0.25)
         return rig.store.database.execute("SELECT sum(length(state) + length(weights)) FROM checkpoints").fetchone()[0]
 
@@ -135,7 +135,7 @@ def test_a_player_cannot_step_the_disk_full(rig):
     onto_mnists_network(rig)
     rig.board()
     rig.give(SetPermits(("train",), "main"))
-    step = partial(rig.give, Train("main", "step"), Actor("player", "main", "pi"))
+    step = partial(rig.give, Train("main", "step"), Actor("player", "main", board="pi"))
     with pytest.raises(KnobnetError, match="Try again in"):
         [step() for _ in range(10)]
     stepped = rig.room().run.count

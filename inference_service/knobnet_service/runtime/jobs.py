@@ -25,7 +25,7 @@ Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "pla
 _PROCESSES: dict[Lane, tuple[int, int]] = {  # how many, and their priority
     "curves": (1, BELOW_NORMAL),
     "plans": (1, LOWER),
-    "training": (2, LOWER),
+    "training": (1, BELOW_NORMAL),
     "slow": (2, LOWEST),
 }
 

@@ -25,7 +25,7 @@ _INTERRUPTED = Notice(
     "Training was interrupted by a restart or a change of class. Play trains on from these weights.",
 )
 _UNDO_DEPTH = 20
-_HEAVY_STEP_SECONDS = 0.03
+_HEAVY_STEP_SECONDS = 0.01
 _STEP_SECONDS = 0.1  # of the budget, for a single step
 _LONGEST_TICK = 1.0  # a service that stood still for longer trained nobody meanwhile
 
@@ -58,7 +58,7 @@ class RoomTrainer:
         record.playing = False
         self.state: State | None = None  # of the weights that the room shows
         self.picture: object | None = None
-        self.busy, self.due = False, 0.0
+        self.busy, self.due, self.last_turn = False, 0.0, 0  # for whoever deals the turns
         self._rooms, self._books, self._clock = rooms, books, room.context.clock
         self._by_guest = False
         self._charged_at = 0.0

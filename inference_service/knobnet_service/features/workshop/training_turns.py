@@ -1,10 +1,11 @@
 """Whose turn it is to train, and for how long. Rooms get equal shares of the workers' time.
 
-Light rooms take many short turns, several rooms to a job, in workers of their own. So they can be watched as they
+Light rooms take many short turns, several rooms to a job, in a worker of their own. So they can be watched as they
 learn, whatever else is trained or imported. Heavy ones take long turns, since each has many weights to send and store.
 """
 
 import asyncio
+import itertools
 
 from knobnet_service.features.workshop.room_trainer import RoomTrainer, Turn
 from knobnet_service.features.workshop.slices import SMALL_NETWORK, train_slices
@@ -16,8 +17,8 @@ _TURNS_PER_SECOND = 10  # of one room, at most
 _LIGHT_TURNS_PER_SECOND = 240  # of all rooms together: each costs the service a score, a checkpoint and its feeds
 _PARAMETERS_PER_TURN = 4000  # a larger network counts for more turns
 _LIGHT_SECONDS = 0.05  # of one turn, at most
-_LIGHT_CORES = 1.0  # that all light rooms share
-_LIGHT_JOBS = 2  # begun at once: one for each worker
+_LIGHT_SHARE = 0.75  # of their worker's time. The rest goes on taking jobs and handing them back
+_LIGHT_JOBS = 2  # begun at once, so that the service takes up one while the worker does the other
 HEAVY_AT_ONCE = 3  # one for each worker and one to follow, so that an import or a download waits for few
 _HEAVY_SECONDS = 0.1, 2.0  # of one turn: when many rooms wait, and when none does
 _WATCHED_SECONDS = 0.2  # the longest, for a small network
@@ -25,7 +26,7 @@ _ROUND_SECONDS = 4.0  # of all heavy rooms together
 
 
 def light_seconds(rooms: int) -> float:
-    return min(_LIGHT_SECONDS, _LIGHT_CORES / min(rooms * _TURNS_PER_SECOND, _LIGHT_TURNS_PER_SECOND))
+    return min(_LIGHT_SECONDS, _LIGHT_SHARE / min(rooms * _TURNS_PER_SECOND, _LIGHT_TURNS_PER_SECOND))
 
 
 def heavy_seconds(rooms: int, parameters: int) -> float:
@@ -39,15 +40,17 @@ class Turns:
         self._light_turns = TokenBucket(_LIGHT_TURNS_PER_SECOND, _LIGHT_TURNS_PER_SECOND / 15)
         self._heavy_places = asyncio.Semaphore(HEAVY_AT_ONCE)
         self._heavy_rooms = 1
+        self._numbers = itertools.count(1)
 
     def deal(self, playing: list[RoomTrainer]) -> None:
         """Those who have waited longest go first."""
         now, light = self._clock.now, []
         self._heavy_rooms = sum(trainer.is_heavy for trainer in playing)
-        for trainer in sorted(playing, key=lambda trainer: trainer.due):
+        for trainer in sorted(playing, key=lambda trainer: trainer.last_turn):
             if trainer.busy or now < trainer.due or not (trainer.is_heavy or self._light_turns.tokens(now) > 0):
                 continue
             trainer.busy, trainer.due = True, now + 0.9 / _TURNS_PER_SECOND  # a tick may come a little early
+            trainer.last_turn = next(self._numbers)
             if trainer.is_heavy:
                 self._jobs.spawn(self._play_heavy(trainer))
             else:
