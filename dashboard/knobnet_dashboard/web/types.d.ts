@@ -233,7 +233,7 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
 
 export interface EarlierRuns {
   run: number;
