@@ -21,8 +21,6 @@ from knobnet_shared.commands.classroom import SetPermits
 from knobnet_shared.commands.rooms import MakeRoom, StartOver, SwitchChallenge
 from knobnet_shared.commands.workshop import ImportModel, Train
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import encode
-from tests.service.rig import TOPICS
 
 W = Param(0, "weight", (0, 0))
 

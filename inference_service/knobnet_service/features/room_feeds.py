@@ -26,7 +26,7 @@ class RoomFeeds(Feature):
     def sources(self) -> Iterator[Source[Any, Any]]:
         source = self._rooms.source
         yield source(feeds.LAYOUT, _layout, lambda room: room.record.name, 0.5)
-        yield source(feeds.FRAME, self._frame, lambda room: room.revision, _frame_interval, 6000)
+        yield source(feeds.FRAME, self._frame, lambda room: room.revision, _frame_interval, _frame_bytes)
         chart = partial(source, thins_first=True)
         yield chart(feeds.HISTORY, self._history, self._history_state, 0.25, 600)
         yield chart(feeds.METRICS, self._metrics, _version, lambda room: 1 if room.run.scoring.is_slow else 0.2, 600)
@@ -92,6 +92,11 @@ def _version(room: Room) -> int:
 def _frame_interval(room: Room) -> float:
     """Each member gets each frame, so a crowded room sends fewer."""
     return min(max(len(room.members) / 240, 1 / 70), 1 / 8)
+
+
+def _frame_bytes(room: Room) -> int:
+    """A second. A trainer changes every weight in every frame."""
+    return 12_000 if room.run.is_being_trained else 6000
 
 
 def _layout(room: Room) -> views.RoomLayout:

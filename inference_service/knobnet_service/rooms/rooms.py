@@ -81,7 +81,7 @@ class Rooms:
         build: Callable[[Room], V | Awaitable[V | None] | None],
         state: Callable[[Room], object],
         interval: float | Callable[[Room], float],
-        bytes_per_second: int | None = None,
+        bytes_per_second: int | Callable[[Room], int] | None = None,
         thins_first: bool = False,
     ) -> Source[Room, V]:
         return Source(

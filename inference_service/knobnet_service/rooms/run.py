@@ -83,6 +83,10 @@ class Run:
         self._checkpointed = 0
         self._grids: dict[tuple[int, Kind], Grid] = {}
 
+    @property
+    def is_being_trained(self) -> bool:
+        return self._training is not None
+
     def grid(self, param: Param) -> Grid:
         """A large layer's grid follows its weights' scale, so it is kept until they change wholesale."""
         key = param.layer, param.kind

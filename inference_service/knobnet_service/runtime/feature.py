@@ -41,7 +41,7 @@ class Source(Generic[S, V]):
     build: Callable[[S], V | Awaitable[V | None] | None]  # None: there is nothing to send
     state: Callable[[S], object]
     interval: float | Callable[[S], float]
-    bytes_per_second: int | None = None  # to each reader but the host; larger patches go more seldom
+    bytes_per_second: int | Callable[[S], int] | None = None  # to each reader but the host; more go more seldom
     thins_first: bool = False  # under load, it waits for the other feeds
     turns_skipped: int = 0  # of its room's, after each view. In a busy hall, rooms take turns
     patched: bool = True  # False for a view that changes all over, and so goes whole

@@ -140,6 +140,7 @@ class Feeds(Feature):
             return math.inf
         interval = source.interval(subject) if callable(source.interval) else source.interval
         publication.state, publication.due = state, now + max(interval, self._crowd_seconds * source.turns_skipped)
+        publication.set_allowance(subject)
         try:
             view = source.build(subject)
             if inspect.isawaitable(view):

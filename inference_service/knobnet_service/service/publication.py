@@ -27,8 +27,16 @@ class Publication:
         self._view: Any = None
         self._version = 0
         self._writer = adapter(source.feed.view).serializer
-        rate = source.bytes_per_second
-        self._allowance = TokenBucket(rate, _BURST_SECONDS * rate) if thrifty and rate else None
+        self._thrifty = thrifty
+        self._allowance: TokenBucket | None = None
+
+    def set_allowance(self, subject: object) -> None:
+        """Before a view of it is built."""
+        given = self.source.bytes_per_second
+        if self._thrifty and given:
+            rate = given(subject) if callable(given) else given
+            self._allowance = self._allowance or TokenBucket(rate, 0)
+            self._allowance.per_second, self._allowance.burst = rate, _BURST_SECONDS * rate
 
     def send_whole(self, due: float = -math.inf) -> None:
         self.state, self.due, self.owed_whole = UNSENT, due, True

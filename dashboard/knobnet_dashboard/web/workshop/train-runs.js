@@ -48,7 +48,10 @@ function columnsFor(runs, { methods, settings }) {
     ["Trainer", (run) => setting(run, "method", titleOf)],
   ];
   const ofRecipe = settings.flatMap(({ name, title, methods: users }) => {
-    /** @type {Column} */ const column = [title, (run) => (users.includes(run.recipe.method) ? setting(run, name) : "")];
+    /** @type {Column} */ const column = [
+      title,
+      (run) => (users.includes(run.recipe.method) ? setting(run, name) : ""),
+    ];
     const changed = runs.some((run) => run.first_recipe[name] !== run.recipe[name]);
     const used = runs.some((run) => users.includes(run.recipe.method));
     return name !== "epochs" && used && (ALWAYS_SHOWN.includes(name) || changed || differs(column)) ? [column] : [];
