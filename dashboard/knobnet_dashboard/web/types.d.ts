@@ -562,7 +562,7 @@ export interface QuestionView {
   choices: Array<Markup>;
 }
 
-export type RankedBy = "time" | "moves";
+export type RankedBy = "time" | "moves" | "lap";
 
 export interface Replaced {
   run: number;
@@ -663,6 +663,7 @@ export interface RoundView {
   title: string;
   seconds: number;
   hidden_split: boolean;
+  has_laps: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
 }
@@ -712,6 +713,7 @@ export interface Standing {
   members: Array<Contribution>;
   parameters: number | null;
   public_rank: number | null;
+  lap_seconds: number | null;
 }
 
 export interface Step {

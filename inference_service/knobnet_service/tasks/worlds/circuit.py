@@ -10,6 +10,7 @@ WIDTH = 12.0  # m
 PIECES = 120  # straight ones, of equal length
 PIECE = LENGTH / PIECES
 TIGHTEST = 8.5, 10.0  # m: the radius of the sharpest bend lies between these, so all circuits are about as hard
+HAIRPIN = 2.2  # rad: the most that it turns within 32 m. A careful driver gets round that
 CLEARANCE = 1.5 * WIDTH  # between the centre lines of different stretches
 _TOWERS = 3
 _PULL = 0.3  # of a tower's storey: how far a corner is moved
@@ -104,13 +105,19 @@ def _is_fair(line: Line) -> bool:
     gaps = np.abs(line - line[:, None])[np.minimum(apart, PIECES - apart) * PIECE > 2 * CLEARANCE]
     both_ways = min(bends[bends > 0].sum(), -bends[bends < 0].sum()) * PIECE > 0.75 * np.pi
     as_hard = TIGHTEST[0] <= 1 / np.abs(bends).max() <= TIGHTEST[1]
+    as_hard &= np.abs(_turning(bends, range(8))).max() <= HAIRPIN
     return bool(both_ways and as_hard and gaps.min() > CLEARANCE and np.ptp(line.real) > 1.3 * np.ptp(line.imag))
 
 
 def _longest_straight(line: Line) -> int:
     """The point with the least bending in the pieces that follow it."""
-    bends = np.abs(_bends(line))
-    return int(np.sum([np.roll(bends, -ahead) for ahead in range(-1, 10)], axis=0).argmin())
+    return int(_turning(np.abs(_bends(line)), range(-1, 10)).argmin())
+
+
+def _turning(bends: Array, ahead: range) -> Array:
+    """For each point, the angle through which the line turns at those that lie so far ahead."""
+    angles: Array = PIECE * np.sum([np.roll(bends, -count) for count in ahead], axis=0)
+    return angles
 
 
 def _points(line: Line) -> Array:

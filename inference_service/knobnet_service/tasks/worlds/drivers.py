@@ -3,16 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knobnet_service.network import Array, Dense, Network, Tunable
-
-
-def can_drive(network: Network) -> bool:
-    """Whether all of its parameters are in plain rows of neurons."""
-    return network.is_dense and all(isinstance(layer, Dense) or not layer.tunable for layer in network.layers)
+from knobnet_service.network import Array, Network, Tunable
 
 
 class Drivers:
-    """Networks like `network`, with one row of `weights` each."""
+    """Networks like `network`, which is dense, with one row of `weights` each."""
 
     def __init__(self, network: Network, weights: Array) -> None:
         self._network = network

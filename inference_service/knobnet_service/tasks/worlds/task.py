@@ -13,7 +13,6 @@ from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_service.tasks.task import Origin, Packed, Task
 from knobnet_service.tasks.worlds.balance import Balance
-from knobnet_service.tasks.worlds.drivers import can_drive
 from knobnet_service.tasks.worlds.scoring import WorldScoring, drive
 from knobnet_service.tasks.worlds.search import Search
 from knobnet_service.tasks.worlds.track import Track
@@ -162,7 +161,7 @@ class WorldTask(Task):
                 f"The network has {network.input_size} inputs and {network.output_size} outputs, "
                 f"but the world {self.world.name} has {len(self.input_names)} and {len(self.output_names)}."
             )
-        if not can_drive(network):
+        if not network.is_dense:
             raise KnobnetError("Only a network of dense layers, one after the other, can drive in a world.")
         if network.size > MAX_PARAMETERS:
             raise KnobnetError(f"A world takes at most {MAX_PARAMETERS:,} parameters, not {network.size:,}.")

@@ -64,8 +64,9 @@ class Track(World):
         return {"crash": crashed, "stalled": state[3] == 0, "wrong-way": state[6] < -0.5}
 
     def achieved(self, state: Array, steps: Array) -> Array:
-        distance: Array = state[4]
-        return distance.clip(0)
+        """In whole centimetres, so that a car which never moves has achieved nothing."""
+        distance: Array = np.floor(100 * state[4].clip(0)) / 100
+        return distance
 
     def solves(self, achieved: Array) -> bool:
         return bool(achieved.min() >= self.enough)

@@ -1,0 +1,72 @@
+"""Contests on a track."""
+
+import pytest
+
+from knobnet_shared.commands.contests import ExportResults, RunContest
+from knobnet_shared.commands.workshop import Train
+from knobnet_shared.errors import KnobnetError
+from tests.service.test_contests import lobby, order, results, start
+from tests.worlds.support import BRISK, CAREFUL, PEDAL, RECKLESS, score_of, wired
+
+
+def race(rig, drivers, **settings):
+    boards = lobby(rig, "abcd"[: len(drivers)], ("track",), **settings)
+    start(rig)
+    for board, wires in zip(boards, drivers, strict=True):
+        board.solve(wires)
+        rig.wait(1.5)
+    return boards
+
+
+def laps(rig, **how):
+    return [standing["lap_seconds"] for standing in results(rig, **how)["standings"]]
+
+
+def test_the_fastest_lap_leads_and_an_unseen_track_decides(rig):
+    drivers = [{PEDAL: 0.1}, CAREFUL, BRISK, CAREFUL | {PEDAL: 0.2}]
+    race(rig, drivers, scoring="lap")
+    task = rig.room("a").run.task
+    seen = [score_of(task, wires).lap_seconds for wires in (BRISK, CAREFUL)]
+    assert (order(rig), laps(rig)) == ("1c2b3d4a", [*seen, None, None])
+
+    rig.give(RunContest("cup", "stop"))
+    secret = rig.core.contests.get("cup").record.rounds[0].secret
+    unseen = [task.hidden_score(wired(task, wires), secret).lap_seconds for wires in (BRISK, CAREFUL)]
+    assert unseen != seen
+    rig.restart()
+    assert (order(rig), laps(rig), laps(rig, recompute=True)) == ("1c2b3d4a", *[[*unseen, None, None]] * 2)
+    rig.give(ExportResults("cup"))
+    header, first = rig.file.decode("utf-8-sig").splitlines()[:2]
+    assert (header.split(",")[-1], float(first.split(",")[-1])) == ('"lap_seconds"', round(unseen[0], 3))
+    assert str(secret) not in str(results(rig))
+
+
+def test_a_lap_counts_only_while_the_weights_still_drive_it(rig):
+    _, fast = race(rig, [CAREFUL, BRISK], scoring="lap")
+    assert order(rig) == "1b2a"
+    fast.solve(RECKLESS)
+    rig.wait(1.5)
+    assert order(rig) == "1a2b"
+
+
+def test_without_lap_times_the_first_to_lap_leads_and_the_unseen_distance_decides(rig):
+    race(rig, [CAREFUL, BRISK])
+    assert (order(rig), laps(rig)) == ("1a2b", [None, None])
+    rig.give(RunContest("cup", "stop"))
+    assert order(rig) == "1b2a"
+
+
+def test_teams_can_train_their_drivers(rig):
+    race(rig, [{}, {}], training=True)
+    rig.give(Train("b", "step"))
+    rig.wait(2)
+    assert (order(rig), results(rig)["standings"][0]["loss"]) == ("1b2a", rig.room("b").run.score.loss)
+
+
+@pytest.mark.parametrize(
+    ("challenge", "settings", "cause"),
+    [("xor", {"scoring": "lap"}, "with a track has lap times"), ("track", {"rival": True}, "no gradient")],
+)
+def test_what_does_not_suit_the_challenge_is_refused(rig, challenge, settings, cause):
+    with pytest.raises(KnobnetError, match=cause):
+        lobby(rig, "ab", (challenge,), **settings)
