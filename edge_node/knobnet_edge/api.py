@@ -11,10 +11,11 @@ from pathlib import Path
 from knobnet_edge.agent import Agent
 from knobnet_edge.board_file import read_board_file
 from knobnet_edge.hardware import Hardware, classic
+from knobnet_edge.live_parts import Buzzer, Input, Led, LightSensor, PwmLed, Servo, Switch
 from knobnet_edge.parts import CLASSIC_BUTTONS, Encoder, Lcd, Midi, MidiKnob, Pot, check
 from knobnet_edge.service_client import ServiceClient
 from knobnet_edge.sources import Controls, Screen, Source
-from knobnet_shared import messages
+from knobnet_shared import limits, messages
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Binding, ButtonName, Kind, Param, Press
 from knobnet_shared.settings import Login
@@ -22,17 +23,24 @@ from knobnet_shared.settings import Login
 __all__ = [
     "Binding",
     "Board",
+    "Buzzer",
     "Controls",
     "Encoder",
     "Hardware",
+    "Input",
     "Lcd",
+    "Led",
+    "LightSensor",
     "Login",
     "Midi",
     "MidiKnob",
     "Param",
     "Pot",
+    "PwmLed",
     "Screen",
+    "Servo",
     "Source",
+    "Switch",
     "classic",
 ]
 
@@ -86,6 +94,24 @@ class Board(Agent):
         rows = [[float(number) for number in row] for row in inputs]
         outputs: list[list[float]] = self._open_client().request("predict", {"inputs": rows, "show": show})["outputs"]
         return outputs
+
+    def feed(self, values: Sequence[float]) -> list[float]:
+        """Make these the live inputs, on a board with no `inputs` of its own. Returns the network's outputs.
+
+        They stay until the next call, so the board's `outputs` go on following the weights.
+        """
+        client, numbers = self._open_client(), [float(value) for value in values]
+        if self._hardware.inputs:
+            raise KnobnetError("This board reads its own inputs. To give one from your program, make it a function.")
+        if not 1 <= len(numbers) <= limits.LIVE_VALUES or not all(abs(number) <= limits.INPUT for number in numbers):
+            raise KnobnetError(f"Give 1 to {limits.LIVE_VALUES:,} finite numbers, within ±{limits.INPUT:g}.")
+        client.feed(numbers)
+        return client.wait_for_outputs()
+
+    @property
+    def outputs(self) -> list[float] | None:
+        """The network's newest outputs for the live inputs; None while the board's outputs rest."""
+        return list(self._open_client().outputs) or None
 
     def _joined(self) -> ServiceClient:
         """Wait for the service before a script's first event, which would otherwise be dropped."""

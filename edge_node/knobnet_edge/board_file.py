@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from knobnet_edge.chips import chip_names
 from knobnet_edge.hardware import Hardware
+from knobnet_edge.live_parts import OUTPUTS, PIN_SENSORS, Input, Output
 from knobnet_edge.parts import Encoder, Knob, Lcd, Midi, MidiKnob, Pot, check_range
 from knobnet_edge.tables import build, choose, convert, entries, within
 from knobnet_shared.errors import KnobnetError
@@ -18,10 +19,10 @@ from knobnet_shared.settings import Login
 
 T = TypeVar("T")
 
-VERSION = 1
+VERSION = 2  # it adds inputs and outputs
 BOARD_FILE_BYTES = 64 * 1024
 BOARD_LINE_LENGTH = 500  # the TOML reader's work grows with the square of a dotted key's length
-_KEYS = ("version", "layout", "account", "lcd", "buttons", "knob", "midi", "binding")
+_KEYS = ("version", "layout", "account", "lcd", "buttons", "knob", "midi", "binding", "input", "output")
 _TWO_PAIRS = "Begin each {0} with `[[{0}]]`, in two pairs of brackets."
 
 
@@ -50,6 +51,8 @@ def parse_board_file(content: bytes) -> BoardFile:
         raise KnobnetError(f"`version` {version!s:.20} is from a newer Knobnet; this one reads {VERSION}. Upgrade it.")
     check_range("version", version, range(1, VERSION + 1))
     document = entries(document, _KEYS)
+    if version < VERSION and document.keys() & {"input", "output"}:
+        raise KnobnetError(f"`[[input]]` and `[[output]]` need `version = {VERSION}`. Change the first line.")
 
     def table(key: str, read: Callable[[object], T]) -> T | None:
         with within(f"[{key}]"):
@@ -62,7 +65,11 @@ def parse_board_file(content: bytes) -> BoardFile:
         midi=table("midi", lambda found: build(Midi, found)),
         layout=convert("layout", document.get("layout", "auto"), Layout),
         bindings=_each("binding", document.get("binding", []), _binding),
+        inputs=_each("input", document.get("input", []), _input),
+        outputs=_each("output", document.get("output", []), _output),
     )
+    if hardware.outputs and not hardware.inputs:
+        raise KnobnetError("An `[[output]]` shows what the network makes of the inputs. Add an `[[input]]` for each.")
     return BoardFile(hardware, *table("account", read_account) or (None, ""))
 
 
@@ -97,7 +104,7 @@ def _load(content: bytes) -> object:
         raise KnobnetError("Its brackets are nested too deeply. A board file needs two levels.") from None
     except tomllib.TOMLDecodeError as error:
         cure = 'Lines read key = value, with text in "quotes".'
-        if single := re.search(rb"^[ \t]*\[(knob|binding)\]", content, re.MULTILINE):
+        if single := re.search(rb"^[ \t]*\[(knob|binding|input|output)\]", content, re.MULTILINE):
             cure = _TWO_PAIRS.format(single[1].decode())
         raise KnobnetError(f"This is not TOML: {error}. {cure}") from None
 
@@ -112,12 +119,28 @@ def _each(key: str, tables: object, read: Callable[[object], T]) -> list[T]:
     return found
 
 
-def _knob(table: object) -> Knob:
-    found = entries(table)
-    types = [*chip_names(), "encoder", "midi"]
+def _take_type(found: dict[str, object], types: list[str]) -> str:
     if "type" not in found:
         raise KnobnetError(f"`type` is missing. Use one of {', '.join(types)}.")
-    match choose("type", found.pop("type"), types):
+    return choose("type", found.pop("type"), types)
+
+
+def _input(table: object) -> Input:
+    found = entries(table)
+    kind = _take_type(found, [*chip_names(), *PIN_SENSORS])
+    own = {key: found.pop(key) for key in ("name", "range") if key in found}
+    sensor = build(PIN_SENSORS[kind], found) if kind in PIN_SENSORS else build(Pot, found, chip=kind)
+    return build(Input, own, sensor=sensor)
+
+
+def _output(table: object) -> Output:
+    found = entries(table)
+    return build(OUTPUTS[_take_type(found, list(OUTPUTS))], found)
+
+
+def _knob(table: object) -> Knob:
+    found = entries(table)
+    match _take_type(found, [*chip_names(), "encoder", "midi"]):
         case "encoder":
             return build(Encoder, found)
         case "midi":

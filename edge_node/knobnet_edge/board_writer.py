@@ -8,6 +8,7 @@ import tomlkit
 
 from knobnet_edge.board_file import VERSION, BoardFile
 from knobnet_edge.hardware import classic
+from knobnet_edge.live_parts import Input, Output, type_of
 from knobnet_edge.parts import Encoder, MidiKnob, Pot
 from knobnet_shared.files import write_atomically
 from knobnet_shared.settings import Login
@@ -24,8 +25,11 @@ def render(board: BoardFile) -> str:
         "midi": midi and {key: value for key, value in midi.items() if value},
         "knob": [_knob(knob) for knob in hardware.knobs if isinstance(knob, Pot | Encoder | MidiKnob)],
         "binding": [{"knob": binding.knob, **asdict(binding.param)} for binding in hardware.bindings],
+        "input": [_input(each) for each in hardware.inputs],
+        "output": [{"type": type_of(each), **_settings(each)} for each in hardware.outputs if isinstance(each, Output)],
     }
-    return tomlkit.dumps({"version": VERSION, **{key: section for key, section in sections.items() if section}})
+    version = VERSION if hardware.inputs else 1  # the lowest that will do, for a board with an older Knobnet
+    return tomlkit.dumps({"version": version, **{key: section for key, section in sections.items() if section}})
 
 
 def write_board_file(path: Path, text: str) -> None:
@@ -50,6 +54,11 @@ def _knob(knob: Pot | Encoder | MidiKnob) -> dict[str, Any]:
     settings = _settings(knob)
     kind = settings.pop("chip", "encoder" if isinstance(knob, Encoder) else "midi")
     return {"type": kind, **_with_hex(settings)}
+
+
+def _input(part: Input) -> dict[str, Any]:
+    settings = {"type": type_of(part.sensor), **_settings(part), **_with_hex(_settings(part.sensor))}
+    return {key: value for key, value in settings.items() if key not in ("sensor", "chip")}
 
 
 def _settings(part: Any) -> dict[str, Any]:

@@ -11,18 +11,24 @@ from functools import partial
 from typing import NamedTuple
 
 from knobnet_edge import scan
+from knobnet_edge.actuators import open_actuator
 from knobnet_edge.board_file import BoardFile
+from knobnet_edge.hardware import Hardware
+from knobnet_edge.live_parts import Input, LightSensor, Output, Switch, type_of
 from knobnet_edge.midi import find_port
 from knobnet_edge.parts import LCD_ADDRESSES, Lcd, Midi, Pot
 from knobnet_edge.pins import open_switch
+from knobnet_edge.sensors import FIRST_LIGHT_SECONDS, open_light_sensor
+from knobnet_edge.service_client import ServiceClient
 from knobnet_edge.twins import BRIEF_SECONDS
 from knobnet_shared.connection import Connection, State
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import ButtonName
+from knobnet_shared.messages import ButtonName, Status
 from knobnet_shared.settings import Login
 
 CONTRAST = "If it is lit but blank, or shows only blocks, turn the small contrast screw on its back."
 _CONNECT_SECONDS = 10.0
+_OUTPUTS_SECONDS = 5.0
 
 
 class Finding(NamedTuple):
@@ -33,12 +39,15 @@ class Finding(NamedTuple):
 def examine(board: BoardFile) -> Iterator[Finding]:
     hardware = board.hardware
     checks: list[Callable[[], Iterator[Finding]]] = [partial(_pots, pots) for pots in hardware.converters.values()]
+    checks += [partial(_pots, pots, "Input") for pots in hardware.input_pots.values()]
     if hardware.lcd:
         checks.append(partial(_lcd, hardware.lcd))
     checks += [partial(_button, button, pin) for button, pin in hardware.buttons.items()]
+    checks += [partial(_pin_input, number, each) for number, each in enumerate(hardware.inputs)]
+    checks += [partial(_output, n, each) for n, each in enumerate(hardware.outputs) if isinstance(each, Output)]
     if midi := hardware.controller:
         checks.append(partial(_midi, midi))
-    checks += [_wifi, partial(_broker, board.login)]
+    checks += [_wifi, partial(_broker, board.login, hardware)]
     problems = set()
     for check in checks:
         try:
@@ -60,7 +69,7 @@ def _require_answer(what: str, bus: int, address: int, possible: list[int]) -> N
         raise KnobnetError(f"Nothing answers at 0x{address:02X}, where the {what} should be. {cure}")
 
 
-def _pots(pots: Mapping[int, Pot]) -> Iterator[Finding]:
+def _pots(pots: Mapping[int, Pot], role: str = "Knob") -> Iterator[Finding]:
     first = next(iter(pots.values()))
     chip, bus, address = first.device
     name, interface = chip.upper(), first.driver.interface
@@ -78,7 +87,7 @@ def _pots(pots: Mapping[int, Pot]) -> Iterator[Finding]:
         raise KnobnetError(f"The {name} at 0x{address:02X} answers only at times. One of its wires is loose.") from None
     for number, level in levels.items():
         pot = pots[number]
-        knob = f"Knob {number} ({name} channel {pot.channel})"
+        knob = f"{role} {number} ({name} channel {pot.channel})"
         if level.noise <= pot.effective_noise:
             yield Finding(True, f"{knob} is steady at {level.middle} of {pot.driver.full_scale}.")
         elif level.floats(pot.driver):
@@ -110,6 +119,51 @@ def _button(button: ButtonName, pin: int) -> Iterator[Finding]:
             yield Finding(False, f"Button {button} (GPIO {pin}) is stuck down. {cure}")
 
 
+def _pin_input(number: int, part: Input) -> Iterator[Finding]:
+    sensor = part.sensor
+    if isinstance(sensor, Switch):
+        with closing(open_switch(sensor.pin)) as switch:
+            state = "closed" if switch.value else "open"
+            yield Finding(True, f"Input {number} (GPIO {sensor.pin}) is {state}, which is {part.value(switch.value):g}.")
+    elif isinstance(sensor, LightSensor):
+        with closing(open_light_sensor(sensor.pin)) as light:
+            time.sleep(FIRST_LIGHT_SECONDS)
+            name, reading = f"Input {number} (GPIO {sensor.pin})", round(light.value, 2)
+        if reading:
+            yield Finding(True, f"{name} sees light, which is {part.value(reading):g}.")
+        else:
+            cure = "Shine a light on it. If that changes nothing, check its wires to 3.3 V and the pin, and its 1 µF."
+            yield Finding(False, f"{name} sees no light. {cure}")
+
+
+def _output(number: int, part: Output) -> Iterator[Finding]:
+    """Nothing is moved or sounded, since nobody can know what it is attached to."""
+    open_actuator(part).close()
+    yield Finding(True, f"Output {number} ({type_of(part)} on GPIO {part.pin}) has its pin, and is at rest.")
+
+
+def _live_outputs(login: Login, hardware: Hardware) -> Iterator[Finding]:
+    status = Status(True, knobs=(), display=None, inputs=hardware.input_names, outputs=hardware.output_names)
+    with closing(ServiceClient(login, status, lambda: None)) as client:
+        client.feed([each.value(0) for each in hardware.inputs])
+        client.connection.start()
+        deadline = time.monotonic() + _OUTPUTS_SECONDS
+        while not (client.outputs or client.outputs_problem) and time.monotonic() < deadline:
+            client.flush()
+            time.sleep(0.02)
+        count, problem = len(client.outputs), client.outputs_problem
+    if problem:
+        cure = "Choose a challenge that fits, or record a case on the room's page to begin a network for this board."
+        yield Finding(False, f"The outputs would rest. {problem} {cure}")
+    elif not count:
+        cure = "Upgrade Knobnet on the host. On a shared broker, run `knobnet acl` there again."
+        yield Finding(False, f"No outputs come back for this board's inputs. {cure}")
+    elif count < len(hardware.outputs):
+        yield Finding(False, f"Of the board's {len(hardware.outputs)} outputs, the room's network drives only {count}.")
+    else:
+        yield Finding(True, "The room's network takes this board's inputs, and its outputs come back.")
+
+
 def _midi(midi: Midi) -> Iterator[Finding]:
     if (name := find_port(midi)) is None:
         raise KnobnetError("The MIDI controller is not there. Plug it in, or mend `port` under `[midi]`.")
@@ -127,7 +181,7 @@ def _wifi() -> Iterator[Finding]:
             yield Finding(True, f"Wi-Fi power saving is off on {interface}.")
 
 
-def _broker(login: Login | None) -> Iterator[Finding]:
+def _broker(login: Login | None, hardware: Hardware) -> Iterator[Finding]:
     if login is None:
         raise KnobnetError("This board has no account yet. Run `knobnet board pair`.")
     states: list[State] = []
@@ -157,5 +211,7 @@ def _broker(login: Login | None) -> Iterator[Finding]:
             )
     if presences and json.loads(presences[-1] or "{}").get("online"):
         yield Finding(True, "The service is online.")
+        if hardware.inputs:
+            yield from _live_outputs(login, hardware)
     else:
         yield Finding(False, "The service is not running. Start `knobnet up` on the host.")

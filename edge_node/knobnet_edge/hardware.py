@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
+from knobnet_edge.live_parts import AnyOutput, Input, LightSensor, Output, Switch, type_of
 from knobnet_edge.midi_presets import PRESETS
 from knobnet_edge.parts import CLASSIC_BUTTONS, Encoder, Knob, Lcd, Midi, MidiKnob, Pot, check, check_pin
 from knobnet_shared import limits
@@ -20,7 +21,7 @@ SPI_SELECT_PINS = (8, 7)
 
 @dataclass(frozen=True)
 class Hardware:
-    """Knobs are numbered from 0, in the order given."""
+    """Knobs, inputs and outputs are each numbered from 0, in the order given."""
 
     knobs: Sequence[AnyKnob] = field(default_factory=list)
     buttons: Mapping[ButtonName, int] = field(default_factory=dict)  # BCM pins, each switched to ground
@@ -28,11 +29,17 @@ class Hardware:
     midi: Midi | None = None
     layout: Layout = "auto"
     bindings: Sequence[Binding] = field(default_factory=list)
+    inputs: Sequence[Input] = field(default_factory=list)  # one for each of the network's
+    outputs: Sequence[AnyOutput] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         count = len(self.all_knobs)
         if max(count, len(self.bindings)) > limits.KNOBS:
             raise KnobnetError(f"A board has at most {limits.KNOBS} knobs and bindings. Take some out.")
+        if max(len(self.inputs), len(self.outputs)) > limits.LIVE_PARTS:
+            raise KnobnetError(f"A board has at most {limits.LIVE_PARTS} inputs, and as many outputs. Take some out.")
+        if not all(isinstance(each, Input) for each in self.inputs):
+            raise KnobnetError("Each of `inputs` is an Input, such as Input(Switch(23)).")
         check("layout", self.layout, get_args(Layout), f"Use one of {', '.join(get_args(Layout))}.")
         needed = {"classic": 3, "single": 1}.get(self.layout, 0)
         if count < needed:
@@ -67,11 +74,27 @@ class Hardware:
     @property
     def converters(self) -> dict[tuple[str, int, int], dict[int, Pot]]:
         """The pots, by their converter and then their knob number."""
-        groups: dict[tuple[str, int, int], dict[int, Pot]] = {}
-        for number, knob in enumerate(self.knobs):
-            if isinstance(knob, Pot):
-                groups.setdefault(knob.device, {})[number] = knob
-        return groups
+        return _by_converter(self.knobs)
+
+    @property
+    def input_pots(self) -> dict[tuple[str, int, int], dict[int, Pot]]:
+        """Like `converters`, for the inputs."""
+        return _by_converter([each.sensor for each in self.inputs])
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(each.name or f"input {number + 1}" for number, each in enumerate(self.inputs))
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        return tuple(
+            (each.name if isinstance(each, Output) else None) or f"{type_of(each)} {number + 1}"
+            for number, each in enumerate(self.outputs)
+        )
+
+    def _pots(self) -> Iterator[tuple[Pot, str]]:
+        for user, groups in (("knob", self.converters), ("input", self.input_pots)):
+            yield from ((pot, f"{user} {number}") for pots in groups.values() for number, pot in pots.items())
 
     def _claims(self) -> Iterator[tuple[str, str]]:
         """Each thing that can have only one user, with a part that uses it."""
@@ -80,15 +103,17 @@ class Hardware:
         for number, knob in enumerate(self.all_knobs):
             if isinstance(knob, MidiKnob):
                 yield f"MIDI `control` {knob.control} on channel {knob.channel or 'any'}", f"knob {number}"
-            elif isinstance(knob, Pot):
-                chip, bus, address = knob.device
-                location = f"`address` 0x{address:02X} of {knob.driver.interface} bus {bus}"
-                yield location, f"the {chip}"
-                yield f"`channel` {knob.channel} at {location}", f"knob {number}"
+        for pot, user in self._pots():
+            chip, bus, address = pot.device
+            location = f"`address` 0x{address:02X} of {pot.driver.interface} bus {bus}"
+            yield location, f"the {chip}"
+            yield f"`channel` {pot.channel} at {location}", user
+        for user, names in (("input", self.input_names), ("output", self.output_names)):
+            yield from ((f"the {user} `name` {name!r}", f"{user} {number}") for number, name in enumerate(names))
 
     def _pins(self) -> Iterator[tuple[int, str]]:
         """Each GPIO pin that is used, with its user."""
-        devices = [(knob.driver.interface, *knob.device[1:]) for knob in self.knobs if isinstance(knob, Pot)]
+        devices = [(pot.driver.interface, *pot.device[1:]) for pot, _ in self._pots()]
         for interface, bus, address in devices + ([("I2C", self.lcd.bus, self.lcd.address)] if self.lcd else []):
             pins = {("I2C", 1): I2C_PINS, ("SPI", 0): (*SPI_PINS, SPI_SELECT_PINS[address % 2])}
             yield from ((pin, f"the {interface} bus") for pin in pins.get((interface, bus), ()))
@@ -97,6 +122,18 @@ class Hardware:
             if isinstance(knob, Encoder):
                 yield knob.pin_a, f"knob {number}'s `pin_a`"
                 yield knob.pin_b, f"knob {number}'s `pin_b`"
+        for number, each in enumerate(self.inputs):
+            if isinstance(each.sensor, Switch | LightSensor):
+                yield each.sensor.pin, f"input {number}"
+        yield from ((each.pin, f"output {n}") for n, each in enumerate(self.outputs) if isinstance(each, Output))
+
+
+def _by_converter(parts: Sequence[object]) -> dict[tuple[str, int, int], dict[int, Pot]]:
+    groups: dict[tuple[str, int, int], dict[int, Pot]] = {}
+    for number, part in enumerate(parts):
+        if isinstance(part, Pot):
+            groups.setdefault(part.device, {})[number] = part
+    return groups
 
 
 def _is_endless(knob: AnyKnob) -> bool:

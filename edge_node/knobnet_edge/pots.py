@@ -1,7 +1,7 @@
 """Reads the pots of one converter."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from knobnet_edge.knob_filter import KnobFilter
 from knobnet_edge.parts import Pot
@@ -13,9 +13,12 @@ _FAILURES_IN_AN_OUTAGE = 5  # fewer are a glitch, too brief for a knob to have g
 
 
 class Pots(Source):
-    def __init__(self, pots: Mapping[int, Pot]) -> None:
-        self._pots = pots
-        first = next(iter(pots.values()))
+    """`knobs` are reported by their numbers. The positions of all, `inputs` too, are kept in `positions`."""
+
+    def __init__(self, knobs: Mapping[int, Pot], inputs: Iterable[Pot] = ()) -> None:
+        self.positions: dict[Pot, float] = {}  # empty while the converter does not answer
+        self._knobs, self._pots = knobs, [*knobs.values(), *inputs]
+        first = self._pots[0]
         self._chip, bus, self._address = first.device
         self._converter = first.driver(bus, self._address)
         self._failures = 0
@@ -31,21 +34,21 @@ class Pots(Source):
             self._failed(controls, error)
             return
         self._failures, self.fault = 0, None
+        self.positions.update(positions)
+        of_knobs = {knob: positions[pot] for knob, pot in self._knobs.items()}
         if self._placed:
-            for knob, position in positions.items():
+            for knob, position in of_knobs.items():
                 controls.turn(knob, position)
         else:
-            controls.place(positions)  # not as turns: what moved while they could not be read is ignored
+            controls.place(of_knobs)  # not as turns: what moved while they could not be read is ignored
             self._placed = True
 
     def close(self) -> None:
         self._converter.close()
 
-    def _read(self) -> dict[int, float]:
-        found = {
-            knob: self._filters[knob].update(self._converter.read(pot.channel)) for knob, pot in self._pots.items()
-        }
-        return {knob: position for knob, position in found.items() if position is not None}
+    def _read(self) -> dict[Pot, float]:
+        found = {pot: self._filters[pot].update(self._converter.read(pot.channel)) for pot in self._pots}
+        return {pot: position for pot, position in found.items() if position is not None}
 
     def _failed(self, controls: Controls, error: OSError) -> None:
         self._failures += 1
@@ -53,8 +56,9 @@ class Pots(Source):
             name = f"{self._chip.upper()} at 0x{self._address:02X}"
             log.warning("The %s does not answer (%s). Check its wires.", name, error.strerror)
             self.fault = (name, "Check its wires")
-            controls.place(dict.fromkeys(self._pots))
+            self.positions.clear()
+            controls.place(dict.fromkeys(self._knobs))
             self._filters, self._placed = self._new_filters(), False
 
-    def _new_filters(self) -> dict[int, KnobFilter]:
-        return {knob: KnobFilter(pot) for knob, pot in self._pots.items()}
+    def _new_filters(self) -> dict[Pot, KnobFilter]:
+        return {pot: KnobFilter(pot) for pot in self._pots}

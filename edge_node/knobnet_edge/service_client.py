@@ -1,13 +1,14 @@
-"""A board's MQTT client: it announces the board and sends its events, and receives LCD text and replies."""
+"""A board's MQTT client: it announces the board and sends its events, and receives LCD text, outputs and replies."""
 
 import json
 import secrets
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from knobnet_edge.live_link import LiveLink
 from knobnet_edge.pacing import KnobEvent, Pacer
 from knobnet_edge.twins import BACK_OFF_SECONDS, TwinWatch
 from knobnet_shared import limits
@@ -31,6 +32,7 @@ class ServiceClient:
         self._on_change = on_change
         self._topics, self._id = login.topics, login.username
         self._pacers = [Pacer() for _ in status.knobs]
+        self._live = LiveLink()
         self._seq = 0
         self._announced_at_seq = 0
         self._state = State.CONNECTING
@@ -42,7 +44,7 @@ class ServiceClient:
         self._closing = threading.Event()
         self.connection = Connection(
             login,
-            [self._topic("lcd"), self._topic("reply"), self._topics.presence],
+            [self._topic("lcd"), self._topic("reply"), self._topic("outputs"), self._topics.presence],
             self._received,
             self._state_changed,
             will=(self._topic("status"), encode(Presence(online=False, boot=self.boot))),
@@ -69,6 +71,30 @@ class ServiceClient:
             State.REFUSED: ("Wrong password", "Pair again"),
             State.UNTRUSTED: ("Bad certificate", self.connection.login.host),
         }.get(self._state, ("No broker at", self.connection.login.host))
+
+    @property
+    def outputs(self) -> list[float]:
+        """The network's newest answer to the live inputs; empty while there is none to go by."""
+        with self._changed:
+            return self._live.outputs(time.monotonic())
+
+    @property
+    def outputs_problem(self) -> str | None:
+        return self._live.problem
+
+    def feed(self, values: Sequence[float]) -> None:
+        """The live inputs are now these. With none, they cannot be read."""
+        with self._changed:
+            self._live.values = list(values)
+            self._send_inputs()
+
+    def wait_for_outputs(self) -> list[float]:
+        """Those that answer the newest inputs."""
+        with self._changed:
+            self._wait_for(lambda: self._live.is_answered and bool(self.outputs or self._live.problem))
+            if self._live.problem:
+                raise KnobnetError(self._live.problem)
+            return list(self.outputs)
 
     def turn(self, knob: int, position: float) -> None:
         if not 0 <= position <= 1:
@@ -102,6 +128,7 @@ class ServiceClient:
         with self._changed:
             for knob, pacer in enumerate(self._pacers):
                 self._send_knob(knob, pacer.take(now, hurry=hurry))
+            self._send_inputs()
 
     def wait(self) -> Lcd:
         """The LCD message that answers all that was sent so far."""
@@ -163,11 +190,16 @@ class ServiceClient:
             self._seq += 1
             self.connection.publish(self._topic(leaf), encode({"boot": self.boot, "seq": self._seq, **content}), qos)
 
+    def _send_inputs(self) -> None:
+        if self._service_boot is not None and (fields := self._live.take(time.monotonic())):
+            self.connection.publish(self._topic("inputs"), encode({"boot": self.boot, **fields}))
+
     def _announce(self) -> None:
         self.connection.publish(self._topic("status"), encode(self._status), qos=1, retain=True)
         self._announced_at_seq = self._seq
         for knob, pacer in enumerate(self._pacers):
             self._send_knob(knob, pacer.restate(time.monotonic()))
+        self._live.restate()
 
     def _state_changed(self, state: State) -> None:
         with self._changed:
@@ -189,6 +221,9 @@ class ServiceClient:
                 self._presence_changed(str(message.get("boot", "")) if message.get("online") else None)
             elif received.topic == self._topic("lcd"):
                 self.lcd = _read_lcd(message)
+            elif received.topic == self._topic("outputs"):
+                if self._service_boot is not None:
+                    self._live.receive(message, time.monotonic())
             elif message.get("id") in self._replies:
                 self._replies[message["id"]] = message
             self._changed.notify_all()
@@ -197,6 +232,7 @@ class ServiceClient:
     def _presence_changed(self, boot: str | None) -> None:
         if boot != self._service_boot:
             self._service_boot, self.lcd = boot, None
+            self._live.lose()
             if boot is not None:
                 self._announce()
 

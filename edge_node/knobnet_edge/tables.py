@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 from knobnet_shared.errors import KnobnetError
 
 T = TypeVar("T")
-_WANTED = {int: "a whole number", str: 'text in "quotes"', bool: "true or false", list: "a list such as [0, 1]"}
+_WANTED = {int: "a whole number", float: "a number", str: 'text in "quotes"', bool: "true or false", list: "a list such as [0, 1]"}
 
 
 @contextlib.contextmanager
@@ -66,6 +66,8 @@ def convert(key: str, value: object, hint: Any) -> Any:
             return {name: convert(name, item, arguments[1]) for name, item in found.items()}
     if hint is int and isinstance(value, str) and re.fullmatch(r"0[xX][0-9a-fA-F]{1,4}|0|[1-9][0-9]{0,5}", value):
         return int(value, 0)
+    if hint is float and type(value) is int and abs(value) < 2**63:
+        return float(value)
     if type(value) is not hint:
         raise KnobnetError(f"`{key}` must be {_WANTED[hint]}.")
     return value

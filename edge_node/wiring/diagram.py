@@ -1,10 +1,11 @@
-"""Draws the classic board's wiring from classic.toml: python -m edge_node.wiring.diagram > docs/images/wiring.svg"""
+"""Draws the manual's wiring diagrams from the board files here: python -m edge_node.wiring.diagram"""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from knobnet_edge.board_file import read_board_file
 from knobnet_edge.hardware import Hardware
+from knobnet_edge.live_parts import Led, PwmLed
 
 # The position of each BCM pin on the 40-pin header.
 HEADER = dict(enumerate((27, 28, 3, 5, 7, 29, 31, 26, 24, 21, 19, 23, 32, 33, 8, 10, 36, 11, 12, 35, 38, 40, 15, 16)))
@@ -12,6 +13,8 @@ HEADER |= {24: 18, 25: 22, 26: 37, 27: 13}
 
 LOW, HIGH, GROUND, SDA, SCL, SIGNAL = "#d97a00", "#cc2222", "#222222", "#1f66c1", "#14854f", "#7a3fb0"
 ROW, WIDTH, PITCH = 24, 190, 290
+# By the board file's name: the picture's name in docs/images, and its title. An input is drawn as a photoresistor.
+DIAGRAMS = {"classic": ("wiring", "the classic board"), "night-light": ("wiring-night-light", "the night light")}
 
 
 class Wire(NamedTuple):
@@ -58,17 +61,26 @@ def _supply(row: int, power: str, data: str, clock: str) -> list[Wire]:
     ]
 
 
-def draw(hardware: Hardware) -> str:
+def draw(hardware: Hardware, title: str = "the classic board") -> str:
     drawing, row = Drawing(), 1
-    for (chip, _, address), pots in hardware.converters.items():
-        top = row
+    for device in hardware.converters | hardware.input_pots:
+        (chip, _, address), top = device, row
         drawing.wires(0, _supply(row + 1, "VCC, REF", "SDA", "SCL"))
         drawing.wires(0, [Wire(row + 5, GROUND, "GND, pin 6", "COM")])
-        for number, pot in pots.items():
+        for number, pot in hardware.converters.get(device, {}).items():
             drawing.box(2, row, row + 3, f"Knob {number}: 10K pot")
             legs = [(GROUND, "GND", "left leg"), (SIGNAL, f"A{pot.channel}", "middle leg"), (LOW, "VCC", "right leg")]
             drawing.wires(1, [Wire(row + offset, *leg) for offset, leg in enumerate(legs, 1)])
             row += 5
+        for number, pot in hardware.input_pots.get(device, {}).items():
+            signal = (SIGNAL, f"A{pot.channel}", "one leg")
+            for name, other_leg in (
+                (f"Photoresistor: {hardware.input_names[number]}", (LOW, "VCC", "other leg")),
+                ("10K resistor", (GROUND, "GND", "other leg")),
+            ):
+                drawing.box(2, row, row + 2, name)
+                drawing.wires(1, [Wire(row + 1, *signal), Wire(row + 2, *other_leg)])
+                row += 4
         drawing.box(1, top, row - 2, f"{chip.upper()} at 0x{address:02X}")
     if lcd := hardware.lcd:
         drawing.box(1, row, row + 5, "Level shifter")
@@ -77,18 +89,25 @@ def draw(hardware: Hardware) -> str:
         high_side = [(GROUND, "GND", "GND"), (SDA, "HV1", "SDA"), (SCL, "HV2", "SCL"), (HIGH, "HV", "VCC")]
         drawing.wires(1, [Wire(row + offset, *wire) for offset, wire in enumerate(high_side, 2)])
         row += 7
-    count = len(hardware.buttons)
-    drawing.box(1, row, row + count + 1, f"{count} buttons")
-    for button_row, (button, pin) in enumerate(hardware.buttons.items(), row + 1):
-        drawing.wires(0, [Wire(button_row, SIGNAL, f"GPIO {pin}, pin {HEADER[pin]}", button)])
-    row += count + 1
-    drawing.wires(0, [Wire(row, GROUND, "GND, pin 39", "the other leg of each")])
+    for name, led in zip(hardware.output_names, hardware.outputs, strict=True):
+        if isinstance(led, Led | PwmLed):
+            drawing.box(1, row, row + 2, f"LED: {name}")
+            long_leg = Wire(row + 1, SIGNAL, f"GPIO {led.pin}, pin {HEADER[led.pin]}", "330 ohms, then long leg")
+            drawing.wires(0, [long_leg, Wire(row + 2, GROUND, "GND, pin 14", "short leg")])
+            row += 4
+    if count := len(hardware.buttons):
+        drawing.box(1, row, row + count + 1, f"{count} buttons")
+        for button_row, (button, pin) in enumerate(hardware.buttons.items(), row + 1):
+            drawing.wires(0, [Wire(button_row, SIGNAL, f"GPIO {pin}, pin {HEADER[pin]}", button)])
+        drawing.wires(0, [Wire(row + count + 1, GROUND, "GND, pin 39", "the other leg of each")])
+        row += count + 3
+    row -= 2
     drawing.box(0, 1, row, "Raspberry Pi")
     width, height = 40 + 2 * PITCH + WIDTH, (row + 1) * ROW
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" '
-            'font-size="13"><title>Wiring of the classic board</title><rect width="100%" height="100%" fill="white"/>',
+            f'font-size="13"><title>Wiring of {title}</title><rect width="100%" height="100%" fill="white"/>',
             *drawing.shapes,
             "</svg>\n",
         ]
@@ -96,4 +115,6 @@ def draw(hardware: Hardware) -> str:
 
 
 if __name__ == "__main__":
-    print(draw(read_board_file(Path(__file__).with_name("classic.toml")).hardware), end="")
+    for board, (picture, about) in DIAGRAMS.items():
+        wiring = draw(read_board_file(Path(__file__).with_name(f"{board}.toml")).hardware, about)
+        (Path(__file__).parents[2] / f"docs/images/{picture}.svg").write_text(wiring, encoding="utf-8")

@@ -38,6 +38,10 @@ def _check_boot(boot: str) -> None:
     require(len(boot) <= 64, "boot is longer than 64 characters")
 
 
+def is_part_name(name: str) -> bool:
+    return bool(name.strip()) and len(name) <= limits.NAME_LENGTH and name.isprintable()
+
+
 @dataclass(frozen=True)
 class Param(Message):
     """One weight or bias. Layers that have parameters count from 0; a dense weight's index is (unit, input)."""
@@ -68,6 +72,8 @@ class Status(Message):
     display: tuple[int, int] | None = (16, 2)  # columns, rows
     layout: Layout = "auto"  # three pots: classic; one knob: single; else a bank with a knob per parameter
     bindings: tuple[Binding, ...] = ()
+    inputs: tuple[str, ...] = ()  # the names of its live inputs
+    outputs: tuple[str, ...] | None = None  # and of what it drives. Unless None, it is told when there are no outputs
 
     def __post_init__(self) -> None:
         _check_boot(self.boot)
@@ -75,6 +81,9 @@ class Status(Message):
         require(all(0 <= bound.knob < len(self.knobs) for bound in self.bindings), "a binding names a missing knob")
         columns, rows = self.display or (16, 2)
         require(16 <= columns <= 80 and 2 <= rows <= 8, "display must be from 16x2 to 80x8")
+        for key, names in (("inputs", self.inputs), ("outputs", self.outputs or ())):
+            require(len(names) <= limits.LIVE_PARTS, f"a board names at most {limits.LIVE_PARTS} {key}")
+            require(all(map(is_part_name, names)), f"{key} have names of 1 to {limits.NAME_LENGTH} characters")
 
 
 @dataclass(frozen=True)
@@ -120,6 +129,18 @@ class CursorEvent(Event):
     def __post_init__(self) -> None:
         super().__post_init__()
         require((self.param is None) != (self.steps is None), "give either param or steps")
+
+
+@dataclass(frozen=True)
+class Inputs(Event):
+    """The present value of each of the network's inputs."""
+
+    values: list[float]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(len(self.values) <= limits.LIVE_VALUES, f"values: give at most {limits.LIVE_VALUES:,}")
+        require(max(map(abs, self.values), default=0) <= limits.INPUT, f"values must be within ±{limits.INPUT:g}")
 
 
 @dataclass(frozen=True)

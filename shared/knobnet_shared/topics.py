@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 DEFAULT_PREFIX = "knobnet"
-BOARD_INPUTS = ("status", "knob", "button", "cursor", "tune", "predict")
-BOARD_OUTPUTS = ("lcd", "reply")
+BOARD_INPUTS = ("status", "knob", "button", "cursor", "tune", "predict", "inputs")
+BOARD_OUTPUTS = ("lcd", "reply", "outputs")
 ALL_SEATS = "_seats"
 
 

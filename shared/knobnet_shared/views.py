@@ -236,6 +236,7 @@ class Frame:
     frozen_layers: list[int] = field(default_factory=list)
     hints: Hints = "off"
     clock: ContestClock | None = None
+    has_live_case: bool = False  # a board sends live inputs
     notice: str | None = None  # why nothing can be turned, if so
     allowance: Allowance | None = None  # None where players only turn knobs
 

@@ -31,6 +31,7 @@ class RoomContext:
     listing: Revision  # of all that the directory lists
     urgent_lcds: set[str] = field(default_factory=set)  # boards whose own event must be answered at once
     stale_lcds: set[str] = field(default_factory=set)  # boards whose LCD may be out of date
+    feeding: set[str] = field(default_factory=set)  # boards that may have live inputs
 
 
 @dataclass(slots=True)

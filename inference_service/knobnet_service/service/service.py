@@ -84,8 +84,9 @@ class Service:
         if not self._recovery.commit():
             self.connected()
         core = self.core
+        outputs = list(self._outputs())
         lcds = due_lcds(core.boards, core.captions, core.context)
-        yield [*self._lcds(lcds), *self._replies(), *self._answers()]
+        yield [*outputs, *self._lcds(lcds), *self._replies(), *self._answers()]
         self.next_batch, updates = min(self._next_tick, now + TICK_SECONDS, core.context.scores.next_turn), []
         if self._directory_sent == core.context.listing.number:  # it decides who may see the feeds, so it goes first
             updates = list(batched(update.line() for update in core.feeds.collect(knobs=len(lcds))))
@@ -107,6 +108,8 @@ class Service:
                     self._show_again(output.board)
             case ["boards", board, "lcd"]:
                 self._show_again(board)
+            case ["boards", board, "outputs"]:
+                self.core.outputs.send_again(board)
 
     def _show_again(self, board_id: str) -> None:
         if board := self.core.boards.by_id.get(board_id):
@@ -141,6 +144,10 @@ class Service:
                 yield Outgoing(self._topics.board(board, "lcd"), lcd, "newest")
         for batch in batched(of_seats):
             yield Outgoing(self._topics.feed("seats"), batch, "newest")
+
+    def _outputs(self) -> Iterator[Outgoing]:
+        for board, fields in self.core.outputs.due().items():
+            yield Outgoing(self._topics.board(board, "outputs"), to_json(fields, inf_nan_mode="null"), "newest")
 
     def _replies(self) -> Iterator[Outgoing]:
         for board, fields in self.core.inbox.take_replies():

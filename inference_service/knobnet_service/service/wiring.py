@@ -1,5 +1,7 @@
 """Puts rooms, boards and features together, from what the database holds. Each part is given only what it needs."""
 
+from knobnet_service.features.bench.live_cases import Bench
+from knobnet_service.features.bench.outputs import LiveOutputs
 from knobnet_service.features.classroom.class_change import ClassChange
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.homework import Homework
@@ -71,6 +73,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
+        replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
@@ -106,13 +109,15 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
-            Replay(rooms, boards, replacer, store.path, tasks, jobs),
+            replay,
+            Bench(rooms, boards, setups, replacer, replay.resume, store.path, tasks, jobs),
             MoveLists(rooms, boards, store.path, tasks, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
         self.inbox = Inbox(boards, menu, jobs, clock)
+        self.outputs = LiveOutputs(boards, contests.awaits_round, context, jobs)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
         self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())

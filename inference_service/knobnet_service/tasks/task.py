@@ -39,6 +39,7 @@ class Task(ABC):
     key = ""  # its name in the TaskStore, once it is kept there
     origin: Origin | None = None  # None for a network that was built or imported in a room
     problem: str | None = None  # why it cannot be played or scored, if so
+    takes_numbers = True  # False if its network means nothing to rows of inputs
     goal = ""
     rule = ""  # when it is solved, in words
     credit = ""

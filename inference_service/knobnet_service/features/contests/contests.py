@@ -71,6 +71,11 @@ class Contests:
     def is_team(self, room: Room) -> bool:
         return self.of(room) is not None
 
+    def awaits_round(self, room: Room) -> bool:
+        """Whether it is in a lobby or a countdown, where its network answers nobody yet."""
+        contest = self.of(room)
+        return contest is not None and not contest.record.has_begun
+
     def unfinished_teams(self) -> list[Room]:
         return [room for contest in self if contest.record.phase != "final" for room in contest.rooms]
 

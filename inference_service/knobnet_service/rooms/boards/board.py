@@ -9,6 +9,7 @@ from typing import ClassVar
 from knobnet_service.rooms.boards.cursor import Cursor, KnobMap
 from knobnet_service.rooms.boards.flood import FloodGuard
 from knobnet_service.rooms.boards.handled import HandledEvents
+from knobnet_service.rooms.boards.live import LiveInputs
 from knobnet_service.rooms.boards.scaling import Grip, span
 from knobnet_service.rooms.records import BoardRecord
 from knobnet_service.rooms.room import Room
@@ -51,6 +52,7 @@ class Board:
         self.left_at = -math.inf
         self.guard = FloodGuard()
         self.describe(Status(online=False))
+        self.live: LiveInputs | None = None
         self.turned: Param | None = None  # by a knob that is not at the cursor; the LCD then shows this one
         self.menu: int | None = None
         self.page: int | None = None  # of the predictions
@@ -75,6 +77,7 @@ class Board:
         """Take an announcement. Where its pots stand is unknown again."""
         self.knob_map = KnobMap(status)
         self.display = status.display
+        self.input_names, self.output_names = status.inputs, status.outputs
         self.positions: dict[int, float] = {}
         self.grips: dict[int, Grip] = {}
 
@@ -140,8 +143,17 @@ class Board:
             self.online = online
             if not online:
                 self.left_at = self._context.clock.now
+                self.live = None
                 self.let_go()
             self.room.members_changed()
+
+    def feed(self, seq: int, values: list[float]) -> None:
+        """Take its newest live inputs."""
+        if self.live is None or values != self.live.values:
+            self.room.revision += 1
+        self.live = self.live or LiveInputs(seq, values)
+        self.live.seq, self.live.values = seq, values
+        self._context.feeding.add(self.id)
 
     def begin_job(self) -> None:
         """Each job holds a copy of the network, so a board may have only a few."""

@@ -1,13 +1,16 @@
-"""What a board's announcements, knobs and buttons do."""
+"""What a board's announcements, knobs, buttons and live inputs do."""
+
+from dataclasses import replace
 
 from knobnet_service.rooms.boards.board import Board, NoticeKind
+from knobnet_service.rooms.boards.live import misfit
 from knobnet_service.rooms.boards.menu import Menu
 from knobnet_service.rooms.boards.pages import page_count
 from knobnet_service.rooms.boards.undoing import undo_and_tell
 from knobnet_service.rooms.rules import Refusal
 from knobnet_service.rooms.run import SetOne
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status
+from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, Inputs, KnobEvent, Status
 
 
 def announce(board: Board, status: Status, retained: bool) -> None:
@@ -21,6 +24,7 @@ def announce(board: Board, status: Status, retained: bool) -> None:
     board.describe(status)
     if status.boot and status.boot != sequence.boot:
         _new_boot(board, status.boot)
+    board.live = board.live and replace(board.live)  # as new ones, they are answered again
     board.set_online(True)
     board.room.changed()
     board.answer_at_once()
@@ -60,11 +64,26 @@ def handle(board: Board, event: Event, menu: Menu) -> None:
         board.grips.clear()
 
 
+def take_inputs(board: Board, inputs: Inputs) -> None:
+    """They are counted apart from the other events, and change neither the LCD nor anything that is stored."""
+    sequence = board.session.sequence
+    if board.output_names is None and (problem := misfit(board.room.run, len(inputs.values))):
+        raise KnobnetError(f"values: {problem.sentence}")  # any other board is told on `outputs`
+    if inputs.boot != sequence.boot:
+        if inputs.boot in sequence.earlier_boots:
+            return
+        _new_boot(board, inputs.boot)
+    board.set_online(True)
+    if board.live is None or inputs.seq > board.live.seq:
+        board.feed(inputs.seq, inputs.values)
+
+
 def _new_boot(board: Board, boot: str) -> None:
     session = board.session
     session.sequence.restart(boot)
     session.cursor.mode_knob, session.fine = None, False
     board.positions.clear()
+    board.live = None
     board.go_to_start()
 
 

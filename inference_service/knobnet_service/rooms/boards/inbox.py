@@ -15,7 +15,7 @@ from knobnet_service.runtime import Clock, Jobs
 from knobnet_service.runtime.parsing import NO_ID, parse, request_id
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, KnobEvent, Status, Tune
+from knobnet_shared.messages import ButtonEvent, CursorEvent, Event, Inputs, KnobEvent, Status, Tune
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +75,8 @@ class Inbox:
         else:
             if leaf == "status":
                 events.announce(board, parse(Status, payload), retained)
+            elif leaf == "inputs":
+                events.take_inputs(board, parse(Inputs, payload))
             else:
                 events.handle(board, parse(_EVENTS[leaf], payload), self._menu)
             if b'"id"' in payload and (request := request_id(payload)) is not NO_ID:

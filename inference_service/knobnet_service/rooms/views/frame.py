@@ -39,6 +39,7 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
         frozen_layers=sorted(record.frozen_layers),
         hints=room.hints,
         clock=clock,
+        has_live_case=any(board.live for board in boards),
         notice=str(closed) if closed else None,
         allowance=allowance if allowance.permits else None,
     )

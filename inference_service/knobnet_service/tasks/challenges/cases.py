@@ -32,15 +32,17 @@ class Cases:
     ranks: Array | None = None  # each case's place in the shuffle, from 0 to 1, if the source must fix it
     tested: int = 0  # how many of the last cases are a test set that came with the data
     divisor: int = 0  # if given, the inputs are bytes, which are to be divided by it
+    recorded: int = 0  # how many of the first cases were recorded from a board
 
     def arrays(self) -> Arrays:
         """Without the ranks, which belong to the split."""
         numbers = {"tested": np.int64(self.tested), "divisor": np.int64(self.divisor)}
+        numbers |= {"recorded": np.int64(self.recorded)} if self.recorded else {}
         return {"inputs": self.inputs, "targets": self.targets, **numbers}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, *names: Any, **keywords: Any) -> Self:
-        keywords |= {key: int(arrays[key]) for key in ("tested", "divisor") if key in arrays}
+        keywords |= {key: int(arrays[key]) for key in ("tested", "divisor", "recorded") if key in arrays}
         keywords["ranks"] = arrays.get("ranks")
         return cls(arrays["inputs"], arrays["targets"], *names, **keywords)
 
