@@ -12,6 +12,8 @@ import queue
 import statistics
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from multiprocessing.synchronize import Event
 
 from benchmarks.report import Row, show
@@ -32,7 +34,7 @@ class _Echo(Client):
         self.send("echo/pong", message.payload, qos=int(message.topic[-1]))
 
 
-class _Stopwatch(Client):
+class Stopwatch(Client):
     def __init__(self, login: Login, *subscriptions: str) -> None:
         self._arrivals: queue.SimpleQueue[tuple[float, bytes]] = queue.SimpleQueue()
         super().__init__(login, *subscriptions)
@@ -57,7 +59,7 @@ def _echo(login: Login, ready: Event, done: Event) -> None:
         done.wait(10 * _PATIENCE_SECONDS)
 
 
-def _measure(board: _Stopwatch, qos: int) -> Row:
+def _measure(board: Stopwatch, qos: int) -> Row:
     base, boot = f"knobnet/boards/{board.login.username}", f"qos{qos}"
     board.round_trip(f"{base}/status", {"online": True, "boot": boot}, 1)
     knob, echo, values = [], [], []
@@ -69,8 +71,12 @@ def _measure(board: _Stopwatch, qos: int) -> Row:
         echo.append(board.round_trip(f"echo/ping/{qos}", event, qos)[0])
     assert all(values[at] != values[at - 1] for at in range(WARM_UP, len(values))), "an event changed nothing"
     ours, bare = statistics.median(knob[WARM_UP:]), statistics.median(echo[WARM_UP:])
+    return against_echo(f"Knob event to LCD message, QoS {qos}, median", ours, bare)
+
+
+def against_echo(title: str, ours: float, bare: float) -> Row:
     return Row(
-        f"Knob event to LCD message, QoS {qos}, median",
+        title,
         f"{ours * 1000:.2f} ms ({ours / bare:.1f}×)",
         f"bare paho echo: {bare * 1000:.2f} ms",
         f"at most {GOAL:g}×",
@@ -78,7 +84,9 @@ def _measure(board: _Stopwatch, qos: int) -> Row:
     )
 
 
-def run() -> list[Row]:
+@contextmanager
+def board_and_echo(leaf: str) -> Iterator[Stopwatch]:
+    """A board that listens to one of its topics, and to the echo."""
     processes = multiprocessing.get_context("spawn")
     ready, done = processes.Event(), processes.Event()
     with tempfile.TemporaryDirectory() as folder, System(folder, dashboard=False) as system:
@@ -87,11 +95,15 @@ def run() -> list[Row]:
         echo = processes.Process(target=_echo, args=(system.account("echo"), ready, done), daemon=True)
         echo.start()
         ready.wait(_PATIENCE_SECONDS)
-        with _Stopwatch(system.account("knob"), "knobnet/boards/knob/lcd", "echo/pong") as board:
-            rows = [_measure(board, qos) for qos in (0, 1)]
+        with Stopwatch(system.account("knob"), f"knobnet/boards/knob/{leaf}", "echo/pong") as board:
+            yield board
         done.set()
         echo.join()
-    return rows
+
+
+def run() -> list[Row]:
+    with board_and_echo("lcd") as board:
+        return [_measure(board, qos) for qos in (0, 1)]
 
 
 if __name__ == "__main__":

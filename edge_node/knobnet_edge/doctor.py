@@ -124,7 +124,9 @@ def _pin_input(number: int, part: Input) -> Iterator[Finding]:
     if isinstance(sensor, Switch):
         with closing(open_switch(sensor.pin)) as switch:
             state = "closed" if switch.value else "open"
-            yield Finding(True, f"Input {number} (GPIO {sensor.pin}) is {state}, which is {part.value(switch.value):g}.")
+            yield Finding(
+                True, f"Input {number} (GPIO {sensor.pin}) is {state}, which is {part.value(switch.value):g}."
+            )
     elif isinstance(sensor, LightSensor):
         with closing(open_light_sensor(sensor.pin)) as light:
             time.sleep(FIRST_LIGHT_SECONDS)

@@ -11,7 +11,13 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 from knobnet_shared.errors import KnobnetError
 
 T = TypeVar("T")
-_WANTED = {int: "a whole number", float: "a number", str: 'text in "quotes"', bool: "true or false", list: "a list such as [0, 1]"}
+_WANTED = {
+    int: "a whole number",
+    float: "a number",
+    str: 'text in "quotes"',
+    bool: "true or false",
+    list: "a list such as [0, 1]",
+}
 
 
 @contextlib.contextmanager

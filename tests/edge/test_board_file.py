@@ -27,7 +27,7 @@ def test_the_classic_file_holds_the_login_and_the_classic_wiring():
 @pytest.mark.parametrize("path", WIRINGS, ids=lambda path: path.stem)
 def test_a_wiring_example_survives_being_written_again(path):
     board = read_board_file(path)
-    assert board.hardware.kinds
+    assert board.hardware.kinds or board.hardware.inputs
     assert parse_board_file(render(board).encode()) == board
 
 
@@ -81,8 +81,8 @@ def test_a_wrong_file_is_answered_with_the_key_and_the_cure(text, message):
 
 
 def test_a_newer_version_is_refused_by_name_before_its_new_keys():
-    with pytest.raises(KnobnetError, match="`version` 2 is from a newer Knobnet"):
-        parse_board_file(b"version = 2\n[joystick]")
+    with pytest.raises(KnobnetError, match="`version` 3 is from a newer Knobnet"):
+        parse_board_file(b"version = 3\n[joystick]")
 
 
 def test_saving_an_account_keeps_the_comments_and_hides_the_password(tmp_path):

@@ -99,7 +99,7 @@ class Rig:
         self.library = Library(self.data.challenges)
         self.clock = HandClock()
         self.lcds, self.replies, self.feeds, self.answers, self.lcd_counts = {}, {}, {}, {}, {}
-        self.boards = {}
+        self.boards, self.outputs = {}, {}
         self.drops = lambda message: False
         self._open()
 
@@ -148,6 +148,8 @@ class Rig:
                 self.lcd_counts[board] = self.lcd_counts.get(board, 0) + 1
             case ["boards", board, "reply"]:
                 self.replies.setdefault(board, []).append(json.loads(message.payload))
+            case ["boards", board, "outputs"]:
+                self.outputs.setdefault(board, []).append(json.loads(message.payload))
             case ["control", _, "answer"]:
                 document, file = detach(message.payload)
                 answer = json.loads(document)

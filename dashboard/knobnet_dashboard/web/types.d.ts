@@ -146,6 +146,7 @@ export interface Commands {
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   Race: { args: { room: string; on?: boolean }; result: object };
+  RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
@@ -174,6 +175,7 @@ export interface Commands {
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
+  TakeBackCase: { args: { room: string; seen: number; case: number }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
@@ -255,6 +257,7 @@ export interface Feeds {
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/training`]: Training;
+  [name: `rooms/${string}/live`]: LiveCases;
   [name: `rooms/${string}/snapshots`]: Snapshots;
   [name: `rooms/${string}/coach/${string}`]: CoachView;
   [name: `rooms/${string}/curve/${string}`]: KnobCurve;
@@ -286,6 +289,7 @@ export interface Frame {
   frozen_layers: Array<number>;
   hints: Hints;
   clock: ContestClock | null;
+  has_live_case: boolean;
   notice: string | null;
   allowance: Allowance | null;
 }
@@ -387,6 +391,23 @@ export interface Link {
 export interface Listed {
   added: Array<string>;
   repeated: Array<string>;
+}
+
+export interface LiveCase {
+  board: string;
+  name: string;
+  input_names: Array<string>;
+  inputs: Array<number> | null;
+  output_names: Array<string>;
+  outputs: Array<number>;
+  problem: string | null;
+}
+
+export interface LiveCases {
+  run: number;
+  cases: Array<LiveCase>;
+  recorded: Array<RecordedCase>;
+  takes_more: boolean;
 }
 
 export interface MadeContest {
@@ -540,6 +561,11 @@ export interface QuestionView {
 
 export type RankedBy = "time" | "moves";
 
+export interface RecordedCase {
+  inputs: Array<number>;
+  targets: Array<number>;
+}
+
 export interface Replaced {
   run: number;
   challenge: string;
@@ -575,6 +601,7 @@ export interface RoomFeeds {
   tensors: Tensors;
   pictures: Pictures;
   training: Training;
+  live: LiveCases;
   snapshots: Snapshots;
   coach: CoachView;
   curve: KnobCurve;

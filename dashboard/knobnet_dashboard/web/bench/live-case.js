@@ -8,7 +8,7 @@ import { shown } from "../room/scope.js";
 
 /** @import {RoomContext} from "../room/context.js" */
 /** @import {Scope} from "../room/scope.js" */
-/** @import {LiveCase, LiveCases} from "../types.js" */
+/** @import {Allowance, LiveCase, LiveCases} from "../types.js" */
 
 const OUTPUTS_SHOWN = 4;
 
@@ -64,10 +64,17 @@ export function mount(scope, card) {
     repaint();
   });
 
+  const room = card.closest(".room");
+  const stopForTyping = (/** @type {Event} */ { target }) => {
+    if (target instanceof Element && target.closest(".room-predict")) following = false;
+  };
+  room?.addEventListener("focusin", stopForTyping);
+  scope.add(() => room?.removeEventListener("focusin", stopForTyping));
+
   const mayTeach = () =>
     (context.frame?.clock?.phase ?? "final") === "final" &&
     !context.previewing &&
-    (context.status?.role === "host" || (context.seated && context.frame?.allowance?.permits.includes("build")));
+    (context.status?.role === "host" || (context.seated && mayChangeCases(context.frame?.allowance)));
   scope.rebuild(["status", "frame", "previewing"], mayTeach, (inner) =>
     inner.load(import("./teaching.js"), ({ mountTeaching }) => {
       const update = mountTeaching(inner, teaching);
@@ -76,6 +83,11 @@ export function mount(scope, card) {
       repaint();
     }),
   );
+}
+
+/** @param {Allowance | null | undefined} allowance */
+function mayChangeCases(allowance) {
+  return Boolean(allowance?.permits.includes("build") && !allowance.fixed_data);
 }
 
 /** @param {RoomContext} context @param {() => void} onclick */

@@ -21,7 +21,7 @@ const PHONE_WIDTH = 700;
 const TABLET_WIDTH = 1000;
 const SIDEWAYS = { width: 560, height: 500 }; // a phone on its side is wider and lower than this
 const LOW_NETWORK = 8; // neurons in its tallest layer
-const BESIDE_TOOLS = ["network", "outputs", "picture", "loss", "predict", "forward", "race", "replay"];
+const BESIDE_TOOLS = ["network", "outputs", "picture", "loss", "predict", "live", "forward", "race", "replay"];
 
 /**
  * @param {HTMLElement} element
@@ -84,13 +84,14 @@ function mountParts(scope, root, themeSwitch, workshop) {
     picture: card("picture", "Picture"),
     outputs: card("outputs", "Outputs against targets"),
     predict: card("predict", "Try your own inputs"),
+    live: card("live", "Live from the board"),
   };
   const header = el("header", { class: "room-header" });
   const guide = div("room-guide");
   const tabs = el("section", { class: "room-tabs", "aria-label": "Look deeper" });
   const left = div("room-left", guide, cards.board, cards.members);
   const middle = div("room-middle", cards.network, tabs);
-  const right = div("room-right", cards.loss, cards.picture, cards.outputs, cards.predict);
+  const right = div("room-right", cards.loss, cards.live, cards.picture, cards.outputs, cards.predict);
   const columns = div("room-columns", left, middle, right);
   scope.show(root, header, columns, cards.board);
   mountHeader(scope, header, themeSwitch);
@@ -147,6 +148,11 @@ function mountParts(scope, root, themeSwitch, workshop) {
   const pictured = () => picture() && run();
   part("picture", pictured, (inner, card) => inner.whileSeen(card, (seen) => start(picture()?.(), seen, card)));
   part("predict", run, (inner, card) => start(import("./predict/predict.js"), inner, card));
+  const isFed = () => context.shows("live") && (context.previewing ? !cards.live.hidden : context.frame?.has_live_case);
+  scope.rebuild(["frame", "controls"], isFed, (inner) => {
+    inner.reveal(cards.live);
+    start(import("../bench/live-case.js"), inner, cards.live);
+  });
   mountTabs(scope, tabs);
   if (!workshop) mountGuide(scope, guide);
 }

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from knobnet_service.rooms import Boards, Parent, Room, Rooms, Setup, Setups, archive
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.boards.live import LiveInputs, misfit
-from knobnet_service.runtime import Feature, Jobs, Source, handles
+from knobnet_service.runtime import Caller, Feature, Jobs, Source, handles
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import Challenge, recording, with_cases
 from knobnet_service.tasks.store import TaskStore
@@ -48,8 +48,8 @@ class Bench(Feature):
         yield self._rooms.source(feeds.LIVE, self._view, lambda room: room.revision, 0.05, 2000)
 
     @handles
-    async def record(self, command: RecordCase) -> Replaced:
-        room, board = self._replacer.room(command), self._boards.by_id.get(command.board)
+    async def record(self, command: RecordCase, caller: Caller) -> Replaced:
+        room, board = self._room(command, caller), self._boards.by_id.get(command.board)
         if board is None or board.room is not room or board.live is None or not board.live.values:
             raise KnobnetError("Nothing was recorded: that board sends no inputs to this room now.")
         values, task = board.live.values, room.run.task
@@ -59,11 +59,15 @@ class Bench(Feature):
             return await self._go_on(command, lambda: recording.with_case(with_cases(task), values, command.targets))
         names = _names(board, room, len(values))
         first = await self._keep(lambda: recording.first_case(*names, values, command.targets))
-        return self._replacer.switch(command, await self._setups.fresh(first))
+        setup, budget = await self._setups.fresh(first), room.budget_for(caller.is_guest)
+        if budget and setup.network.size > budget.parameters:
+            size, most = setup.network.size, budget.parameters
+            raise KnobnetError(f"A network for this board has {size:,} parameters, and this room may have {most:,}.")
+        return self._replacer.switch(command, setup)
 
     @handles
-    async def take_back(self, command: TakeBackCase) -> Replaced:
-        room = self._replacer.room(command)
+    async def take_back(self, command: TakeBackCase, caller: Caller) -> Replaced:
+        room = self._room(command, caller)
         challenge = with_cases(room.run.task)
         if not 0 <= command.case < challenge.cases.recorded:
             raise KnobnetError("There is no such recorded case.")
@@ -72,6 +76,13 @@ class Bench(Feature):
         await self._jobs.committed()
         before = await self._jobs.run("thread", _run_before, self._database, room.record.key, challenge.name)
         return await self._resume(ResumeRun(command.room, before, seen=command.seen))
+
+    def _room(self, command: ReplacesRun[Any], caller: Caller) -> Room:
+        room = self._replacer.room(command)
+        room.check_unlocked("run")
+        if caller.is_guest and (room.allowance.fixed_data or room.record.lent):
+            raise KnobnetError("The cases of a lesson stay as they are.", "forbidden")
+        return room
 
     async def _keep(self, make: Callable[[], Challenge]) -> Challenge:
         return with_cases(await self._jobs.run("thread", lambda: self._tasks.keep(make())))
