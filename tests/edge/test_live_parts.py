@@ -105,7 +105,7 @@ def test_closing_brings_a_servo_home_before_it_lets_go(kit, pwm):
             actuators.drive([1, 1], poll / 100)
         assert (angle(horn), led.state) == (pytest.approx(45), False)
     pulses = [each for each in horn.states if each.state]
-    assert (angle(pulses[-1]), horn.frequency, led.states[-1].state) == (pytest.approx(0), None, True)
+    assert (angle(pulses[-1]), horn.frequency, led.function) == (pytest.approx(0), None, "input")
 
 
 def test_outputs_are_believed_only_while_the_service_answers():

@@ -16,7 +16,7 @@ const OUTPUTS_SHOWN = 4;
 export function mount(scope, card) {
   const { context } = scope;
   loadStyle(new URL("bench.css", import.meta.url));
-  const [list, teaching] = [div("bench-cases live-only"), div("bench-teaching")];
+  const [list, teaching] = [div("bench-cases live-only"), div("bench-fold")];
   scope.show(card, cardHead("Live from the board"), list, teaching);
 
   /** @type {LiveCases | undefined} */ let view;

@@ -1,7 +1,7 @@
-/** Teaching by example: recording the live case with a target, taking cases back, and keeping them. */
+/** Teaching by example: recording the live case with a target, and taking cases back. */
 
 import { div, el, fill, setText, slot } from "../dom.js";
-import { button, checkbox, form, formStyle, input, menu, nameInput, row, Select } from "../forms.js";
+import { button, checkbox, formStyle, input, menu, row, Select } from "../forms.js";
 import { attempt, give } from "../notices.js";
 import { counted, formatShort, parseNumber } from "../room/format.js";
 import { shown } from "../room/scope.js";
@@ -21,16 +21,21 @@ export function mountTeaching(scope, parent) {
   const afresh = checkbox("Begin a new network for this board");
   const recorded = recordedCases(context);
   const forms = slot(recorder);
-  scope.load(formStyle, () => scope.show(parent, recorder, afresh.element, note, recorded.element));
+  const body = div("bench-teaching", recorder, afresh.element, note, recorded.element);
+  const details = el("details", null, el("summary", null, "Teach by example"), body);
+  scope.load(formStyle, () => scope.show(parent, details));
 
   /** @type {[LiveCases, LiveCase | undefined] | undefined} */ let newest;
   let run = 0;
+  let wanted = false;
   afresh.control.addEventListener("change", () => newest && update(...newest));
   const update = (/** @type {LiveCases} */ view, /** @type {LiveCase | undefined} */ one) => {
     newest = [view, one];
     const { layout } = shown(context);
     if (view.run !== run) afresh.reset();
     run = view.run;
+    // It opens by itself where the board has no other use for the room's network, or the teaching has begun.
+    if (wanted !== Boolean(one?.problem || view.recorded.length)) details.open = wanted = !wanted;
     const fits = view.takes_more && !one?.problem;
     const begins = !fits || afresh.value;
     const readable = one !== undefined && one.inputs?.length !== 0;
@@ -85,10 +90,7 @@ function recordedCases(context) {
   const { live, room } = context;
   const list = el("ol", { class: "bench-recorded", reversed: true });
   const count = el("small", { "data-testid": "recorded-cases" });
-  const title = nameInput("Name of the challenge");
-  const keep = () => give(live, "KeepChallenge", { room, title: title.value }, `Kept as the challenge ${title.value}.`);
-  const keeping = context.status?.role === "host" && menu("Keep as a challenge", [form("Keep", [title], keep)]);
-  const element = row(count, menu("Take back", [list]), keeping);
+  const element = row(count, menu("Take back", [list]));
   let run = 0;
   const update = (/** @type {LiveCases} */ view) => {
     if (view.run === run) return;

@@ -127,8 +127,8 @@ def _names(board: Board, room: Room, count: int) -> tuple[list[str], list[str]]:
     """Of `count` inputs, and of the outputs: the board's own, or those of a challenge that fits."""
     task = room.run.task
     inputs, outputs = [f"x{number}" for number in range(count)], ["y0"]
-    if isinstance(task, Challenge) and len(task.input_names) == count:
-        inputs, outputs = task.input_names, task.output_names
+    if count and len(task.input_names) == count:
+        inputs, outputs = list(task.input_names), list(task.output_names)
     return list(board.input_names if len(board.input_names) == count else inputs), list(board.output_names or outputs)
 
 
