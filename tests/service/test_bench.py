@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from knobnet_service.tasks.challenges import recording
+from knobnet_shared.allowance import Allowance
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.bench import RecordCase, TakeBackCase
-from knobnet_shared.commands.classroom import MoveBoard
+from knobnet_shared.commands.classroom import MoveBoard, SetPermits
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import StartOver, SwitchChallenge
 from knobnet_shared.commands.workshop import BuildNetwork, KeepChallenge, RestoreSnapshot, SaveSnapshot, Train
@@ -236,3 +237,43 @@ def test_recording_needs_a_live_board_a_permit_and_space(rig, monkeypatch):
         record(rig, board, [0.5, 0], 1)
     with pytest.raises(KnobnetError, match="does not allow"):
         rig.give(TakeBackCase("main", 0), Actor("player", "main", board="pi"))
+
+
+def test_every_challenge_answers_a_board_and_takes_a_case_or_says_why_not(rig):
+    board, added = rig.board(outputs=["led"]), 0
+    for summary in rig.library.list():
+        if not summary.ready:
+            continue
+        rig.give(SwitchChallenge("main", summary.name))
+        task, network = rig.room().run.task, rig.room().run.network
+        values, targets = [0] * network.input_size, [1] + [0] * (network.output_size - 1)
+        feed(board, *values)
+        rig.wait(0.25)
+        assert rig.outputs["pi"][-1]["values"] == answer(rig, *values), summary.name
+        if rig.feed("rooms/main/live")["takes_more"]:
+            record(rig, board, values, *targets)
+            assert (len(rig.room().run.task.train), rig.outputs["pi"][-1]["values"]) == (
+                len(task.train) + 1,
+                network.predict([values])[0].tolist(),
+            ), summary.name
+            kept = rig.library.load(rig.give(KeepChallenge("main", f"More {added}"))["challenge"])
+            assert (kept.cases.recorded, kept.rows) == (1, task.rows + 1), summary.name
+            added += 1
+        else:
+            with pytest.raises(KnobnetError, match=r"no cases|No case can be added"):
+                record(rig, board, values, *targets)
+    assert added > 10
+
+
+def test_recorded_cases_outlive_building_and_a_lesson_takes_none(rig):
+    board, player = rig.board(**LAMP), Actor("player", "main", board="pi")
+    rig.give(SetPermits(("build",), "main"))
+    for light in (0.1, 0.9):
+        feed(board, light)
+        rig.give(RecordCase("main", "pi", (1 - light,), afresh=light < 0.5), player)
+    rig.give(BuildNetwork("main", hidden=(2,)))
+    rig.give(TakeBackCase("main", 0), player)
+    assert rig.feed("rooms/main/live")["recorded"] == [{"inputs": [0.9], "targets": [0.1]}]
+    rig.room().record.lent = Allowance(("build",))
+    with pytest.raises(KnobnetError, match="cases of a lesson"):
+        rig.give(RecordCase("main", "pi", (1,)), player)
