@@ -23,6 +23,8 @@ def _class(site: Site) -> ClassView:
         classes=known.classes,
         locked=known.locked,
         joining=known.joining,
+        permits=known.permits,
+        budget=known.budget,
         students={board: each for board, each in known.students.items() if each.classroom == known.classroom},
         boards={board.id: board for board in known.boards.values() if board.room in rooms},
         rooms=rooms,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from knobnet_shared.allowance import Budget, Permit
 from knobnet_shared.views import (
     BoardEntry,
     ChallengeEntry,
@@ -44,6 +45,8 @@ class ClassView:
     classes: dict[str, str]
     locked: bool
     joining: Joining
+    permits: list[Permit]
+    budget: Budget
     students: dict[str, StudentEntry]
     boards: dict[str, BoardEntry]
     rooms: dict[str, RoomEntry]

@@ -9,6 +9,7 @@ ErrorKind = Literal[
     "forbidden",
     "busy",  # the same may work in a moment
     "stale",  # it was meant for a run that is no longer the room's
+    "unconfirmed",  # it would drop something. The message says what, and the command has a field to agree
     "storage",  # the disk refuses
     "damaged",  # a stored file
     "newer",  # a stored file is from a newer Knobnet

@@ -62,6 +62,7 @@ class RoomEntry:
     file: FileState  # what has become of that challenge since
     permits: list[Permit]  # from the host, its lesson or its contest
     budget: Budget
+    permits_fixed: bool  # by its lesson or its contest
     sharing: Sharing
     rotate_seconds: int
     hints: Hints

@@ -3,6 +3,7 @@
 from knobnet_service.rooms import Boards, Rooms, Setups
 from knobnet_service.rooms.boards.requests import checked_rows, show_answer
 from knobnet_service.rooms.boards.undoing import undo
+from knobnet_service.rooms.rules import MOST_FROZEN
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges import is_heavy
 from knobnet_service.tasks.formats.pictures import picture_input
@@ -11,7 +12,6 @@ from knobnet_shared.commands.rooms import MadeRoom, Prediction
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import clean_name, new_id
 
-MOST_FROZEN = 2000
 _ROTATION_SECONDS = range(5, 3601)
 
 

@@ -26,10 +26,11 @@ class RoomRecord:
     rotation: int = 0
     frozen_params: frozenset[Param] = frozenset()
     frozen_layers: frozenset[int] = frozenset()
+    frozen_by_players: frozenset[Param] = frozenset()  # among the frozen parameters
     permits: frozenset[Permit] = frozenset()  # from the host, as is the budget
     budget: Budget = field(default_factory=Budget)
     budgets_given: int = 0
-    lent: Allowance | None = None  # by what the room is working on, for as long as that lasts
+    lent: Allowance | None = None  # by what the room is working on. For as long as that lasts, it decides
 
     @property
     def stands_alone(self) -> bool:

@@ -71,8 +71,13 @@ class Room:
         record, imposed = self.record, self._imposed_allowance()
         account = f"{record.budgets_given}/{self.run.task.family}"
         given = imposed or record.lent or Allowance((), record.budget, account)
-        own = record.permits.difference(WORKSHOP) if imposed else record.permits
+        own = record.permits if self.follows_host else record.permits.difference(WORKSHOP)
         return replace(given, permits=tuple(sorted(own.union(given.permits))))
+
+    @property
+    def follows_host(self) -> bool:
+        """Whether its allowance is the one that the host gave it."""
+        return not (self.record.lent or self._imposed_allowance())
 
     def budget_for(self, is_guest: bool) -> Budget | None:
         return self.allowance.budget if is_guest or self._imposed_allowance() else None
@@ -140,6 +145,7 @@ class Room:
 
     def set_frozen(self, params: Iterable[Param] = (), layers: Iterable[int] = ()) -> None:
         self.record.frozen_params, self.record.frozen_layers = frozenset(params), frozenset(layers)
+        self.record.frozen_by_players &= self.record.frozen_params
         self.save()
 
     def replace_run(self, run: Run) -> None:

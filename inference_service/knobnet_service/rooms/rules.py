@@ -20,6 +20,7 @@ from knobnet_shared.views import Hints, How
 # What can be locked besides the weights. members: who is in the room. newcomers: students who come by themselves.
 # design: building and freezing.
 Setting = Literal["run", "design", "members", "newcomers", "hints", "rival"]
+MOST_FROZEN = 2000  # single parameters
 Selection = list[int] | NDArray[np.bool_]  # of places
 
 
@@ -104,7 +105,10 @@ class Freeze(Rule):
         return param.layer in self._record.frozen_layers or param in self._record.frozen_params
 
     def bars(self, board: str, param: Param) -> Refusal | None:
-        return Refusal("frozen", "The host has frozen this parameter.", "frozen") if self.covers(param) else None
+        if not self.covers(param):
+            return None
+        who = "A player" if param in self._record.frozen_by_players else "The host"
+        return Refusal("frozen", f"{who} has frozen this parameter.", "frozen")
 
     def pins(self, how: How) -> Selection:
         return self.mask()

@@ -80,6 +80,7 @@ class DirectoryBuilder:
             file=file,
             permits=list(allowance.permits),
             budget=allowance.budget,
+            permits_fixed=not room.follows_host,
             sharing=record.sharing,
             rotate_seconds=record.rotate_seconds,
             hints=room.hints,

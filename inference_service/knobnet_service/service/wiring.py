@@ -26,8 +26,11 @@ from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.lesson_pages import LessonPages
 from knobnet_service.features.teaching.marking import Marking
 from knobnet_service.features.teaching.progress import ProgressBook
+from knobnet_service.features.workshop.building import Builder
 from knobnet_service.features.workshop.challenge_list import ChallengeList
 from knobnet_service.features.workshop.files import Models
+from knobnet_service.features.workshop.freezing import Freezing
+from knobnet_service.features.workshop.mistakes import MistakeLists
 from knobnet_service.features.workshop.move_list import MoveLists
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
@@ -106,6 +109,7 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            *(Builder(rooms, setups, trainers, tasks, context, jobs), Freezing(rooms), MistakeLists(rooms, jobs)),
             Replay(rooms, boards, replacer, store.path, tasks, jobs),
             MoveLists(rooms, boards, store.path, tasks, jobs),
         ]

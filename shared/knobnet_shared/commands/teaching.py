@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery, Who
+from knobnet_shared.commands.building import OpenSplit
 from knobnet_shared.commands.classroom import Grouping
 from knobnet_shared.messages import Param
 from knobnet_shared.teaching_views import ClassProgress, Markup
@@ -57,9 +58,10 @@ class TraceCase(RoomQuery[Trace]):
 
 @dataclass(frozen=True)
 class ExplainCase(RoomQuery[ForwardPass]):
-    """The forward pass of one training case as a worked calculation."""
+    """The forward pass of one case as a worked calculation."""
 
     case: int = 0
+    split: OpenSplit = "train"
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,7 @@ class BuildNetwork(ReplacesRun[Replaced]):
     noise: float | None = None
     split: float | None = None
     loss: str | None = None
+    drop: bool = False  # agrees to lose the weights and freezes that do not fit
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import { classMenu } from "./class-menu.js";
 import { challengeOptions, HINTS } from "./common.js";
 import { enterRoom } from "./current-room.js";
 import { mountOverview } from "./overview.js";
+import { permitsMenu } from "./permits.js";
 import { mountRoster } from "./roster.js";
 import { mountWelcome } from "./welcome.js";
 
@@ -43,7 +44,9 @@ export function mountClassPage(element, live, shell) {
   lock.element.title = "Let nobody new in";
   lock.element.classList.add("end");
   live.watch("class", (view) => view && lock.show(view.locked));
-  const menus = [classMenu(live), joiningMenu(live), sendMenu(live)];
+  const permits = permitsMenu(live, () => null);
+  live.watch("class", (view) => view && permits.show(view));
+  const menus = [classMenu(live), joiningMenu(live), permits.element, sendMenu(live)];
   element.append(row(tabs, lock.element, menus), body);
   return page.close;
 }

@@ -7,6 +7,7 @@ import { mountRoom } from "../room/room.js";
 import { challengeNote } from "./challenges.js";
 import { challengeOptions, HINTS } from "./common.js";
 import { enterRoom, followRoom, newRoomMenu, roomPicker } from "./current-room.js";
+import { permitsMenu } from "./permits.js";
 
 /** @import {Live} from "../live.js" */
 /** @import {ClassView, RoomEntry} from "../types.js" */
@@ -43,9 +44,11 @@ function roomBar(live) {
   /** @type {Select} */ const rotation = new Select("Swap shares", Object.entries(ROTATION), share);
   const swap = button("Swap now", () => give(live, "RotateShares", { room: room.id }));
   const [picker, note] = [roomPicker(live), challengeNote(live, switchTo)];
+  const permits = permitsMenu(live, () => room.id);
   const bar = row(
     [picker.element, challenge.control, keep.element, startOver, hints.control],
     menu("Sharing", [sharing.element, rotation.element, swap]),
+    permits.element,
     newRoomMenu(live, (made) => enterRoom(live, made)),
   );
   const element = el("div", { class: "stack", hidden: true }, bar, note.element);
@@ -61,6 +64,7 @@ function roomBar(live) {
     const own = room.challenge ? `${room.title} (as it was)` : room.title;
     challenge.offer(listed ? challengeOptions(view) : [["", own], ...challengeOptions(view)], listed || "");
     hints.show(room.hints);
+    permits.show(room, room.permits_fixed);
     sharing.show(room.sharing);
     const seconds = room.rotate_seconds;
     rotation.offer(Object.entries({ [seconds]: `Every ${seconds} seconds`, ...ROTATION }), String(seconds));

@@ -10,6 +10,7 @@ import { mountBuild } from "../workshop/build.js";
 import { mountFreeze } from "../workshop/freeze.js";
 import { mountSnapshots } from "../workshop/snapshots.js";
 import { mountTrain } from "../workshop/train.js";
+import { withCatalog } from "../workshop/with-catalog.js";
 import { challengeNote, mountChallenges } from "./challenges.js";
 import { followRoom, roomPicker } from "./current-room.js";
 
@@ -41,22 +42,19 @@ export function mountWorkshop(element, live, shell) {
       const context = new RoomContext(live, room.id);
       const scope = new Scope(context);
       scope.add(() => context.close());
-      const arrived = () => context.layout !== null && live.newest("catalog") !== null;
-      const check = scope.rebuild(["layout"], arrived, (ready) => mountTools(ready, inner, shell));
-      scope.add(live.watch("catalog", check));
+      withCatalog(scope, (ready, catalog) => mountTools(ready, inner, catalog, shell));
       return () => scope.close();
     });
   });
   return together(stop, tools.close);
 }
 
-/** @param {Scope} scope @param {HTMLElement} element @param {Shell} shell */
-function mountTools(scope, element, shell) {
+/** @param {Scope} scope @param {HTMLElement} element @param {Catalog} catalog @param {Shell} shell */
+function mountTools(scope, element, catalog, shell) {
   const { context } = scope;
-  const catalog = /** @type {Catalog} */ (context.live.newest("catalog"));
   const body = div("stack");
   const tools = switcher(scope, {
-    Build: (inner) => mountBuild(inner, body, catalog),
+    Build: (inner) => mountBuild(inner, body, catalog, true),
     Freeze: (inner) => mountFreeze(inner, body),
     Train: (inner) => mountTrain(inner, body, catalog),
     Snapshots: (inner) => mountSnapshots(inner, body),

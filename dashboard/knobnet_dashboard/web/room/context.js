@@ -4,13 +4,14 @@ import { together } from "../dom.js";
 import { Painter } from "./painter.js";
 
 /** @import {Live} from "../live.js" */
-/** @import {Frame, Lcd, Moment, PageStatus, Param, RoomLayout} from "../types.js" */
+/** @import {Frame, Lcd, Moment, OpenSplit, PageStatus, Param, Permit, RoomLayout} from "../types.js" */
 /** @import {Palette} from "./palette.js" */
 
 /**
  * @typedef {"layout" | "frame" | "status" | "lcd" | "selected" | "caseIndex" | "highlighted" | "annotations"
- *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact"} Field
+ *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact" | "browsing" | "mistake"} Field
  * @typedef {{inputs: number[], outputs: number[]}} Trial Inputs of the person's own, and the network's answer.
+ * @typedef {{split: OpenSplit, cell: [number, number] | null, first: number}} Browsing Which mistakes are listed.
  */
 
 export class RoomContext {
@@ -29,6 +30,9 @@ export class RoomContext {
   /** Whether this browser may not see the room at present. */ sealed = false;
   /** @type {string | null} The id of the open panel. */ panel = null;
   /** @type {Trial | null} */ trial = null;
+  /** @type {Browsing | null} */ browsing = null;
+  /** @type {{split: OpenSplit, case: number, name: string} | null} It takes the picked case's place in the forward pass. */
+  mistake = null;
   /** @type {Palette | null} */ palette = null;
   /** Whether the page is as narrow as a phone. */ compact = false;
   /** The live run that was last shown, also during a replay. A command that replaces it gives this as `seen`. */ run = 0;
@@ -64,6 +68,11 @@ export class RoomContext {
   /** Whether this browser's board can be used right now. */
   get canTune() {
     return this.seated && this.status?.link === "ready" && !this.previewing;
+  }
+
+  /** @param {Permit} permit Whether the room may do this, and this browser acts for it. */
+  may(permit) {
+    return (this.seated || this.status?.role === "host") && Boolean(this.frame?.allowance?.permits.includes(permit));
   }
 
   /**
@@ -163,7 +172,8 @@ export class RoomContext {
     const fresh = this.layout !== null && layout.run !== this.layout.run;
     if (fresh) {
       const selected = this.seated ? (lcd?.param ?? null) : null;
-      this.set({ ...also, layout, frame, selected, caseIndex: 0, highlighted: [], annotations: null, trial: null });
+      const unpicked = { caseIndex: 0, highlighted: [], annotations: null, trial: null, browsing: null, mistake: null };
+      this.set({ ...also, layout, frame, selected, ...unpicked });
     } else this.set({ ...also, layout, frame });
   }
 

@@ -21,7 +21,7 @@ const PHONE_WIDTH = 700;
 const TABLET_WIDTH = 1000;
 const SIDEWAYS = { width: 560, height: 500 }; // a phone on its side is wider and lower than this
 const LOW_NETWORK = 8; // neurons in its tallest layer
-const BESIDE_TOOLS = ["network", "outputs", "picture", "loss", "predict", "forward", "race", "replay"];
+const BESIDE_TOOLS = ["network", "outputs", "picture", "loss", "predict", "forward", "mistakes", "race", "replay"];
 
 /**
  * @param {HTMLElement} element
@@ -102,7 +102,8 @@ function mountParts(scope, root, themeSwitch, workshop) {
     else header.querySelector(".room-title")?.after(goal);
   });
   // A new lesson or challenge is read from its top.
-  const toTop = () => [columns, guide].map((scroller) => scroller.scrollTo(0, 0));
+  const toTop = () => [columns, guide].map((scroller) => isShaping() || scroller.scrollTo(0, 0));
+  const isShaping = () => (context.panel === "build" || context.panel === "train") && context.may(context.panel);
   scope.rebuild(["layout"], () => `${context.layout?.run}`, toTop);
   mountCelebration(scope, root);
 
@@ -147,6 +148,12 @@ function mountParts(scope, root, themeSwitch, workshop) {
   const pictured = () => picture() && run();
   part("picture", pictured, (inner, card) => inner.whileSeen(card, (seen) => start(picture()?.(), seen, card)));
   part("predict", run, (inner, card) => start(import("./predict/predict.js"), inner, card));
+  const builds = () => context.panel === "build" && context.shows("build") && context.may("build");
+  const editable = () => context.hasCases && !context.previewing && (workshop || builds());
+  scope.rebuild(["layout", "frame", "status", "panel", "controls", "previewing"], editable, (inner) =>
+    start(import("../workshop/build-in-diagram.js"), inner, cards.network),
+  );
+  scope.on(["frame", "status"], () => root.classList.toggle("may-shape", context.may("build") || context.may("train")));
   mountTabs(scope, tabs);
   if (!workshop) mountGuide(scope, guide);
 }

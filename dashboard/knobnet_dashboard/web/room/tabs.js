@@ -35,6 +35,8 @@ export function mountTabs(scope, element) {
     inner.show(element, body);
     const style = loadStyle(new URL("../teaching/panels.css", import.meta.url));
     const [module] = await Promise.all([attempt(panel.load), style]);
-    if (!inner.closed) module?.mount(inner, body);
+    if (inner.closed) return;
+    module?.mount(inner, body);
+    if (panel.id === "mistakes" && context.browsing) element.scrollIntoView({ block: "nearest" });
   });
 }

@@ -17,6 +17,19 @@ import { givesGradients } from "./hints.js";
 /** @type {Panel[]} */
 export const teachingPanels = [
   {
+    id: "build",
+    title: "Build",
+    available: (context) => context.may("build") && context.hasCases,
+    load: () => import("../workshop/build-panel.js"),
+  },
+  {
+    id: "train",
+    title: "Train",
+    available: (context) => context.may("train"),
+    load: () => import("../workshop/training-panel.js"),
+  },
+  { id: "mistakes", title: "Mistakes", available: offersMistakes, load: () => import("./mistakes.js") },
+  {
     id: "lessons",
     title: "Lessons",
     available: (context) => (context.seated || context.status?.role === "host") && !inContest(context),
@@ -50,6 +63,12 @@ export const teachingPanels = [
   { id: "race", title: "Race", available: hostMayExplain, load: () => import("./race.js") },
   { id: "replay", title: "Replay", available: () => true, load: () => import("./replay.js") },
 ];
+
+/** @param {RoomContext} context Where knobs alone tune, the way to it is a click on the confusion matrix. */
+function offersMistakes({ hasCases, frame, controls, panel, mistake }) {
+  const trains = frame?.allowance?.permits.some((permit) => permit === "build" || permit === "train");
+  return hasCases && Boolean(trains || controls !== null || panel === "mistakes" || mistake);
+}
 
 /** @param {RoomContext} context */
 function hostMayExplain({ status, frame, hasCases }) {

@@ -34,7 +34,8 @@ export function showLesson(scope, card) {
     const lesson = view?.lesson;
     // The host's way to the gradients stands in for the panels that the hints keep back.
     const locked = lesson?.controls?.some((control) => control === "curve" || control === "backprop") ? ["locked"] : [];
-    context.showOnly(lesson?.controls ? [...lesson.controls, ...locked, "lessons"] : null);
+    const forMistakes = lesson?.controls?.includes("mistakes") ? ["forward"] : [];
+    context.showOnly(lesson?.controls ? [...lesson.controls, ...locked, ...forMistakes, "lessons"] : null);
     if (lesson && lesson.run !== begun) {
       context.openPanel(lesson.panel);
       fill(praise);

@@ -1,9 +1,10 @@
 /** The tool that picks which layers and parameters nothing may move. */
 
-import { el, keyedList } from "../dom.js";
+import { keyedList } from "../dom.js";
 import { button, checkbox, row, Select } from "../forms.js";
 import { give } from "../notices.js";
 import { paramAt, paramLabel, sameParam } from "../room/params.js";
+import { mountNeuronFreezes } from "./freeze-neurons.js";
 
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Param, RoomLayout} from "../types.js" */
@@ -39,9 +40,9 @@ function showControls(scope, element, layout) {
     element: button(`${label} ✕`, () => freeze(others(param)), { class: "pill", "aria-label": `Thaw ${label}` }),
   }));
   const thaw = button("Thaw all", () => give(live, "FreezeParams", { room }));
+  mountNeuronFreezes(scope, element);
   scope.show(
     element,
-    el("p", { class: "muted" }, "No knob and no trainer moves what is frozen."),
     ...layers.map((box) => box.element),
     params.length > 0 && picker.element,
     button("Freeze the one under my cursor", () => add(context.selected)),

@@ -24,7 +24,8 @@ class Attempt:
     quit: bool = False  # the room went on with the run, but without the lesson
     frozen: frozenset[Param] = frozenset()
     gradients: bool = False  # as the lesson has it
-    allowance: Allowance | None = None
+    allowance: Allowance = field(default_factory=Allowance)
+    began: int | None = None  # the first run, if building has led from there to this one
     raised_hints: bool = False
     answered: bool = False  # the goal's own question
     reached: bool = False  # the goal

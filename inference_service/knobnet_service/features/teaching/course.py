@@ -103,7 +103,7 @@ class Course(Feature):
     def why_not(self, room: Room, board: str | None, lesson: str | None) -> str | None:
         """Why a player may not put the room on this lesson. The host's own board is no company."""
         attempt = self.attempts.present(room)
-        if room.record.frozen_layers or (room.record.frozen_params and attempt is None):
+        if room.record.frozen_layers or (room.record.frozen_params - room.record.frozen_by_players and attempt is None):
             return "The host has frozen parameters in this room, so only the host picks its lesson."
         others = [room.members[other] for other in players(room) if other != board and room.members[other].online]
         if not others:
@@ -127,7 +127,7 @@ class Course(Feature):
         setup = await self.setups.fresh(await self.setups.read(lesson.challenge))
         frozen = check_fit(lesson, with_cases(setup.task), setup.network)
         model = Attempt(name, "", 0, setup.task.key, frozen=frozen, gradients=lesson.gradients)
-        model.allowance = lesson.workshop.allowance() if lesson.workshop else None
+        model.allowance = lesson.workshop.allowance() if lesson.workshop else Allowance()
         return setup, model
 
     def _left_here(self, room: Room, model: Attempt, people: list[str]) -> Attempt | None:
@@ -181,7 +181,7 @@ class Course(Feature):
     def _resume(self, room: Room, earlier: Attempt, stored: StoredRun | None, model: Attempt) -> None:
         """A room that is on the attempt's run needs no stored one."""
         earlier.frozen, earlier.gradients, earlier.quit = model.frozen, model.gradients, False
-        earlier.allowance = _on_account(model, earlier.allowance.account if earlier.allowance else earlier.key)
+        earlier.allowance = replace(model.allowance, account=earlier.allowance.account)
         if stored and earlier.run != room.run.id:
             self.rooms.resume(room, stored)
         elif not earlier.on:
@@ -194,12 +194,16 @@ class Course(Feature):
         if attempt := self.attempts.of_run(room, info.id):
             self._enter(room, attempt)
         elif (parent := self.attempts.of_run(room, info.parent)) and _goes_on(parent, room):
-            self._begin(room, parent, parent.answered and parent.allowance is not None, goes_on=True)
+            (self._carry_on if parent.allowance.permits else self._begin)(room, parent)
 
-    def _begin(self, room: Room, model: Attempt, answered: bool = False, goes_on: bool = False) -> None:
+    def _carry_on(self, room: Room, parent: Attempt) -> None:
+        """Where building begins run after run, they are all one go at the lesson."""
+        self._enter(room, replace(parent, run=room.run.id, began=parent.began or parent.run))
+
+    def _begin(self, room: Room, model: Attempt, answered: bool = False) -> None:
         attempt = Attempt(model.lesson, room.record.key, room.run.id, model.task, answered=answered)
         attempt.frozen, attempt.gradients = model.frozen, model.gradients
-        attempt.allowance = model.allowance if goes_on else _on_account(model, attempt.key)
+        attempt.allowance = replace(model.allowance, account=attempt.key)
         self._enter(room, attempt)
 
     def _enter(self, room: Room, attempt: Attempt) -> None:
@@ -209,8 +213,5 @@ class Course(Feature):
 
 def _goes_on(parent: Attempt, room: Room) -> bool:
     """Whether the room's run, which continues the attempt's, is on the lesson too."""
-    return parent.task == room.run.task.key or (parent.allowance is not None and "build" in parent.allowance.permits)
-
-
-def _on_account(model: Attempt, account: str) -> Allowance | None:
-    return model.allowance and replace(model.allowance, account=account)
+    task = room.run.task
+    return parent.task == task.key or (task.origin is None and "build" in parent.allowance.permits)

@@ -40,7 +40,8 @@ class Explanations(Feature):
     @handles
     async def explain_case(self, command: teaching.ExplainCase) -> ForwardPass:
         run = self._rooms.get(command.room).run
-        steps = await self._jobs.run("thread", forward_steps, run.network.copy(), example_of(run, command.case))
+        example = example_of(run, command.case, command.split)
+        steps = await self._jobs.run("thread", forward_steps, run.network.copy(), example)
         return ForwardPass(run.id, steps)
 
     @handles

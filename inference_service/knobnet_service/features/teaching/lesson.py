@@ -118,6 +118,8 @@ class Lesson(_Table):
             raise ValueError("choices and [[questions]] need version = 2")
         if self.version == 1 and self.workshop:
             raise ValueError("[workshop] needs version = 2")
+        if self.frozen and self.workshop and self.workshop.build:
+            raise ValueError("a network that may be rebuilt can have nothing frozen; remove frozen, or build = true")
         return self
 
     @property

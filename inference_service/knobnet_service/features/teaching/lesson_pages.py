@@ -84,7 +84,7 @@ class LessonPages(Feature):
         ]
         return LessonView(
             id=attempt.lesson,
-            run=attempt.run,
+            run=attempt.began or attempt.run,
             title=lesson.title,
             text=text,
             goal=marked_up(goal.text) if goal else None,

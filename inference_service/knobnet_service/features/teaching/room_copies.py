@@ -4,6 +4,7 @@ from knobnet_service.features.teaching.loss_surface import LossSurface, sample
 from knobnet_service.features.teaching.steps import Example
 from knobnet_service.rooms import Room, Run
 from knobnet_service.tasks.challenges import with_cases
+from knobnet_shared.commands.building import OpenSplit
 from knobnet_shared.errors import KnobnetError
 
 
@@ -15,9 +16,9 @@ def surface_of(room: Room) -> LossSurface:
     return LossSurface(run.network.copy(), cases, challenge.loss, grids, ~room.freeze.mask(), passes)
 
 
-def example_of(run: Run, case: int) -> Example:
+def example_of(run: Run, case: int, split: OpenSplit = "train") -> Example:
     challenge = with_cases(run.task)
-    train = challenge.train
-    if not 0 <= case < len(train):
-        raise KnobnetError(f"There is no case {case}; the cases are 0 to {len(train) - 1}.")
-    return Example(train.inputs[case], train.targets[case], challenge.input_names, challenge.loss)
+    cases = challenge.open_cases(split)
+    if not 0 <= case < len(cases):
+        raise KnobnetError(f"There is no case {case}; the cases are 0 to {len(cases) - 1}.")
+    return Example(cases.inputs[case], cases.targets[case], challenge.input_names, challenge.loss)

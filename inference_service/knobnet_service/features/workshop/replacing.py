@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from knobnet_service.features.workshop.carrying import Frozen
 from knobnet_service.features.workshop.training import FROZEN_KEPT, Trainers
 from knobnet_service.rooms import Parent, Room, Rooms, SetAll, Setup, Setups
 from knobnet_service.runtime import Feature, Signal, handles
@@ -77,8 +78,8 @@ class Replacer(Feature):
         """If `go_on` leads to a network of the same shape, its frozen parameters keep their present values."""
 
         def change(room: Room) -> int:
-            old, frozen, record = room.run, room.freeze.mask(), room.record
-            params, layers = record.frozen_params, record.frozen_layers
+            old, frozen = room.run, room.freeze.mask()
+            freezes = Frozen.of(room)
             go_on(room)
             if old.places.blocks != room.run.places.blocks:
                 return 0
@@ -86,7 +87,7 @@ class Replacer(Feature):
             weights = np.where(frozen, old.network.vector(), taken)
             if kept_back := int(np.count_nonzero(weights != taken)):
                 room.change(SetAll(how, weights))
-            room.set_frozen(params, layers)
+            freezes.put_on(room)
             return kept_back
 
         return self.replace(command, change)

@@ -49,6 +49,7 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
 def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
     return replace(
         layout,
+        goal=challenge.flaw or challenge.goal,
         display=challenge.display,
         loss_name=challenge.loss,
         input_names=challenge.input_names,

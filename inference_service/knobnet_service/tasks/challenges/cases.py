@@ -59,6 +59,13 @@ class Split(NamedTuple):
     ranks: Array
 
 
+class Shares(NamedTuple):
+    """Of the cases that are dealt. The rest is for training."""
+
+    test: float
+    hidden: float
+
+
 def one_hot(labels: NDArray[np.integer], classes: int) -> Array:
     if classes > MAX_CLASSES or len(labels) * classes > MAX_ONE_HOT:
         most = min(MAX_CLASSES, MAX_ONE_HOT // len(labels))
@@ -82,12 +89,16 @@ def shuffle(groups: NDArray[np.integer], seed: int) -> Array:
     return ranks
 
 
+def shares(cases: Cases, data: Data) -> Shares:
+    usual = USUAL_SHARE if len(cases.inputs) - cases.tested >= ENOUGH_TO_SPLIT else 0
+    test = (0 if cases.tested else usual) if data.test is None else data.test
+    return Shares(test, usual if data.hidden is None else data.hidden)
+
+
 def deal(cases: Cases, data: Data, ranks: Array | None = None) -> Split:
     """The hidden set is dealt first, so another test share from the same `ranks` never uncovers it."""
     count = len(cases.inputs) - cases.tested
-    usual = USUAL_SHARE if count >= ENOUGH_TO_SPLIT else 0
-    hidden = usual if data.hidden is None else data.hidden
-    test = (0 if cases.tested else usual) if data.test is None else data.test
+    test, hidden = shares(cases, data)
     ranks = _ranks(cases, count, data.seed) if ranks is None else ranks
     order = ranks.argsort() if hidden or test else np.arange(count)
     parts = np.digitize(ranks[order], [hidden, hidden + test])

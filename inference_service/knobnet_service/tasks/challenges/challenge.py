@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from knobnet_service.network import Dataset, Network, Scorer, measure
 from knobnet_service.tasks import grid
-from knobnet_service.tasks.challenges import rule, sources, spec_file
+from knobnet_service.tasks.challenges import learnable, rule, sources, spec_file
 from knobnet_service.tasks.challenges.case_scoring import CaseScoring
 from knobnet_service.tasks.challenges.cases import Cases, Split, deal
 from knobnet_service.tasks.challenges.design import assemble
@@ -21,6 +22,7 @@ from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Score, Scoring
 from knobnet_service.tasks.task import Origin, Packed, Task
 from knobnet_service.training import CASE_METHODS, Recipe, State, Trainer
+from knobnet_shared.commands.building import OpenSplit
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
 
@@ -86,7 +88,27 @@ class Challenge(Task):
             split = deal(cases, spec.data)
         with blame("network"):
             model = sources.model(folder / spec.network.file) if spec.network.file else None
-        return cls(name, spec, cases, split, model, origin=origin)
+        challenge = cls(name, spec, cases, split, model, origin=origin)
+        if spec.version > 1:  # an older file opens as it always did, and its page names the flaw
+            challenge.require_learnable()
+        return challenge
+
+    @cached_property
+    def flaw(self) -> str | None:
+        """Why its network could never reach the targets, if so."""
+        designed = self.spec.network.file is None
+        reason = learnable.flaw(self._network, self.train.targets, self.loss, self._rule, designed)
+        return reason and f"This network cannot learn its task. {reason}"
+
+    def require_learnable(self) -> None:
+        if self.flaw:
+            raise KnobnetError(self.flaw)
+
+    def open_cases(self, split: OpenSplit) -> Dataset:
+        cases = self.train if split == "train" else self.test
+        if cases is None:
+            raise KnobnetError(f"{self.title} has no test cases.")
+        return cases
 
     @property
     def rows(self) -> int:
@@ -135,6 +157,8 @@ class Challenge(Task):
     def trainer(
         self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None
     ) -> Trainer:
+        if self.flaw and network.architecture() == self._network.architecture():
+            self.require_learnable()
         return Trainer(network, self.train, self.loss, recipe, frozen, state, held_out=self.test)
 
     def grid(self, network: Network, layer: int, kind: Kind) -> Grid:

@@ -13,7 +13,7 @@ from knobnet_service.tasks.challenges.challenge import MAX_LIVE_NUMBERS, Challen
 from knobnet_service.tasks.challenges.drafts import given
 from knobnet_service.tasks.challenges.sources import plane
 from knobnet_service.tasks.challenges.spec import MAX_TITLE, PLANES, VERSION
-from knobnet_service.tasks.task import Task
+from knobnet_service.tasks.task import BUILT, Task
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import new_id
 
@@ -56,9 +56,11 @@ def variant(
         document.get("training", {}).pop("target", None)
     spec = spec_file.validate(document)
     cases = base.cases if spec.data.noise == base.spec.data.noise else plane.read(spec.data)
-    name = f"{base.name}-built" if base.origin else base.name
+    name = base.name + BUILT if base.origin else base.name
     model = base.resolved.network if spec.network.file else None
-    return Challenge(name, spec, cases, deal(cases, spec.data, base.split.ranks), model)
+    built = Challenge(name, spec, cases, deal(cases, spec.data, base.split.ranks), model)
+    built.require_learnable()
+    return built
 
 
 def imported(network: Network, title: str, like: Task) -> Challenge:

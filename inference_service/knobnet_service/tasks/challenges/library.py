@@ -233,6 +233,8 @@ class Library:
                 for path in fresh:
                     write_atomically(path, draft.files[path.name])
                 challenge = self.load_text(draft.name, text)
+                if isinstance(challenge, Challenge):
+                    challenge.require_learnable()
                 challenge.start()
                 write_atomically(self.folder / f"{draft.name}.toml", text.encode())
             except (KnobnetError, OSError):

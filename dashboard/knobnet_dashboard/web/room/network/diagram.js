@@ -71,6 +71,9 @@ export function mountDiagram(scope, stage) {
     const space = { width, height, em, ...neurons.margins(em, width) };
     const plan = arrange(counts, space, (context.compact ? 2.2 : 7) * em);
     neurons.position(plan.columns, plan.side, space);
+    const [first, last] = [plan.columns[0][0].x, plan.columns[counts.length - 1][0].x];
+    stage.parentElement?.style.setProperty("--first-column", `${first}px`);
+    stage.parentElement?.style.setProperty("--last-column", `${last}px`);
     widest = clamp(plan.side * 0.16, 3, 0.9 * em);
     diagram.style.setProperty("--halo", `${0.7 * widest + 0.5 * em}px`);
     for (const mark of marks) {
