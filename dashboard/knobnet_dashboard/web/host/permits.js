@@ -15,8 +15,12 @@ const PERMITS = [
 
 /** @param {Live} live @param {() => string | null} room null for the whole class */
 export function permitsMenu(live, room) {
+  /** @type {import("../forms.js").Field[]} */
   const boxes = PERMITS.map(([, label]) => checkbox(label, () => give(live, "SetPermits", chosen())));
-  const chosen = () => ({ room: room(), permits: PERMITS.flatMap(([permit], at) => (boxes[at].value ? [permit] : [])) });
+  const chosen = () => ({
+    room: room(),
+    permits: PERMITS.flatMap(([permit], at) => (boxes[at].value ? [permit] : [])),
+  });
   const parameters = input("Most parameters", { type: "number", min: 1, max: 1_000_000, required: true });
   const minutes = input("Minutes of training", { type: "number", min: 0.1, max: 1440, step: "any" });
   minutes.control.setAttribute("placeholder", "no limit");
@@ -28,7 +32,11 @@ export function permitsMenu(live, room) {
   };
   const budgetForm = form("Give this budget", [parameters, minutes], setBudget);
   budgetForm.classList.add("paired");
-  const about = el("p", { class: "muted" }, "Each room has this much for each challenge. A lesson or a contest has its own.");
+  const about = el(
+    "p",
+    { class: "muted" },
+    "Each room has this much for each challenge. A lesson or a contest has its own.",
+  );
   const fixedNote = el("p", { class: "muted", hidden: true }, "This room's lesson or contest decides, while it lasts.");
   const controls = el("fieldset", { class: "stack host-permits" }, ...boxes.map((box) => box.element), budgetForm);
 

@@ -15,7 +15,11 @@ export async function mount(scope, card) {
   /** @type {number[]} */ let present = [];
   const hidden = () => requests.wanted.hidden ?? present;
   const press = (/** @type {string} */ text, /** @type {string} */ label, /** @type {() => number[]} */ next) =>
-    button(text, () => requests.change({ hidden: next() }), { "aria-label": label, title: label, "data-repeats": true });
+    button(text, () => requests.change({ hidden: next() }), {
+      "aria-label": label,
+      title: label,
+      "data-repeats": true,
+    });
   const remove = press("− Layer", "Remove the last hidden layer", () => hidden().slice(0, -1));
   const add = press("+ Layer", "Add a hidden layer", () => [...hidden(), hidden().at(-1) ?? FIRST_LAYER]);
   const columns = div("build-columns");

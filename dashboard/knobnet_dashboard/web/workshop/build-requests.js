@@ -81,6 +81,7 @@ class BuildRequests {
     return this.#give((args) => this.#context.live.call("FreshWeights", args));
   }
 
+  /** @returns {Promise<boolean>} */
   undo(drop = false) {
     const send = (/** @type {{room: string, seen: number}} */ args) =>
       this.#context.live.call("UndoBuild", { ...args, drop });

@@ -46,7 +46,10 @@ export function mountBuild(scope, parent, catalog, unfolded = false) {
     share.show(percent, Math.max(PERCENT_STEP, all - 90), all - least, counted(view.training_cases, "case"));
     typed.show(view, layout.loss_name, fixed);
     const most = budget?.parameters.toLocaleString("en");
-    setText(size, most ? `${layout.size.toLocaleString("en")} of ${most} parameters` : counted(layout.size, "parameter"));
+    setText(
+      size,
+      most ? `${layout.size.toLocaleString("en")} of ${most} parameters` : counted(layout.size, "parameter"),
+    );
   }
   const requests = buildRequests(scope, parent, draw);
   scope.watch("building", (newest) => {
@@ -68,7 +71,10 @@ export function historyButtons(scope, near) {
   });
   undo.ariaDisabled = "true";
   scope.watch("building", (view) => (undo.ariaDisabled = String(!(isHost() ? view.can_undo : view.players_can_undo))));
-  scope.on(["frame", "status"], () => (fresh.hidden = !isHost() && !context.frame?.allowance?.permits.includes("train")));
+  scope.on(
+    ["frame", "status"],
+    () => (fresh.hidden = !isHost() && !context.frame?.allowance?.permits.includes("train")),
+  );
   return div("build-history", fresh, undo);
 }
 
