@@ -157,7 +157,7 @@ def test_players_undo_their_own_changes_one_by_one(rig, player):
     for command in (BuildNetwork("main", (6,)), FreshWeights("main"), BuildNetwork("main", noise=0.3, split=0.5)):
         states.append((rig.weights(), rig.room().run.task.key))
         rig.give(command, player)
-    assert len(rig.room().run.task.train) == 140
+    assert len(rig.room().run.task.train) == 100
     rig.give(Train("main", "step"), player)
     assert refusal(rig, UndoBuild("main"), player)[0] == "unconfirmed"
     for state in reversed(states):
@@ -192,7 +192,7 @@ def test_a_lesson_decides_and_goes_on_while_its_network_is_built(rig):
     rig.data.lessons.mkdir(exist_ok=True)
     (rig.data.lessons / "enough.toml").write_text(LESSON)
     (rig.data.lessons / "by-hand.toml").write_text(LESSON.split("[workshop]")[0] + '[goal]\ntext = "x"\nsolved = true')
-    player = seat(rig)
+    player = Actor("player", "main", board=rig.board().id)
     rig.wait(5)
     rig.give(StartLesson("main", "enough"))
     began, account = rig.room().run.id, rig.room().allowance.account

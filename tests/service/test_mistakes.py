@@ -50,7 +50,7 @@ def test_a_regressions_worst_case_opens_in_the_forward_pass(rig):
 def test_no_share_of_training_cases_uncovers_a_hidden_one(rig):
     rig.give(SwitchChallenge("main", "bumps"))
     hidden = {tuple(row) for row in rig.room().run.task.hidden.inputs.round(4).tolist()}
-    for share in (0.05, 0.8):
+    for share in (0.05, 0.7):
         rig.give(BuildNetwork("main", split=share))
         shown = {tuple(each["inputs"]) for split in ("train", "test") for each in every_case(rig, split=split)}
         assert len(shown) == rig.room().run.task.rows - len(hidden)

@@ -4,13 +4,14 @@ import { together } from "../dom.js";
 import { Painter } from "./painter.js";
 
 /** @import {Live} from "../live.js" */
-/** @import {Frame, Lcd, Moment, OpenSplit, PageStatus, Param, Permit, RoomLayout} from "../types.js" */
+/** @import {Frame, Lcd, Moment, PageStatus, Param, Permit, RoomLayout} from "../types.js" */
 /** @import {Palette} from "./palette.js" */
 
 /**
  * @typedef {"layout" | "frame" | "status" | "lcd" | "selected" | "caseIndex" | "highlighted" | "annotations"
  *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact" | "browsing" | "mistake"} Field
  * @typedef {{inputs: number[], outputs: number[]}} Trial Inputs of the person's own, and the network's answer.
+ * @typedef {"train" | "test"} OpenSplit
  * @typedef {{split: OpenSplit, cell: [number, number] | null, first: number}} Browsing Which mistakes are listed.
  */
 

@@ -6,9 +6,9 @@ import { confusionTable } from "../room/confusion.js";
 import { counted, formatLoss, formatNumber } from "../room/format.js";
 import { shown } from "../room/scope.js";
 
-/** @import {Browsing} from "../room/context.js" */
+/** @import {Browsing, OpenSplit} from "../room/context.js" */
 /** @import {Scope} from "../room/scope.js" */
-/** @import {Mistake, Mistakes, OpenSplit, RoomLayout} from "../types.js" */
+/** @import {Mistake, Mistakes, RoomLayout} from "../types.js" */
 
 const PAGE = 12; // as the service's mistakes.py has it
 const PAUSE_MS = 800; // between two lists, while the weights keep changing

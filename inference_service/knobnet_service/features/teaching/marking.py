@@ -127,11 +127,12 @@ class Marking(Feature):
             attempt.counted = moves
             self._attempts.save(attempt)
         seconds = max(0.0, min(now, sitting.active_at + IDLE_SECONDS) - sitting.counted_at)
-        if any(made.values()) or online - sitting.online:
+        if any(made.values()) or online - sitting.online or sitting.run.count != sitting.moves:
             sitting.active_at = now
         sitting.counted_at, sitting.moves, sitting.online = now, sitting.run.count, online
         movers = {board for board in made if made[board]}
-        self._note_part(attempt, movers | online if movers - {HOST_BOARD} else movers)
+        built_or_trained = attempt.allowance.permits and (attempt.began or sitting.run.count)  # no board makes these
+        self._note_part(attempt, movers | online if movers - {HOST_BOARD} or built_or_trained else movers)
         for board in online | movers:
             learner = self._learner_of(board)
             if attempt.lesson not in self._book.of(learner).work:
