@@ -54,7 +54,7 @@ def test_a_phone_builds_in_the_diagram_within_its_budget(make_room):
     tap(page, "x²")
     page.get_by_role("combobox", name="Activation").select_option("sigmoid")
     page.get_by_role("slider", name="Training data").fill("20")
-    expect(page.get_by_text("Training data: 20%, 80 cases")).to_be_visible()
+    expect(page.get_by_text("80 training cases")).to_be_visible()
     expect_neurons(page, 3, 5, 1)
     expect(page.get_by_role("combobox", name="Activation")).to_have_value("sigmoid")
 

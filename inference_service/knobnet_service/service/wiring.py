@@ -74,6 +74,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
+        builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
@@ -93,6 +94,7 @@ class Core:
         lists = ClassLists(classes.find, roster.learners, learner, contests.points)
         coach.led.listen(marking.count_hint)
         replacer.started_over.listen(course.keep_lesson)
+        builder.built.listen(course.follow_build)
         roster.room_made.listen(course.share_lesson)
         roster.merged.listen(book.merge)
         roster.erasing.listen(lambda _, learners: book.erase(learners))
@@ -109,7 +111,7 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
-            *(Builder(rooms, setups, trainers, tasks, context, jobs), Freezing(rooms), MistakeLists(rooms, jobs)),
+            *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
             Replay(rooms, boards, replacer, store.path, tasks, jobs),
             MoveLists(rooms, boards, store.path, tasks, jobs),
         ]

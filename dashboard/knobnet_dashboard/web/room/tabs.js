@@ -37,6 +37,8 @@ export function mountTabs(scope, element) {
     const [module] = await Promise.all([attempt(panel.load), style]);
     if (inner.closed) return;
     module?.mount(inner, body);
-    if (panel.id === "mistakes" && context.browsing) element.scrollIntoView({ block: "nearest" });
+    // A click elsewhere on the page has led here.
+    const led = context.mistake ?? (panel.id === "mistakes" && context.browsing);
+    if (led) element.scrollIntoView({ block: context.compact ? "start" : "nearest" });
   });
 }

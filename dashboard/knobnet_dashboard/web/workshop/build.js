@@ -1,7 +1,7 @@
 /** The tool that shapes a room's network and its data. A change takes effect at once, unless it would drop something. */
 
 import { div, el, setText } from "../dom.js";
-import { button, form, input, row, Select } from "../forms.js";
+import { button, form, input, Select } from "../forms.js";
 import { counted } from "../room/format.js";
 import { featureNames } from "../room/params.js";
 import { buildRequests } from "./build-requests.js";
@@ -25,10 +25,16 @@ export function mountBuild(scope, parent, catalog, unfolded = false) {
   const noise = slider("Noise", (percent) => change({ noise: percent / 100 }));
   const share = slider("Training data", (percent) => change({ split: (dealt(view) - percent) / 100 }));
   const typed = typedForm(catalog, change);
-  const size = el("span", { class: "muted wide", role: "status" });
+  const size = el("span", { class: "muted", role: "status" });
   const more = el("details", { open: unfolded }, el("summary", null, "Sizes, output and loss"), typed.element);
-  const choices = div("build-choices", activation.element, features.element, noise.element, share.element);
-  const element = div("stack build-tool", choices, row(size, historyButtons(scope, parent)), more);
+  const choices = div(
+    "build-choices",
+    activation.element,
+    noise.element,
+    share.element,
+    div("build-wide", features.element, size),
+  );
+  const element = el("div", null, choices, div("build-beside", more, historyButtons(scope, parent)));
 
   function draw() {
     const { layout, frame } = context;
@@ -43,13 +49,13 @@ export function mountBuild(scope, parent, catalog, unfolded = false) {
     share.element.hidden = fixed || view.training_cases + view.test_cases < FEW_CASES;
     const [all, least] = [dealt(view), view.test_share > 0 ? PERCENT_STEP : 0];
     const percent = all - 100 * (wanted.split ?? view.test_share);
-    share.show(percent, Math.max(PERCENT_STEP, all - 90), all - least, counted(view.training_cases, "case"));
+    share.show(percent, Math.max(PERCENT_STEP, all - 90), all - least);
     typed.show(view, layout.loss_name, fixed);
     const most = budget?.parameters.toLocaleString("en");
-    setText(
-      size,
-      most ? `${layout.size.toLocaleString("en")} of ${most} parameters` : counted(layout.size, "parameter"),
-    );
+    const parameters = most
+      ? `${layout.size.toLocaleString("en")} of ${most} parameters`
+      : counted(layout.size, "parameter");
+    setText(size, `${parameters} · ${counted(view.training_cases, "training case")}`);
   }
   const requests = buildRequests(scope, parent, draw);
   scope.watch("building", (newest) => {
@@ -103,10 +109,10 @@ function slider(label, send) {
   };
   control.onblur = () => (held = false);
   /** @param {number} percent @param {number} min @param {number} max */
-  function show(percent, min, max, note = "") {
+  function show(percent, min, max) {
     if (held) return;
     Object.assign(control, { min, max, value: Math.round(percent) });
-    setText(caption, `${label}: ${Math.round(percent)}%${note && `, ${note}`}`);
+    setText(caption, `${label}: ${Math.round(percent)}%`);
   }
   return { element: el("label", { class: "field" }, caption, control), show };
 }
@@ -124,7 +130,7 @@ function featureButtons(context, catalog, change, wanted) {
     }),
   );
   const group = el("div", { class: "build-toggles", role: "group", "aria-label": "Input features" }, buttons);
-  const element = div("field build-features", el("span", null, "Input features"), group);
+  const element = div("field", el("span", null, "Input features"), group);
   const draw = () => {
     const { layout } = context;
     element.hidden = layout?.input_names.length !== 2 || Boolean(layout.tokens || layout.image_shape);

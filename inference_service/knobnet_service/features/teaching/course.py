@@ -76,6 +76,12 @@ class Course(Feature):
         if attempt := self.attempts.of_run(room, earlier_run):
             self._begin(room, attempt)
 
+    def follow_build(self, room: Room) -> None:
+        """A lesson that allows building goes on with the network that was built."""
+        parent = self.attempts.of_run(room, room.run.info.parent)
+        if parent and "build" in parent.allowance.permits and not self.attempts.present(room):
+            self._carry_on(room, parent)
+
     def share_lesson(self, room: Room, source: Room | None) -> None:
         """A student's own room gets the lesson of the room that it was modelled on, with any work done in either."""
         model = self.attempts.present(source) if source else None
@@ -192,7 +198,7 @@ class Course(Feature):
         info = room.run.info
         if attempt := self.attempts.of_run(room, info.id):
             self._enter(room, attempt)
-        elif (parent := self.attempts.of_run(room, info.parent)) and _goes_on(parent, room):
+        elif (parent := self.attempts.of_run(room, info.parent)) and info.task in (parent.task, parent.built):
             (self._carry_on if parent.allowance.permits else self._begin)(room, parent)
 
     def _carry_on(self, room: Room, parent: Attempt) -> None:
@@ -208,9 +214,3 @@ class Course(Feature):
     def _enter(self, room: Room, attempt: Attempt) -> None:
         self.attempts.enter(room, attempt)
         self.marking.follow(room)
-
-
-def _goes_on(parent: Attempt, room: Room) -> bool:
-    """Whether the room's run, which continues the attempt's, is on the lesson too."""
-    task = room.run.task
-    return parent.task == task.key or (task.origin is None and "build" in parent.allowance.permits)

@@ -18,7 +18,7 @@ from knobnet_service.features.workshop.training import Trainers
 from knobnet_service.network import Network
 from knobnet_service.rooms import Parent, Room, RoomContext, Rooms, Setup, Setups
 from knobnet_service.rooms.opening import read_stored_run
-from knobnet_service.runtime import Caller, Feature, Jobs, Source, handles
+from knobnet_service.runtime import Caller, Feature, Jobs, Signal, Source, handles
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import Challenge, variant, with_cases
 from knobnet_service.tasks.challenges.cases import shares
@@ -83,6 +83,7 @@ class Builder(Feature):
         self._records = self._store.load(BuildRecord)
         self._turns: WeakKeyDictionary[Room, asyncio.Lock] = WeakKeyDictionary()
         self._rations = RateLimit(1 / SECONDS_PER_BUILD, BUILDS_AT_ONCE, lambda: context.clock.now)
+        self.built: Signal[[Room]] = Signal()
         rooms.erasing.listen(self._forget)
 
     def sources(self) -> Iterator[Source[Any, Any]]:
@@ -163,6 +164,7 @@ class Builder(Feature):
         record = self._records[key] = BuildRecord(room.run.id, steps)
         self._store.save(key, record)
         self._rooms.switched.emit(room)
+        self.built.emit(room)
         if caller.is_guest:
             size = math.ceil(setup.network.size / _PARAMETERS_PER_BUILD)
             self._rations.spend(key, min(size, _MOST_FOR_ONE_BUILD) - _FOR_A_TRY)

@@ -27,6 +27,7 @@ class Models(Feature):
 
     @handles
     async def load_weights(self, command: LoadWeights, caller: Caller) -> Replaced:
+        self._replacer.room(command)
         network = await self._jobs.run("slow", formats.decode, caller.file, "network.safetensors")
         if network.architecture() != self._replacer.room(command).run.network.architecture():
             raise KnobnetError("Nothing was loaded: the room's network has other layers.", "stale")
