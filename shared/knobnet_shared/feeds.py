@@ -8,11 +8,7 @@ overtaken, or follows one that was lost, is noticed.
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-<<<<<<< HEAD
-from knobnet_shared import building_views, dashboard_views, teaching_views, views
-=======
-from knobnet_shared import dashboard_views, teaching_views, training_views, views
->>>>>>> next
+from knobnet_shared import building_views, dashboard_views, teaching_views, training_views, views
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.ids import is_id
 
@@ -66,12 +62,9 @@ TENSORS = Feed("rooms/*/tensors", views.Tensors, "room")  # all weights of a net
 PICTURES = Feed("rooms/*/pictures", views.Pictures, "room")  # at full size, for the host and the host's computer
 LIGHT_PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # of "all" neurons, or of the "output"
 TRAINING = Feed("rooms/*/training", views.Training, "room")
-<<<<<<< HEAD
 BUILDING = Feed("rooms/*/building", building_views.Building, "room")
-=======
 EPOCHS = Feed("rooms/*/epochs", training_views.Epochs, "room")  # of the newest training run
 EARLIER_RUNS = Feed("rooms/*/earlier", training_views.EarlierRuns, "room")
->>>>>>> next
 SNAPSHOTS = Feed("rooms/*/snapshots", views.Snapshots, "room")
 COACH = Feed("rooms/*/coach/*", teaching_views.CoachView, "room")  # for this board
 CURVE = Feed("rooms/*/curve/*", teaching_views.KnobCurve, "room")  # of the parameter at this place among the weights

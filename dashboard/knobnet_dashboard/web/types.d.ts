@@ -51,7 +51,11 @@ export interface Budget {
   work: number | null;
 }
 
-<<<<<<< HEAD
+export interface BudgetLeft {
+  seconds: [number, number] | null;
+  work: [number, number] | null;
+}
+
 export interface Building {
   run: number;
   can_undo: boolean;
@@ -64,11 +68,6 @@ export interface Building {
   hidden_share: number;
   training_cases: number;
   test_cases: number;
-=======
-export interface BudgetLeft {
-  seconds: [number, number] | null;
-  work: [number, number] | null;
->>>>>>> next
 }
 
 export interface Cases {
@@ -256,9 +255,6 @@ export interface DiagnosisView {
 
 export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
 
-<<<<<<< HEAD
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
-=======
 export interface EarlierRuns {
   run: number;
   runs: Array<TrainingRun>;
@@ -276,8 +272,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
->>>>>>> next
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -302,12 +297,9 @@ export interface Feeds {
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/training`]: Training;
-<<<<<<< HEAD
   [name: `rooms/${string}/building`]: Building;
-=======
   [name: `rooms/${string}/epochs`]: Epochs;
   [name: `rooms/${string}/earlier`]: EarlierRuns;
->>>>>>> next
   [name: `rooms/${string}/snapshots`]: Snapshots;
   [name: `rooms/${string}/coach/${string}`]: CoachView;
   [name: `rooms/${string}/curve/${string}`]: KnobCurve;
@@ -646,12 +638,9 @@ export interface RoomFeeds {
   tensors: Tensors;
   pictures: Pictures;
   training: Training;
-<<<<<<< HEAD
   building: Building;
-=======
   epochs: Epochs;
   earlier: EarlierRuns;
->>>>>>> next
   snapshots: Snapshots;
   coach: CoachView;
   curve: KnobCurve;
