@@ -71,7 +71,7 @@ def test_a_phone_builds_in_the_diagram_within_its_budget(make_room):
 def test_a_click_on_the_confusion_matrix_leads_to_a_case_in_the_forward_pass(make_room):
     page = make_room("digits").view()
     region(page, "Outputs against targets").get_by_role("button", name="Confusion").click()
-    cell = page.locator(".room-confusion button:enabled").first
+    cell = page.locator(".room-confusion button[aria-label]:enabled").first
     count, words = cell.get_attribute("aria-label").split(" ", 1)
     cell.click()
     panel = region(page, "Mistakes")

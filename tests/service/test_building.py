@@ -39,7 +39,7 @@ def seat(rig, name="Ana", room="main"):
 @pytest.fixture
 def player(rig):
     rig.give(SwitchChallenge("main", "circle"))
-    rig.give(BuildNetwork("main", hidden=(4,), drop=True))
+    rig.give(FreshWeights("main"))
     rig.give(SetPermits(BOTH, budget=Budget(parameters=60)))
     return seat(rig)
 

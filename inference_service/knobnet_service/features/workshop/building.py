@@ -99,7 +99,8 @@ class Builder(Feature):
                 return Replaced(run.id, base.name)
             _check_data(room, base, changes, caller)
             budget = room.budget_for(caller.is_guest)
-            order = _Order(base, changes, budget and budget.parameters, Frozen.of(room), caller.is_guest, command.drop)
+            most = budget.parameters if budget else None
+            order = _Order(base, changes, most, Frozen.of(room), caller.is_guest, command.drop)
             task, carrying = await self._jobs.run("slow", _build, self._tasks, order)
             setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
             _check_drops(carrying, replace(order, frozen=Frozen.of(room)))
