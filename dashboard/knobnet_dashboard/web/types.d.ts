@@ -56,6 +56,20 @@ export interface BudgetLeft {
   work: [number, number] | null;
 }
 
+export interface Building {
+  run: number;
+  can_undo: boolean;
+  players_can_undo: boolean;
+  hidden: Array<number>;
+  activation: string;
+  output: string;
+  noise: number | null;
+  test_share: number;
+  hidden_share: number;
+  training_cases: number;
+  test_cases: number;
+}
+
 export interface Cases {
   inputs: Array<Array<number>>;
   targets: Array<Array<number>>;
@@ -102,6 +116,8 @@ export interface ClassView {
   classes: Record<string, string>;
   locked: boolean;
   joining: Joining;
+  permits: Array<Permit>;
+  budget: Budget;
   students: Record<string, StudentEntry>;
   boards: Record<string, BoardEntry>;
   rooms: Record<string, RoomEntry>;
@@ -121,7 +137,7 @@ export interface Commands {
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
-  BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
+  BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null; drop?: boolean }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
   CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean; training?: boolean; parameters?: number | null; effort?: number }; result: MadeContest };
@@ -129,16 +145,19 @@ export interface Commands {
   DeleteRoom: { args: { room: string }; result: object };
   DeleteSnapshot: { args: { room: string; snapshot: number }; result: object };
   EraseClass: { args: { classroom: string; delete_copies?: boolean }; result: object };
-  ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
+  ExplainCase: { args: { room: string; case?: number; split?: "train" | "test" }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FreezeNeuron: { args: { room: string; layer: number; neuron: number; frozen?: boolean }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
+  FreshWeights: { args: { room: string; seen: number }; result: Replaced };
   ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null }; result: Replaced };
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
   LessonPicture: { args: { room: string; name: string }; result: object };
+  ListMistakes: { args: { room: string; split?: "train" | "test"; cell?: [number, number] | null; first?: number; known?: Array<number> }; result: Mistakes };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
   LoadWeights: { args: { room: string; seen: number }; result: Replaced };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
@@ -184,6 +203,7 @@ export interface Commands {
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
+  UndoBuild: { args: { room: string; seen: number; drop?: boolean }; result: Replaced };
 }
 
 export interface ContestClock {
@@ -254,7 +274,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -280,6 +300,7 @@ export interface Feeds {
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/live`]: LiveCases;
+  [name: `rooms/${string}/building`]: Building;
   [name: `rooms/${string}/epochs`]: Epochs;
   [name: `rooms/${string}/earlier`]: EarlierRuns;
   [name: `rooms/${string}/snapshots`]: Snapshots;
@@ -463,6 +484,23 @@ export interface Member {
   knobs: Array<string>;
 }
 
+export interface Mistake {
+  case: number;
+  inputs: Array<number> | null;
+  outputs: Array<number>;
+  targets: Array<number>;
+  said: number | null;
+  truth: number | null;
+  loss: number;
+}
+
+export interface Mistakes {
+  run: number;
+  total: number;
+  cases: number;
+  worst: Array<Mistake>;
+}
+
 export interface Moment {
   layout: RoomLayout;
   frame: Frame;
@@ -609,6 +647,7 @@ export interface RoomEntry {
   file: FileState;
   permits: Array<Permit>;
   budget: Budget;
+  permits_fixed: boolean;
   sharing: Sharing;
   rotate_seconds: number;
   hints: Hints;
@@ -626,6 +665,7 @@ export interface RoomFeeds {
   pictures: Pictures;
   training: Training;
   live: LiveCases;
+  building: Building;
   epochs: Epochs;
   earlier: EarlierRuns;
   snapshots: Snapshots;
