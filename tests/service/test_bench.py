@@ -271,7 +271,7 @@ def test_recorded_cases_outlive_building_and_a_lesson_takes_none(rig):
     for light in (0.1, 0.9):
         feed(board, light)
         rig.give(RecordCase("main", "pi", (1 - light,), afresh=light < 0.5), player)
-    rig.give(BuildNetwork("main", hidden=(2,)))
+    rig.give(BuildNetwork("main", hidden=(5,)))
     rig.give(TakeBackCase("main", 0), player)
     assert rig.feed("rooms/main/live")["recorded"] == [{"inputs": [0.9], "targets": [0.1]}]
     rig.room().record.lent = Allowance(("build",))
