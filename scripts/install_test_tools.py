@@ -11,15 +11,18 @@ from tests.support.browser import find_chromium
 
 # Each program's Debian package.
 PACKAGES = {
+    "caddy": "caddy",
     "git": "git",
     "ip": "iproute2",
     "nginx": "nginx",
     "node": "nodejs",
     "npm": "npm",
     "nsenter": "util-linux",
+    "ssh": "openssh-client",
+    "sshd": "openssh-server",
     "systemd-analyze": "systemd",
 }
-SERVERS = ("mosquitto", "nginx")
+UNITS = {"caddy": "caddy", "mosquitto": "mosquitto", "nginx": "nginx", "openssh-server": "ssh"}  # of the servers
 
 
 def missing_packages() -> list[str]:
@@ -43,7 +46,7 @@ def install(root: list[str], packages: list[str]) -> None:
     subprocess.run([*apt, "update"])
     subprocess.run([*apt, "install", "--yes", "--no-install-recommends", *packages])
     # Debian starts a server as it installs it. The tests run their own, so leave no port open.
-    if (servers := [name for name in SERVERS if name in packages]) and Path("/run/systemd/system").exists():
+    if (servers := [UNITS[name] for name in packages if name in UNITS]) and Path("/run/systemd/system").exists():
         subprocess.run([*root, "systemctl", "disable", "--now", *servers])
 
 

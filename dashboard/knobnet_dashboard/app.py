@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, Router, request_response
+from starlette.types import Lifespan
 
 from knobnet_dashboard.guard import HostGate, SameOrigin
 from knobnet_dashboard.guessing import Guesses
@@ -20,7 +21,6 @@ from knobnet_dashboard.live import LiveRoutes
 from knobnet_dashboard.pages import notice, redirect
 from knobnet_dashboard.personal import PersonalRoutes
 from knobnet_dashboard.relay import Relay
-from knobnet_dashboard.seating import Seating
 from knobnet_dashboard.site import Site
 from knobnet_dashboard.site_feeds import view_makers
 from knobnet_shared.errors import KnobnetError
@@ -29,9 +29,10 @@ from knobnet_shared.errors import KnobnetError
 def build(site: Site) -> Starlette:
     uplink = site.uplink
     relay = Relay(uplink, view_makers(site))
-    seating, live = Seating(uplink), LiveRoutes(site, relay)
-    links, guesses = LinkRoutes(uplink, seating), Guesses()
+    live, guesses = LiveRoutes(site, relay), Guesses()
     personal = PersonalRoutes(site, guesses)
+    join = JoinRoutes(site, guesses, personal)
+    links = LinkRoutes(uplink, site.seating, join.ask_name)
     streamlit = host_app(site)
     streamlit_lifespan = streamlit.lifespan()
 
@@ -48,30 +49,44 @@ def build(site: Site) -> Starlette:
 
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with uplink.running(relay), streamlit_lifespan(app):
+        async with uplink.running(relay), streamlit_lifespan(app), site.sharing.running(from_afar):
             refreshing = asyncio.create_task(relay.keep_refreshing())
             yield
             refreshing.cancel()
 
     host_routes = [*links.for_host, *personal.for_host, *Handouts(uplink).for_host, FRONTEND_SETTINGS]
     for_host = Router([*host_routes, Mount("", streamlit)])
-    routes: list[BaseRoute] = [
+    for_guests: list[BaseRoute] = [
         site.files.route,
-        Route("/api/health", health),
         *links.public,
         *personal.public,
-        *JoinRoutes(uplink, seating, guesses, personal).public,
-        *site.pairing.public,
-        *live.under("/host", "host"),
+        *join.public,
         *live.under("/play", "player"),
         *live.under("/p/{token}", "player"),
         *live.under("/v/{token}", "viewer"),
+    ]
+    routes: list[BaseRoute] = [
+        *for_guests,
+        Route("/api/health", health),
+        links.host_link,
+        *site.pairing.public,
+        *live.under("/host", "host"),
         Route("/host", to_host),
         Mount("/host", HostGate(for_host, uplink, request_response(not_the_host))),
     ]
+    from_afar = _app(site, [*for_guests, site.admissions.route], lambda: site.sharing.reach.address)
+    return _app(site, routes, lambda: site.public_url, lifespan)
+
+
+def _app(
+    site: Site,
+    routes: list[BaseRoute],
+    public_url: Callable[[], str | None],
+    lifespan: Lifespan[Starlette] | None = None,
+) -> Starlette:
     app = Starlette(
         routes=[Mount(site.base, routes=routes)] if site.base else routes,
-        middleware=[Middleware(SameOrigin, site.public_url)],
+        middleware=[Middleware(SameOrigin, public_url)],
         exception_handlers={KnobnetError: _explain},
         lifespan=lifespan,
     )

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -11,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from knobnet_dashboard.uplink import Uplink
-from knobnet_dashboard.visitors import Visitor
+from knobnet_dashboard.visitors import FROM_AFAR, Visitor
 
 FORM_BYTES = 4096
 _POLICY_VIOLATION = 1008
@@ -33,19 +34,22 @@ class SameOrigin:
     A request without an Origin is no page's doing: a link was followed, or a program is asking.
     """
 
-    def __init__(self, app: ASGIApp, public_url: str | None) -> None:
-        self._app = app
-        self._public = urlsplit(public_url).netloc.lower() if public_url else None
+    def __init__(self, app: ASGIApp, public_url: Callable[[], str | None]) -> None:
+        self._app, self._public_url = app, public_url
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         headers = HTTPConnection(scope).headers
-        origin = headers.get("origin")
-        if origin is not None and origin.partition("://")[2].lower() not in (
-            headers.get("host", "?").lower(),
-            self._public,
-        ):
+        origin, public = headers.get("origin"), (self._public_url() or "?").lower()
+        if origin is None:
+            is_own = True
+        elif FROM_AFAR in scope:
+            is_own = origin.lower() == public
+        else:
+            own = headers.get("host", "?").lower(), urlsplit(public).netloc or "?"
+            is_own = origin.partition("://")[2].lower() in own
+        if not is_own:
             refusal = PlainTextResponse("Another site may not use this dashboard.", 403)
             return await (refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
 

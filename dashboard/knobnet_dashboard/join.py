@@ -12,9 +12,8 @@ from knobnet_dashboard.guard import FORM_BYTES, body_bytes
 from knobnet_dashboard.guessing import Guesses, has_key, key_for, mark_browser
 from knobnet_dashboard.pages import notice, page, redirect
 from knobnet_dashboard.personal import PersonalRoutes
-from knobnet_dashboard.seating import Seating
-from knobnet_dashboard.uplink import Uplink
-from knobnet_dashboard.visitors import Visitor, same_secret
+from knobnet_dashboard.site import Site
+from knobnet_dashboard.visitors import FROM_AFAR, Visitor, find_link, same_secret
 from knobnet_shared import limits
 from knobnet_shared.commands.classroom import SetHomework, TakeSeat
 from knobnet_shared.errors import KnobnetError
@@ -23,8 +22,8 @@ from knobnet_shared.views import Directory, StudentEntry
 
 
 class JoinRoutes:
-    def __init__(self, uplink: Uplink, seating: Seating, guesses: Guesses, personal: PersonalRoutes) -> None:
-        self._uplink, self._seating, self._guesses, self._personal = uplink, seating, guesses, personal
+    def __init__(self, site: Site, guesses: Guesses, personal: PersonalRoutes) -> None:
+        self._site, self._uplink, self._guesses, self._personal = site, site.uplink, guesses, personal
         self.public = [
             Route("/", self._home),
             Route("/join", self._start),
@@ -51,7 +50,7 @@ class JoinRoutes:
             return self._ask_code(request)
         if has_key(request, directory.code, directory):
             self._guesses.forgive_typos(request)
-            return self._ask_name(request)
+            return self.ask_name(request)
         try:
             self._guesses.take(request)
         except KnobnetError as error:
@@ -63,7 +62,7 @@ class JoinRoutes:
             )
         self._guesses.give_back(request)
         self._guesses.forgive_typos(request)
-        return self._ask_name(request)
+        return self.ask_name(request)
 
     async def _take_seat(self, request: Request) -> Response:
         if body_bytes(request) > FORM_BYTES:
@@ -72,14 +71,18 @@ class JoinRoutes:
         directory = self._uplink.known()
         if (student := self._student(request)) and student.classroom == directory.classroom:
             return redirect(request, "/play")
-        if not same_secret(form.get("key"), key_for(directory.code, directory)):
+        link = form["link"] if find_link(directory, "player", form.get("link")) else ""
+        if not link and not same_secret(form.get("key"), key_for(directory.code, directory)):
             return self._ask_code(request, 403, "The code has changed. Look at the host's screen.")
         name, team = form.get("name", "").strip(), form.get("team") or None
         once = hashlib.sha256(encode([form.get("once") or secrets.token_hex(), name])).hexdigest()
+        command = TakeSeat(name, team, link or None)
         try:
-            return await self._seating.take(request, TakeSeat(name, team), redirect(request, "/play"), once)
+            if FROM_AFAR in request.scope:
+                return self._site.admissions.apply(request, command, once)
+            return await self._site.seating.take(request, command, redirect(request, "/play"), once)
         except KnobnetError as error:
-            return self._ask_name(request, 400, str(error), name)
+            return self.ask_name(request, link, 400, str(error), name)
 
     def _student(self, request: Request) -> StudentEntry | None:
         directory = self._uplink.known()
@@ -90,13 +93,18 @@ class JoinRoutes:
         values = {"digits": _plain(self._uplink.known().code).isdigit(), "student": self._student(request)}
         return mark_browser(request, page(request, "code.html", status, problem=problem, **values))
 
-    def _ask_name(self, request: Request, status: int = 200, problem: str = "", name: str = "") -> Response:
+    def ask_name(
+        self, request: Request, link: str = "", status: int = 200, problem: str = "", name: str = ""
+    ) -> Response:
+        """The form carries on what has let the visitor this far: a play link's token, or else the join code's key."""
         directory = self._uplink.known()
         if directory.locked:
             return self._ask_code(
                 request, 403, "The class is locked. Ask the host to let you in, then reload this page."
             )
-        values = {"key": key_for(directory.code, directory), "once": secrets.token_hex(16), "teams": _teams(directory)}
+        proof = ("link", link) if link else ("key", key_for(directory.code, directory))
+        teams = {} if FROM_AFAR in request.scope else _teams(directory)
+        values = {"proof": proof, "once": secrets.token_hex(16), "teams": teams}
         shown = {"longest": limits.NAME_LENGTH, "student": self._student(request)}
         return page(request, "name.html", status, problem=problem, name=name, **values, **shown)
 

@@ -1,5 +1,7 @@
 """What a host, play or view link opens."""
 
+from collections.abc import Callable
+
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -8,16 +10,15 @@ from knobnet_dashboard.guessing import mark_browser
 from knobnet_dashboard.pages import notice, page, redirect, remember
 from knobnet_dashboard.seating import Seating, keep_seats
 from knobnet_dashboard.uplink import Uplink
-from knobnet_dashboard.visitors import Visitor, find_link, host_cookie
+from knobnet_dashboard.visitors import FROM_AFAR, Visitor, find_link, host_cookie
 from knobnet_shared.commands.classroom import FollowLink, RevokeLink, TakeSeat
 
 
 class LinkRoutes:
-    def __init__(self, uplink: Uplink, seating: Seating) -> None:
-        self._uplink = uplink
-        self._seating = seating
+    def __init__(self, uplink: Uplink, seating: Seating, ask_name: Callable[[Request, str], Response]) -> None:
+        self._uplink, self._seating, self._ask_name = uplink, seating, ask_name
+        self.host_link = Route("/h/{token}", self._host)
         self.public = [
-            Route("/h/{token}", self._host),
             Route("/p/{token}", self._play_link),
             Route("/play", self._play),
             Route("/v/{token}", self._view),
@@ -45,6 +46,8 @@ class LinkRoutes:
             return redirect(request, "/play") if seat else _unknown(request)
         response = page(request, "live.html", door=f"p/{token}")
         if seat is None or seat.classroom != directory.classroom:
+            if FROM_AFAR in request.scope:
+                return self._ask_name(request, token)
             return await self._seating.take(request, TakeSeat(link=token), response)
         if self._uplink.ready and not directory.problem:
             await self._uplink.ask(FollowLink(seat.board or "", token))

@@ -20,7 +20,7 @@ from knobnet_shared.commands import Actor
 from knobnet_shared.control import unreachable
 from knobnet_shared.dashboard_views import PageStatus, StudentStatus
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.feeds import FOR_HOST, find_feed
+from knobnet_shared.feeds import FOR_HOST, WITH_INITIALS, find_feed, hides_names
 from knobnet_shared.messages import encode
 from knobnet_shared.views import HOST_BOARD, Directory
 
@@ -44,6 +44,8 @@ class Client:
     grounds: object = None  # all in the directory on which its last review rested
 
     def name_for(self, feed: str) -> str:
+        if self.visitor.role == "viewer" and self.visitor.from_afar and hides_names(feed):
+            return feed + WITH_INITIALS
         return feed + FOR_HOST if self.visitor.role == "host" else feed
 
 

@@ -25,7 +25,27 @@ class AnswerPairing:
     room: str | None  # None denies the board
 
 
-SITE_COMMANDS: dict[str, type] = {command.__name__: command for command in (PickAddress, SetPairing, AnswerPairing)}
+@dataclass(frozen=True)
+class OpenToNetwork:
+    """The launcher starts the parts again, as with `--lan`."""
+
+
+@dataclass(frozen=True)
+class SetSharing:
+    on: bool
+    server: str = ""
+
+
+@dataclass(frozen=True)
+class AnswerNewcomers:
+    numbers: list[int]
+    admit: bool
+
+
+SITE_COMMANDS: dict[str, type] = {
+    command.__name__: command
+    for command in (PickAddress, SetPairing, AnswerPairing, OpenToNetwork, SetSharing, AnswerNewcomers)
+}
 
 
 async def carry_out(site: Site, op: str, args: dict[str, Any]) -> None:
@@ -42,3 +62,11 @@ async def carry_out(site: Site, op: str, args: dict[str, Any]) -> None:
             site.pairing.close()
         case AnswerPairing(code, room):
             await site.pairing.answer(code, room)
+        case OpenToNetwork():
+            site.sharing.ask_for_lan()
+        case SetSharing(on, server):
+            if site.public_url:
+                raise KnobnetError(f"This Knobnet is reached at {site.public_url} already.")
+            site.sharing.switch(on, server)
+        case AnswerNewcomers(numbers, admit):
+            site.admissions.answer(set(numbers), admit)

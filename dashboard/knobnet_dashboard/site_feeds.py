@@ -6,12 +6,12 @@ from functools import partial
 
 from knobnet_dashboard.guessing import key_for
 from knobnet_dashboard.site import Site
-from knobnet_shared.dashboard_views import ClassView, Invitation, PairingView
-from knobnet_shared.feeds import CLASS, INVITATION, PAIRING
+from knobnet_shared.dashboard_views import ClassView, Invitation, PairingView, SharingView
+from knobnet_shared.feeds import CLASS, INVITATION, PAIRING, SHARING
 
 
 def view_makers(site: Site) -> dict[str, Callable[[], object]]:
-    makers = ((CLASS, _class), (INVITATION, _invitation), (PAIRING, _pairing))
+    makers = ((CLASS, _class), (INVITATION, _invitation), (PAIRING, _pairing), (SHARING, _sharing))
     return {feed.pattern: partial(make, site) for feed, make in makers}
 
 
@@ -44,6 +44,20 @@ def _pairing(site: Site) -> PairingView:
     view = partial(PairingView, minutes_left=math.ceil(site.pairing.seconds_left / 60), waiting=waiting)
     if site.uplink.settings.kind == "external":
         return view("external-broker")
-    if site.local_only:
+    if not site.on_network:
         return view("local-only")
     return view("embedded-broker" if site.uplink.settings.kind == "embedded" else None)
+
+
+def _sharing(site: Site) -> SharingView:
+    reach, waiting = site.sharing.reach, [(one.number, one.command.name) for one in site.admissions.waiting()]
+    return SharingView(
+        offered=site.public_url is None,
+        on=reach.shared,
+        server=reach.server,
+        address=reach.address,
+        is_open=reach.is_open,
+        problem=reach.problem,
+        moves=site.sharing.moves,
+        waiting=waiting,
+    )

@@ -18,6 +18,8 @@ from starlette.requests import HTTPConnection
 from knobnet_shared.commands import Actor
 from knobnet_shared.views import HOST_BOARD, MAIN_ROOM, Directory, Link, Role
 
+FROM_AFAR = "knobnet-from-afar"  # in the scope of a request that came through the tunnel
+
 
 def host_cookie(directory: Directory) -> str:
     return f"knobnet-{directory.instance}-host"
@@ -53,10 +55,11 @@ class Visitor:
     role: Role
     token: str | None
     cookies: dict[str, str]
+    from_afar: bool
 
     @classmethod
     def of(cls, connection: HTTPConnection, role: Role) -> Self:
-        return cls(role, connection.path_params.get("token"), connection.cookies)
+        return cls(role, connection.path_params.get("token"), connection.cookies, FROM_AFAR in connection.scope)
 
     def actor(self, directory: Directory) -> Actor | None:
         if self.role == "host":
@@ -65,7 +68,8 @@ class Visitor:
         board = self._seat(directory)
         if self.role == "viewer":
             link = find_link(directory, "viewer", self.token)
-            return Actor("viewer", link.room, link.contest, board, directory.classroom) if link else None
+            classroom = directory.classroom
+            return Actor("viewer", link.room, link.contest, board, classroom, self.from_afar) if link else None
         if board is None:
             return None
         room = directory.boards[board].room if board in directory.boards else None

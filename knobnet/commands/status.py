@@ -10,6 +10,7 @@ from knobnet.launcher.readiness import wait_for_dashboard
 from knobnet.launcher.run_state import running
 from knobnet_shared.commands.classroom import GetLinks
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.reach import Reach
 from knobnet_shared.settings import DataFolder
 
 _WAIT_SECONDS = 8
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     if web:
         wait_for_dashboard(web, _WAIT_SECONDS)
     settings = args.data.read_broker()
-    host, found = broker_host(settings), links(web, tokens)
+    host, found = broker_host(settings), links(web, tokens, _tunnel(args.data) if web else None)
     options.report(
         args,
         {"broker": {"host": host, "port": settings.port, "kind": settings.kind}, "links": found},
@@ -44,3 +45,11 @@ def _wait_until_started(data: DataFolder) -> None:
         time.sleep(0.05)
     if state is None and data.read_broker().kind != "external":  # whose service may be on another computer
         raise not_running(data)
+
+
+def _tunnel(data: DataFolder) -> str | None:
+    """Its address, if it is open. One that is just being opened is waited for."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while (reach := Reach.read(data)).shared and not (reach.is_open or reach.problem) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return reach.address if reach.is_open else None

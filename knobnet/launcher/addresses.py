@@ -15,7 +15,7 @@ def broker_host(settings: BrokerSettings) -> str:
     return (settings.lan and lan_address()) or settings.host
 
 
-def links(web: Web | None, tokens: dict[str, str]) -> dict[str, str]:
+def links(web: Web | None, tokens: dict[str, str], tunnel: str | None = None) -> dict[str, str]:
     """The host's link stays on loopback, so that it never crosses the network unencrypted.
 
     Where this computer runs no dashboard, only the paths are known.
@@ -23,7 +23,7 @@ def links(web: Web | None, tokens: dict[str, str]) -> dict[str, str]:
     own = shared = ""
     if web:
         own = web.public_url or f"http://{LOOPBACK}:{web.port}"
-        shared = web.public_url or f"http://{(web.lan and lan_address()) or LOOPBACK}:{web.port}"
+        shared = tunnel or web.public_url or f"http://{(web.lan and lan_address()) or LOOPBACK}:{web.port}"
     return {
         "host": f"{own}/h/{tokens['host']}",
         "play": f"{shared}/p/{tokens['play']}",

@@ -39,33 +39,33 @@ class Supervisor:
     def __init__(self, data: DataFolder, slot: Slot, web: Web | None = None) -> None:
         self._data = data
         self._slot: Slot = slot
-        self._web = web
+        self.web = web
         self._children: list[Child] = []
         self._quick_deaths = Counter[str]()  # in a row, by part
         self._was_ready = False
         self._stopping = False
 
-    def run(self, start: Callable[[], None]) -> None:
-        """Until SIGINT or SIGTERM. `start` brings the parts up, and does so again after a restore."""
+    def run(self, start: Callable[[], None], start_again: Callable[[], bool] = lambda: False) -> None:
+        """Until SIGINT or SIGTERM. `start` brings the parts up: at first, after a restore, and at `start_again`."""
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
             if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
                 signal.signal(getattr(signal, name), self._on_signal)
         try:
             while True:
-                write_state(self._data, self._slot, RunState(ready=False, web=self._web))
+                write_state(self._data, self._slot, RunState(ready=False, web=self.web))
                 self._stop_children()
                 self._quick_deaths.clear()
                 if self._restore_is_pending():
                     say(f"Restored a backup. What it replaced is in {finish_restore(self._data)}.")
                 start()
                 self._was_ready = True
-                write_state(self._data, self._slot, RunState(ready=True, web=self._web))
-                self._supervise(until=self._restore_is_pending)
+                write_state(self._data, self._slot, RunState(ready=True, web=self.web))
+                self._supervise(until=lambda: self._restore_is_pending() or start_again())
         except Stopped:
             pass
         finally:
             with contextlib.suppress(OSError):
-                write_state(self._data, self._slot, RunState(web=self._web, pid=-1))
+                write_state(self._data, self._slot, RunState(web=self.web, pid=-1))
             self._stop_children()
 
     def add(self, child: Child) -> None:

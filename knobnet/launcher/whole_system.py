@@ -15,7 +15,9 @@ from knobnet.launcher.mosquitto import HOW_TO_INSTALL, find_mosquitto
 from knobnet.launcher.own_broker import Kind, prepare_broker, start_broker, stored_settings
 from knobnet.launcher.ports import BROKER_PORT, claim_port
 from knobnet.launcher.processes import Child
+from knobnet.launcher.reach_watch import ReachWatch
 from knobnet.launcher.readiness import wait_for_dashboard, wait_for_service
+from knobnet.launcher.run_state import Web
 from knobnet.launcher.supervisor import Supervisor, say
 from knobnet.launcher.web_options import claim_web, dashboard_child
 from knobnet_shared.commands.rooms import SwitchChallenge
@@ -39,16 +41,26 @@ class WholeSystem:
         self._port = claim_port(held, "broker", args.broker_port, BROKER_PORT, stored.port if stored else None)
         if stored and args.broker_port is None and stored.port != self._port:
             say(f"Port {stored.port} is in use, so the broker moves to {self._port}. Board files name the old port.")
-        self._web = None
+        web = None
+        if args.no_dashboard and args.share is not None:
+            raise KnobnetError("--share needs the dashboard.")
         if not args.no_dashboard:
             held.enter_context(sole_use(self._data, "dashboard", ["dashboard"]))
-            self._web = claim_web(held, args, "main")
+            web = claim_web(held, args, "main")
         self._advertisement = held.enter_context(ExitStack())
-        self._supervisor = Supervisor(self._data, "main", self._web)
+        self._supervisor = Supervisor(self._data, "main", web)
         self._first_start = True
 
+    @property
+    def _web(self) -> Web | None:
+        return self._supervisor.web
+
+    @property
+    def _lan(self) -> bool:
+        return bool(self._web.lan if self._web else self._args.lan)
+
     def run(self) -> None:
-        self._supervisor.run(self._start)
+        self._supervisor.run(self._start, ReachWatch(self._data, self._supervisor))
 
     def _start(self) -> None:
         self._start_broker()
@@ -64,7 +76,7 @@ class WholeSystem:
     def _start_broker(self) -> None:
         broker = Child("broker", self._data)
         while True:
-            prepare_broker(self._data, self._kind, self._port, self._args.lan)
+            prepare_broker(self._data, self._kind, self._port, self._lan)
             if start_broker(broker, self._port):
                 return self._supervisor.add(broker)
             if self._kind == "embedded" or self._args.broker != "auto":
@@ -88,11 +100,11 @@ class WholeSystem:
         say(f"Knobnet is running, with {broker} on port {self._port}. Ctrl-C stops it.")
         if self._web:
             say(describe_links(links(self._web, tokens)))
-        if not (self._args.lan or self._args.public_url):
-            say("Only this computer can join. For phones and boards, start with --lan.")
-        if self._args.lan and lan_address() is None:
+        if not (self._lan or self._args.public_url or self._args.share is not None):
+            say("Only this computer can join. For phones and boards, start with --lan, or open it on the Class page.")
+        if self._lan and lan_address() is None:
             say("This computer is on no network yet. Once it is, `knobnet status` prints the links.")
-        if self._args.lan and self._kind == "embedded":
+        if self._lan and self._kind == "embedded":
             say(f"Phones can join, but wired boards need Mosquitto: {HOW_TO_INSTALL}")
 
 

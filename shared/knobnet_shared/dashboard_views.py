@@ -68,3 +68,15 @@ class PairingView:
     obstacle: Literal["external-broker", "local-only", "embedded-broker"] | None
     minutes_left: int
     waiting: list[tuple[str, str, str]]  # the code on each board's LCD, its name and its address; oldest first
+
+
+@dataclass(frozen=True)
+class SharingView:
+    offered: bool  # not behind a reverse proxy, which is the way in already
+    on: bool
+    server: str  # USER@HOST, or empty for Cloudflare
+    address: str | None
+    is_open: bool
+    problem: str | None
+    moves: int  # how often the address has changed since it was switched on
+    waiting: list[tuple[int, str]]  # each newcomer's number and name; oldest first

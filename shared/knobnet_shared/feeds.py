@@ -11,6 +11,7 @@ from typing import Any, Generic, Literal, TypeVar
 from knobnet_shared import dashboard_views, teaching_views, views
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.ids import is_id
+from knobnet_shared.initials import NamesPeople
 
 V = TypeVar("V")
 # room, contest: whoever may watch the one that the feed is about. dashboard: no browser at all.
@@ -18,6 +19,7 @@ Audience = Literal["dashboard", "host", "room", "contest", "anyone"]
 
 FEEDS: dict[str, "Feed[Any]"] = {}
 FOR_HOST = "@host"  # after a name: the host's own copy, which need not spare the Wi-Fi
+WITH_INITIALS = "@initials"  # after a name: the copy for viewers who have come through the tunnel
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ def ids_in(name: str) -> list[str]:
     return name.split("/")[1::2]
 
 
+def hides_names(name: str) -> bool:
+    """Whether the feed has a copy with initials."""
+    feed = find_feed(name)[0]
+    return feed is not None and issubclass(feed.view, NamesPeople)
+
+
 def find_feed(name: str) -> tuple[Feed[Any] | None, str]:
     """The feed that has this name, and the room or contest that it is about."""
     levels, ids = name.split("/"), ids_in(name)
@@ -53,6 +61,7 @@ DIAGNOSES = Feed("diagnoses", teaching_views.StuckRooms, "host")
 CLASS = Feed("class", dashboard_views.ClassView, "host", made_by="dashboard")
 INVITATION = Feed("invitation", dashboard_views.Invitation, "host", made_by="dashboard")
 PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboard")
+SHARING = Feed("sharing", dashboard_views.SharingView, "host", made_by="dashboard")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
 FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of a knob

@@ -106,6 +106,10 @@ class DataFolder:
     def broker_file(self) -> Path:
         return self.root / "broker.json"
 
+    @property
+    def reach_file(self) -> Path:
+        return self.root / "run" / "reach.json"
+
     def lock_file(self, name: str) -> Path:
         return self.root / f"{name}.lock"
 

@@ -1,10 +1,11 @@
 """What the service shows the dashboard. feeds.py says on which feed each view travels."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.allowance import Permit as Permit
+from knobnet_shared.initials import NamesPeople, RoomName, initials
 from knobnet_shared.messages import Kind, Param
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
@@ -150,7 +151,7 @@ class Cases:
 
 
 @dataclass(frozen=True)
-class RoomLayout:
+class RoomLayout(NamesPeople):
     room: str
     name: str
     run: int
@@ -173,6 +174,9 @@ class RoomLayout:
     size: int
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        return replace(self, name=room_name(self.room, self.name))
 
 
 @dataclass(frozen=True)
@@ -218,7 +222,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Frame:
+class Frame(NamesPeople):
     room: str
     run: int
     version: int  # rises with every change of the weights
@@ -238,6 +242,9 @@ class Frame:
     clock: ContestClock | None = None
     notice: str | None = None  # why nothing can be turned, if so
     allowance: Allowance | None = None  # None where players only turn knobs
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        return replace(self, members=[replace(member, name=initials(member.name)) for member in self.members])
 
 
 @dataclass(frozen=True)
@@ -354,7 +361,7 @@ class RoundView:
 
 
 @dataclass(frozen=True)
-class ContestView:
+class ContestView(NamesPeople):
     id: str
     name: str
     phase: Phase
@@ -366,3 +373,11 @@ class ContestView:
     rules: list[str]
     rounds: list[RoundView]
     standings: list[Standing]
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        def shortened(team: Standing) -> Standing:
+            members = [replace(member, name=initials(member.name)) for member in team.members]
+            return replace(team, team=room_name(team.room, team.team), members=members)
+
+        rounds = [replace(each, standings=list(map(shortened, each.standings))) for each in self.rounds]
+        return replace(self, rounds=rounds, standings=list(map(shortened, self.standings)))

@@ -35,7 +35,7 @@ def test_the_room_page_switches_challenge_hints_sharing_and_room(page, school, m
 
 def test_the_class_page_lets_people_in_and_sorts_them(page, school, person, class_view):
     go(page, "Class")
-    expect(page.get_by_text("knobnet up --lan")).to_be_visible()
+    expect(page.get_by_role("button", name="Open to this network")).to_be_visible()
     code = page.get_by_test_id("join-code").inner_text()
     students = [person() for _ in AWKWARD_NAMES]
     seats = [

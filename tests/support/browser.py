@@ -23,7 +23,6 @@ _FLAGS = [
     "--disable-sync",
     "--no-first-run",
     "--no-proxy-server",
-    f"--host-resolver-rules=MAP {CLASSROOM} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 
 
@@ -42,10 +41,13 @@ def web_folder(page):
 
 
 @contextmanager
-def chromium():
+def chromium(classroom="127.0.0.1"):
+    """`classroom` is where that name leads, and may have a port."""
     from playwright.sync_api import sync_playwright
 
     program = find_chromium()
     assert program, "Chromium is not installed. `make test` says how to get it."
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=_FLAGS) as browser:
+    names = f"MAP {CLASSROOM} {classroom}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    flags = [*_FLAGS, f"--host-resolver-rules={names}"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=flags) as browser:
         yield browser

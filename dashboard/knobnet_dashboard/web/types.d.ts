@@ -115,6 +115,7 @@ export interface Commands {
   AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
+  AnswerNewcomers: { args: { numbers: Array<number>; admit: boolean }; result: object };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
@@ -143,6 +144,7 @@ export interface Commands {
   MoveBoard: { args: { board: string; room: string }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
+  OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   Race: { args: { room: string; on?: boolean }; result: object };
@@ -169,6 +171,7 @@ export interface Commands {
   SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
+  SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
@@ -246,6 +249,7 @@ export interface Feeds {
   class: ClassView;
   invitation: Invitation;
   pairing: PairingView;
+  sharing: SharingView;
   [name: `contests/${string}`]: ContestView;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
@@ -651,6 +655,17 @@ export interface RunEntry {
 }
 
 export type Sharing = "free" | "neurons" | "layers";
+
+export interface SharingView {
+  offered: boolean;
+  on: boolean;
+  server: string;
+  address: string | null;
+  is_open: boolean;
+  problem: string | null;
+  moves: number;
+  waiting: Array<[number, string]>;
+}
 
 export type Sign = "warmer" | "colder" | "up" | "down" | "go" | "wait" | "thinking";
 

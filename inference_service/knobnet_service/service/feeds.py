@@ -16,7 +16,8 @@ from knobnet_service.service.publication import Publication
 from knobnet_shared.batches import Update
 from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.feeds import DIRECTORY, FOR_HOST, find_feed, ids_in
+from knobnet_shared.feeds import DIRECTORY, FOR_HOST, WITH_INITIALS, find_feed, ids_in
+from knobnet_shared.initials import NamesPeople, RoomName
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +48,15 @@ class Feeds(Feature):
     """`versions` numbers the views, and outlasts this object. `revision_of` a room changes whenever the room does."""
 
     def __init__(
-        self, versions: Revision, listing: Revision, revision_of: Callable[[str], object], jobs: Jobs, clock: Clock
+        self,
+        versions: Revision,
+        listing: Revision,
+        revision_of: Callable[[str], object],
+        room_name: RoomName,
+        jobs: Jobs,
+        clock: Clock,
     ) -> None:
+        self._room_name = room_name
         self.wait = math.inf  # seconds until `collect` has more
         self._versions, self._listing, self._revision_of = versions, listing, revision_of
         self._jobs, self._clock = jobs, clock
@@ -161,6 +169,8 @@ class Feeds(Feature):
             self._queue(publication)
 
     def _publish(self, publication: Publication, view: object) -> None:
+        if publication.name.endswith(WITH_INITIALS) and isinstance(view, NamesPeople):
+            view = view.with_initials(self._room_name)
         if view is not None and (update := publication.update(view, self._versions, self._clock.now)):
             self._built.append(update)
 
@@ -174,11 +184,11 @@ class Feeds(Feature):
             (self._thinning if publication.source.thins_first else self._first)[publication] = None
 
     def _add(self, name: str) -> Publication | None:
-        plain = name.removesuffix(FOR_HOST)
+        plain = name.removesuffix(FOR_HOST).removesuffix(WITH_INITIALS)
         feed, subject = find_feed(plain)
         if feed is None or feed.pattern not in self._sources or len(self._watched) >= MOST_WATCHED:
             return None
-        publication = Publication(name, self._sources[feed.pattern], ids_in(plain), thrifty=name == plain)
+        publication = Publication(name, self._sources[feed.pattern], ids_in(plain), not name.endswith(FOR_HOST))
         self._watched[name] = publication
         if feed.audience == "room":
             self._of_rooms.setdefault(subject, _RoomFeeds()).publications.append(publication)

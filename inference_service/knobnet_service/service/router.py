@@ -15,6 +15,7 @@ from knobnet_shared import access
 from knobnet_shared.commands import COMMANDS, Actor, Request
 from knobnet_shared.commands.base import ReplacesRun, attach, detach
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.initials import NamesPeople, RoomName
 from knobnet_shared.rates import RateLimit
 from knobnet_shared.views import Directory
 
@@ -38,8 +39,15 @@ class PendingAnswer(NamedTuple):
 
 class CommandRouter:
     def __init__(
-        self, features: Iterable[Feature], directory: Callable[[], Directory], store: Store, jobs: Jobs, clock: Clock
+        self,
+        features: Iterable[Feature],
+        directory: Callable[[], Directory],
+        room_name: RoomName,
+        store: Store,
+        jobs: Jobs,
+        clock: Clock,
     ) -> None:
+        self._room_name = room_name
         self._handlers = {kind: handler for feature in features for kind, handler in feature.handlers().items()}
         self._directory, self._store, self._jobs = directory, store, jobs
         self._answers: list[PendingAnswer] = []
@@ -102,6 +110,8 @@ class CommandRouter:
         outcome = await self._handlers[kind](command, caller)
         if isinstance(outcome, bytes):
             return b"{}", outcome
+        if actor and actor.sees_initials and isinstance(outcome, NamesPeople):
+            outcome = outcome.with_initials(self._room_name)
         result = to_json(outcome or {}, inf_nan_mode="null")
         if not kind.only_reads:
             self._store.write(("answer", key), _KEEP_ANSWER, lambda: (key, result))

@@ -41,6 +41,7 @@ from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.runtime import Clock, Jobs, Revision
 from knobnet_service.service.directory import DirectoryBuilder
 from knobnet_service.service.feeds import Feeds
+from knobnet_service.service.room_names import RoomNames
 from knobnet_service.service.router import CommandRouter
 from knobnet_service.store import Store
 from knobnet_service.tasks.challenges import Library
@@ -58,7 +59,8 @@ class Core:
         classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)
         boards = self.boards = Boards(rooms, context)
-        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, jobs, clock)
+        room_name = RoomNames(rooms, boards)
+        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, room_name, jobs, clock)
 
         contests = self.contests = Contests(rooms, context, jobs)
         contests.deleted.listen(classes.drop_contest_links)
@@ -114,7 +116,7 @@ class Core:
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
         self.inbox = Inbox(boards, menu, jobs, clock)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
-        self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
+        self.router = CommandRouter(self.features, self.directory, room_name, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())
         roster.erasing.listen(lambda *_: self.router.forget_answers())
         roster.erasing.listen(lambda *_: store.scrub_after_commit(rebuild=True))

@@ -56,6 +56,7 @@ class Actor(Message):
     contest: str | None = None  # for a link to a contest
     board: str | None = None  # the board of the browser's seat, whichever link it has opened
     classroom: str | None = None  # the class that its link or seat belongs to; the host's belongs to none
+    sees_initials: bool = False  # in place of people's names: a viewer who has come through the tunnel
 
 
 @dataclass(frozen=True)

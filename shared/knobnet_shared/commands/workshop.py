@@ -1,10 +1,11 @@
 """Commands of the workshop: files, challenges, building, training, snapshots and replay."""
 
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self
 
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
+from knobnet_shared.initials import NamesPeople, RoomName, initials
 from knobnet_shared.messages import Lcd
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
 
@@ -28,22 +29,29 @@ class RunEntry:
 
 
 @dataclass(frozen=True)
-class MoveList:
+class MoveList(NamesPeople):
     run: int
     runs: list[RunEntry]
     total: int
     start_loss: float
     moves: list[MoveView]
 
+    def with_initials(self, room_name: RoomName) -> Self:
+        moves = [replace(move, name=initials(move.name)) if move.board else move for move in self.moves]
+        return replace(self, moves=moves)
+
 
 @dataclass(frozen=True)
-class Moment:
+class Moment(NamesPeople):
     layout: RoomLayout
     frame: Frame
     history: History
     lcd: Lcd  # on the parameter that was turned last
     tensors: Tensors | None
     pictures: Pictures | None
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        return replace(self, layout=self.layout.with_initials(room_name), frame=self.frame.with_initials(room_name))
 
 
 @dataclass(frozen=True)

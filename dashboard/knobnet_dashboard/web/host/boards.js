@@ -24,10 +24,11 @@ export function mountBoards(element, live) {
 /** @param {Live} live */
 function pairingCard(live) {
   const external = "This Knobnet uses an existing broker, whose administrator makes the accounts. See ";
+  const mosquitto = "Boards on the network need Mosquitto. Install it, and start Knobnet again.";
   const obstacles = {
     "external-broker": el("p", { hidden: true }, external, el("code", null, "knobnet acl")),
-    "local-only": lanWarning("A Pi on the network cannot reach this computer."),
-    "embedded-broker": lanWarning("Boards on the network need Mosquitto: install it."),
+    "local-only": lanWarning(live, "A Pi on the network cannot reach this computer."),
+    "embedded-broker": el("p", { class: "warning", hidden: true }, mosquitto),
   };
   const state = el("p");
   const setOpen = (/** @type {boolean} */ open) => give(live, "SetPairing", { open });

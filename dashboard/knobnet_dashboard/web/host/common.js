@@ -1,6 +1,8 @@
 /** What the host's pages have in common: their shape, their lists and their links. */
 
 import { el } from "../dom.js";
+import { button } from "../forms.js";
+import { give } from "../notices.js";
 
 /** @import {Options} from "../forms.js" */
 /** @import {Live} from "../live.js" */
@@ -51,8 +53,8 @@ export function qrCodeOf(url) {
   return hostUrl(`qr?${new URLSearchParams({ url })}`);
 }
 
-/** @param {string} trouble what comes of a dashboard that listens only on this computer */
-export function lanWarning(trouble) {
-  const [make, command] = [el("code", null, "make run ARGS=--lan"), el("code", null, "knobnet up --lan")];
-  return el("p", { class: "warning", hidden: true }, `${trouble} Start again with `, make, " or ", command);
+/** @param {Live} live @param {string} trouble what comes of a dashboard that listens only on this computer */
+export function lanWarning(live, trouble) {
+  const open = () => give(live, "OpenToNetwork", {}, "Opening to the network. This takes a few seconds.");
+  return el("p", { class: "warning lan", hidden: true }, trouble, button("Open to this network", open));
 }

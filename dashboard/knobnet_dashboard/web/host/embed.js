@@ -5,6 +5,7 @@ import { formStyle } from "../forms.js";
 import { Live } from "../live.js";
 import { showTroubles } from "../notices.js";
 import { reloadAfterUpgrade } from "../upgrade.js";
+import { sharingBar } from "./sharing-bar.js";
 
 /** @import {Shell, View} from "./common.js" */
 
@@ -45,6 +46,7 @@ export async function embed(parent, view, shell) {
   const live = new Live(new URL("../../host", import.meta.url), { watching: !WITH_BOARD.includes(view) });
   showTroubles(live, { revoked: "This host link has been replaced. `knobnet status` prints the new one." });
   reloadAfterUpgrade(live);
+  if (view !== "workshop") element.append(sharingBar(live)); // that page has two views
   const unmount = mount(element, live, shell);
   mounted.set(parent, () => {
     mounted.delete(parent);

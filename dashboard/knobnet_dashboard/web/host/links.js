@@ -4,6 +4,7 @@ import { div, el, keyedList, setText } from "../dom.js";
 import { button, menu, row, Select } from "../forms.js";
 import { give } from "../notices.js";
 import { hostUrl, lanWarning, qrCodeOf } from "./common.js";
+import { sharingCard } from "./sharing.js";
 
 /** @import {ClassView, Link} from "../types.js" */
 /** @typedef {{role: "player" | "viewer", room?: string, contest?: string}} Target */
@@ -11,7 +12,7 @@ import { hostUrl, lanWarning, qrCodeOf } from "./common.js";
 /** @type {import("./common.js").View} */
 export function mountLinks(element, live) {
   const about = "Anyone who has a link gets in without the code. Revoking it also closes the pages that it opened.";
-  const warning = lanWarning("These links work only on this computer.");
+  const warning = lanWarning(live, "These links work only on this computer.");
   const target = new Select("A new link to");
   const make = button("Make link", () => give(live, "MakeLink", JSON.parse(target.value)), { class: "primary" });
   const list = div("stack");
@@ -23,7 +24,8 @@ export function mountLinks(element, live) {
     const card = el("section", { class: "card stack" }, title, row(address, qrCode, revoke));
     return { element: card, update: () => setText(title, describe(link, live.newest("class"))) };
   });
-  element.append(el("p", { class: "muted" }, about), warning, row(target.element, make), list, hostLinkCard());
+  const making = [el("p", { class: "muted" }, about), row(target.element, make)];
+  element.append(warning, sharingCard(live), ...making, list, hostLinkCard());
 
   function draw() {
     const [view, invitation] = [live.newest("class"), live.newest("invitation")];

@@ -37,7 +37,7 @@ export function invite(live, names) {
   const address = el("p", { class: "invitation-address", "data-testid": "join-address" });
   const code = el("p", { class: "invitation-code", "data-testid": "join-code" });
   const locked = el("p", { class: "warning" }, "Locked: nobody new can join.");
-  const local = lanWarning("Phones cannot reach this computer.");
+  const local = lanWarning(live, "Phones cannot reach this computer.");
   const parts = [qrCode, el("p", null, "Scan, or go to"), address, code, locked, local];
   const [card, advice] = [el("section", { class: "invitation", hidden: true }, parts), joinAdvice()];
   names.closest(".lobby")?.prepend(card);
@@ -48,7 +48,7 @@ export function invite(live, names) {
     const [view, invitation] = [live.newest("class"), live.newest("invitation")];
     if (!view || !invitation) return;
     if (qrCode.src !== qrCodeOf(invitation.join_url)) qrCode.src = qrCodeOf(invitation.join_url);
-    setText(address, invitation.address.replace(/^http:\/\//, ""));
+    setText(address, invitation.address.replace(/^https?:\/\//, ""));
     setText(code, invitation.code);
     [card.hidden, locked.hidden, local.hidden] = [false, !view.locked, !invitation.local_only];
     anyone ||= studentBoards(view).some(({ online, wired }) => online && !wired);
@@ -62,7 +62,7 @@ export function invite(live, names) {
 }
 
 function joinAdvice() {
-  const cure = "start a hotspot, put this computer and the phones on it, and pick its address on the Class page.";
+  const cure = "switch on sharing, on the Links page. Or start a hotspot, and pick its address under Joining.";
   return el(
     "aside",
     { class: "advice", hidden: true },

@@ -8,13 +8,14 @@ from sqlite3 import Connection
 from knobnet_service.rooms import Boards, Rooms, archive
 from knobnet_service.rooms.archive import RunInfo
 from knobnet_service.rooms.moves import Move
-from knobnet_service.runtime import Feature, Jobs, handles
+from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.store import TaskStore
 from knobnet_shared import limits
 from knobnet_shared.commands.workshop import ExportMoves, ListMoves, MoveList, RunEntry
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.initials import initials
 from knobnet_shared.names import label
 from knobnet_shared.views import MoveView
 
@@ -38,10 +39,13 @@ class MoveLists(Feature):
         return await self._jobs.run("thread", _read_list, *stores, room.record.key, run, command, self._names())
 
     @handles
-    async def export(self, command: ExportMoves) -> bytes:
+    async def export(self, command: ExportMoves, caller: Caller) -> bytes:
         room = self._rooms.get(command.room)
         await self._jobs.committed()
-        return await self._jobs.run("slow", _history_file, self._database, room.record.key, self._names())
+        names = self._names()
+        if caller.actor and caller.actor.sees_initials:
+            names = {board: initials(name) for board, name in names.items()}
+        return await self._jobs.run("slow", _history_file, self._database, room.record.key, names)
 
     def _names(self) -> dict[str, str]:
         return {board.id: board.name for board in self._boards.records.values()}

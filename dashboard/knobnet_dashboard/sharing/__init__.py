@@ -1,0 +1,1 @@
+"""Sharing a class through a tunnel, with people who are not on its network."""

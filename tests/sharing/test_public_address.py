@@ -1,0 +1,151 @@
+"""What the tunnel's listener lets through, and to whom."""
+
+import os
+import re
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+import requests
+
+from knobnet_dashboard.guessing import ADDRESS_GUESSES
+from knobnet_shared.commands.classroom import ListCodes, MakeRoom, SetClass
+from tests.dashboard.web_client import WebClient
+from tests.sharing.own_server import with_program
+from tests.support.system import System, knobnet
+from tests.support.waiting import wait_for
+
+
+class Shared:
+    def __init__(self, system, folder):
+        self.system, self._folder, self._clients = system, folder, [WebClient(system)]
+        self.host = self._clients[0]
+        self.host.open(system.links["host"])
+
+    def view(self, feed="sharing", condition=lambda view: view["is_open"]):
+        live = self.host.live("/host")
+        return live.watch(feed) and live.until(feed, condition)
+
+    @property
+    def tunnel(self):
+        self.view()
+        pid, url = (self._folder / "tunnel").read_text().split()
+        return int(pid), url
+
+    def stranger(self, address="203.0.113.7"):
+        """As cloudflared passes one on. Its cookies are marked Secure, so they are carried over by hand."""
+        client = WebClient(self.system)
+        client.url, client.http.headers["cf-connecting-ip"] = self.tunnel[1], address
+        client.http.hooks["response"] = [lambda response, **_: _keep_cookies(client, response)]
+        self._clients.append(client)
+        return client
+
+    def close(self):
+        for client in self._clients:
+            client.close()
+
+
+def _keep_cookies(client, response):
+    jar = client.__dict__.setdefault("jar", {})
+    jar.update(response.cookies.get_dict())
+    client.http.headers["cookie"] = "; ".join(map("=".join, jar.items()))
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shared")
+    script = f"#!{sys.executable}\n{Path(__file__).with_name('cloudflared.py').read_text()}"
+    with System(folder / "data", args=["--share"], env=with_program(folder, "cloudflared", script)) as system:
+        running = Shared(system, folder)
+        yield running
+        running.close()
+
+
+def apply(client, path, name):
+    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', client.get(path).text))
+    return client.post("/join", data=fields | {"name": name}, allow_redirects=False)
+
+
+def answer(shared, name, admit):
+    waiting = shared.view("sharing", lambda view: name in dict(view["waiting"]).values())["waiting"]
+    shared.host.call("/host", "AnswerNewcomers", numbers=[n for n, each in waiting if each == name], admit=admit)
+
+
+def leads_to(client, path):
+    return client.get(path, allow_redirects=False).headers.get("location")
+
+
+def test_nothing_is_listed_and_no_seat_is_taken_before_the_host_agrees(shared):
+    system = shared.system
+    for team in ("Secret foxes", "Secret owls"):
+        system.call(MakeRoom(team))
+    system.call(SetClass(joining="pick"))
+    code = shared.view("invitation", bool)["code"]
+    wait_for(lambda: "Secret" in shared.host.get(f"/j/{code}").text)
+    ways = {"Ada": f"/j/{code}", "Bo": f"/p/{system.tokens['play']}", "Cy": f"/j/{code}"}
+    people = {name: shared.stranger() for name in ways}
+    for name, path in ways.items():
+        assert "Secret" not in people[name].get(path).text
+        assert apply(people[name], path, " ").status_code == 400
+        assert apply(people[name], path, name).headers["location"] == "/wait"
+        assert "let you in" in people[name].get("/wait").text
+        assert people[name].call("/play", "ListMoves", room="main")[0] == 403
+    assert not system.call(ListCodes()).result["codes"]
+    for name, client in people.items():
+        answer(shared, name, admit=name != "Cy")
+        assert leads_to(client, "/wait") == (None if name == "Cy" else "/play")
+    assert [leads_to(client, "/play") for client in people.values()] == [None, None, "/join"]
+    assert len(system.call(ListCodes()).result["codes"]) == 2
+
+
+def test_wrong_codes_count_for_the_real_client(shared):
+    def guess(address, **headers):
+        headers |= {"cf-connecting-ip": address}
+        return requests.get(f"{url}/j/0", headers=headers, timeout=30).status_code
+
+    url = shared.tunnel[1]
+    guesses = range(2 * ADDRESS_GUESSES)
+    statuses = [guess(f"2001:db8::{n:x}", **{"x-forwarded-for": f"198.51.100.{n}"}) for n in guesses]
+    assert set(statuses[:ADDRESS_GUESSES]) == {404}
+    assert 429 in statuses
+    assert guess("2001:db8:1::1") == guess("203.0.113.9") == shared.host.get("/j/0").status_code == 404
+
+
+def test_links_and_the_origin_check_follow_a_new_address_and_a_personal_code_leads_back(shared):
+    system, before = shared.system, shared.view()["address"]
+    near = WebClient(system)
+    near.join(shared.view("invitation", bool)["code"], "Dee")
+    os.kill(shared.tunnel[0], signal.SIGKILL)
+    view = shared.view("sharing", lambda view: view["is_open"] and view["address"] != before)
+    address = view["address"]
+    assert view["moves"] == 1
+    assert shared.view("invitation", bool)["join_url"].startswith(address)
+    wait_for(lambda: f"{address}/p/" in system.output)
+    student = shared.stranger()
+    assert leads_to(student, f"/me/{[*system.call(ListCodes()).result['codes'].values()][-1]}") == "/play"
+    origins = {address: 200, before: 403, student.url: 403}
+    assert {origin: student.get("/play", headers={"origin": origin}).status_code for origin in origins} == origins
+
+
+def test_sharing_outlasts_a_crash_of_the_dashboard_but_not_a_start(shared):
+    system, (pid, _) = shared.system, shared.tunnel
+    system.kill("dashboard")
+    assert shared.tunnel[0] != pid
+    assert not Path(f"/proc/{pid}/fd/1").exists()
+    system.stop()
+    with System(system.data.root) as again:
+        assert again.cli_json("status")["links"] == again.links
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--share"], "needs cloudflared"),
+        (["--share=-oProxyCommand=x@y"], "is not like teacher@"),
+        (["--share", "a@b", "--public-url", "https://c"], "not both"),
+    ],
+)
+def test_sharing_that_cannot_work_stops_the_start(tmp_path, words, cause):
+    done = knobnet("up", "--data", tmp_path, "--broker-port=0", "--web-port=0", *words, check=False, env={"PATH": ""})
+    assert (done.returncode, cause in done.stderr) == (1, True)
