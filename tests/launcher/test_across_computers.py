@@ -45,6 +45,20 @@ def test_lan_lets_a_phone_and_a_pi_in_on_the_default_ports(tmp_path):
             assert wait_for(lambda: visit(visitor, "hosts")) == [[laptop.address, 8501, 1883, board_file.instance]]
 
 
+def test_the_host_opens_a_running_class_to_the_network(tmp_path):
+    with Network() as network:
+        laptop, visitor = network.computer(), network.computer()
+        with System(tmp_path / "data", program=[*laptop.enter, *KNOBNET]) as system:
+            assert all(address.startswith("127.0.0.1:") for address in listening(laptop))
+            assert visit(laptop, "give", system.links["host"], "OpenToNetwork") == 200
+            wait_for(lambda: f"http://{laptop.address}:{system.web_port}/p/" in system.output)
+            system.wait_ready()
+            assert visit(visitor, "page", system.links["play"]) == 200
+            assert f"0.0.0.0:{system.broker_port}" in listening(laptop)
+            system.restart()
+            assert all(address.startswith("127.0.0.1:") for address in listening(laptop))
+
+
 def test_the_embedded_broker_stays_on_loopback_under_lan(tmp_path):
     with Network() as network:
         laptop = network.computer()

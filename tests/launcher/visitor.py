@@ -36,5 +36,12 @@ def page(url):
     return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).status
 
 
+def give(host_link, op):
+    """The HTTP status of a host's command that has no arguments."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
+    command = json.dumps({"id": "1", "op": op, "args": {}}).encode()
+    return opener.open(opener.open(host_link).url + "call", command).status
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

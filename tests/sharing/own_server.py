@@ -75,7 +75,8 @@ class OwnServer(ExitStack):
         site = re.search(r"class\.example\.org \{.*?\}", MANUAL.read_text(), re.DOTALL)[0]
         own = f"https://{CLASSROOM}:{self.https_port} {{\nbind 127.0.0.1\ntls {folder}/site.pem {folder}/site.pem"
         site = site.replace("class.example.org {", own).replace("8600", str(self._tunnel_port))
-        (folder / "Caddyfile").write_text(f"{{\nadmin off\nauto_https off\n}}\n{site}\n")
+        overall = "admin off\nauto_https off\nservers {\nprotocols h1 h2\n}"  # the port's claim holds its UDP twin
+        (folder / "Caddyfile").write_text(f"{{\n{overall}\n}}\n{site}\n")
         homes = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(folder))
         caddy = self.enter_context(subprocess.Popen([find("caddy"), "run"], cwd=folder, env=homes))
         self.callback(caddy.kill)

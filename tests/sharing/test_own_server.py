@@ -13,7 +13,7 @@ from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 ADDRESS = f"https://{CLASSROOM}"
 ANY_NUMBER = re.compile(r"\d")
-LOST = "@@"
+LOST = "Reconnecting"
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,8 @@ import pytest
 import requests
 
 from knobnet_dashboard.guessing import ADDRESS_GUESSES
-from knobnet_shared.commands.classroom import ListCodes, MakeRoom, SetClass
+from knobnet_shared.commands.classroom import ListCodes, SetClass
+from knobnet_shared.commands.rooms import MakeRoom
 from tests.dashboard.web_client import WebClient
 from tests.sharing.own_server import with_program
 from tests.support.system import System, knobnet
@@ -147,5 +148,7 @@ def test_sharing_outlasts_a_crash_of_the_dashboard_but_not_a_start(shared):
     ],
 )
 def test_sharing_that_cannot_work_stops_the_start(tmp_path, words, cause):
-    done = knobnet("up", "--data", tmp_path, "--broker-port=0", "--web-port=0", *words, check=False, env={"PATH": ""})
+    done = knobnet(
+        "up", "--data", tmp_path, "--broker-port=0", "--web-port=0", *words, check=False, env=os.environ | {"PATH": ""}
+    )
     assert (done.returncode, cause in done.stderr) == (1, True)
