@@ -1,7 +1,7 @@
 /** On each of the host's pages, while the class is shared: who waits to be let in, and what ails the tunnel. */
 
 import { div, el, keyedList, setText } from "../dom.js";
-import { button, menu, row } from "../forms.js";
+import { button, menu } from "../forms.js";
 import { give } from "../notices.js";
 import { remembered } from "../remembered.js";
 import { counted } from "../room/format.js";
@@ -10,12 +10,11 @@ import { counted } from "../room/format.js";
 
 /** @param {Live} live */
 export function sharingBar(live) {
-  const [waiting, news] = [waitingRow(live), newsRow(live)];
-  return div("sharing-bar", waiting, news);
+  return div("sharing-bar", waitingRow(live).element, newsRow(live));
 }
 
 /** Names are behind a button, as this screen may be projected and anyone may have typed them. @param {Live} live */
-function waitingRow(live) {
+export function waitingRow(live) {
   /** @param {boolean} admit @param {number[]} numbers */
   const answer = (admit, numbers = live.newest("sharing")?.waiting.map(([number]) => number) ?? []) =>
     give(live, "AnswerNewcomers", { numbers, admit });
@@ -23,18 +22,18 @@ function waitingRow(live) {
   const showNames = keyedList(list, (number, /** @type {string} */ name) => {
     const only = [Number(number)];
     const buttons = [button("Let in", () => answer(true, only)), button("Turn away", () => answer(false, only))];
-    return { element: row(el("bdi", { class: "wide" }, name), buttons), update() {} };
+    return { element: div("newcomer", el("bdi", null, name), buttons), update() {} };
   });
   const who = menu("Who", [list, button("Turn all away", () => answer(false))]);
   const all = button("Let all in", () => answer(true), { class: "primary" });
-  const element = el("div", { class: "card row", hidden: true }, count, who, all);
-  live.watch("sharing", (view) => {
+  const element = el("div", { class: "card row newcomers", hidden: true }, count, who, all);
+  const stop = live.watch("sharing", (view) => {
     const waiting = view?.on ? view.waiting : [];
     element.hidden = waiting.length === 0;
     setText(count, `${counted(waiting.length, "newcomer")} waiting`);
     showNames(waiting.map(([number, name]) => [String(number), name]));
   });
-  return element;
+  return { element, stop };
 }
 
 /** @param {Live} live */

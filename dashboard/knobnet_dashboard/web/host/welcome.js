@@ -4,6 +4,7 @@ import { mountStage, nameChips } from "../classroom/stage.js";
 import { div, el, setText, together } from "../dom.js";
 import { counted } from "../room/format.js";
 import { lanWarning, qrCodeOf, studentBoards } from "./common.js";
+import { waitingRow } from "./sharing-bar.js";
 
 /** @import {Live} from "../live.js" */
 
@@ -41,7 +42,8 @@ export function invite(live, names) {
   const parts = [qrCode, el("p", null, "Scan, or go to"), address, code, locked, local];
   const [card, advice] = [el("section", { class: "invitation", hidden: true }, parts), joinAdvice()];
   names.closest(".lobby")?.prepend(card);
-  names.before(advice);
+  const newcomers = waitingRow(live); // on the stage, which may fill the screen
+  names.before(newcomers.element, advice);
   let [waited, anyone] = [false, false];
 
   function draw() {
@@ -58,7 +60,9 @@ export function invite(live, names) {
     waited = true;
     draw();
   }, PATIENCE_MS);
-  return together(live.watch("class", draw), live.watch("invitation", draw), () => clearTimeout(timer));
+  return together(live.watch("class", draw), live.watch("invitation", draw), newcomers.stop, () =>
+    clearTimeout(timer),
+  );
 }
 
 function joinAdvice() {
