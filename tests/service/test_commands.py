@@ -4,10 +4,19 @@ import pytest
 
 from knobnet_shared.commands import COMMANDS, Actor
 from knobnet_shared.commands.base import ReplacesRun
+from knobnet_shared.commands.building import FreshWeights, UndoBuild
 from knobnet_shared.commands.classroom import NewClass, SetPermits, TakeSeat
 from knobnet_shared.commands.rooms import MakeRoom, PredictRoom, StartOver, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
-from knobnet_shared.commands.workshop import BuildNetwork, ContinueFrom, ImportModel, RestoreSnapshot, ResumeRun, Train
+from knobnet_shared.commands.workshop import (
+    BuildNetwork,
+    ContinueFrom,
+    ImportModel,
+    LoadWeights,
+    RestoreSnapshot,
+    ResumeRun,
+    Train,
+)
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import encode
 from tests.service.rig import TOPICS
@@ -22,6 +31,9 @@ REPLACING = [
     RestoreSnapshot("main", 1, seen=1),
     ContinueFrom("main", 1, 0, seen=1),
     ResumeRun("main", 1, seen=1),
+    FreshWeights("main", seen=1),
+    UndoBuild("main", seen=1),
+    LoadWeights("main", seen=1),
 ]
 
 

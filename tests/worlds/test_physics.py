@@ -21,7 +21,7 @@ def test_two_wires_and_a_bias_lap_more_pedal_crashes_and_a_brake_doubles_the_dis
     assert 0 < racer.loss < careful.loss < reckless.loss < score_of(track, {}).loss == 1
 
 
-@pytest.mark.parametrize(("name", "lap"), [("track", 0.0), ("track-2", 0.1), ("track-3", 0.2)])
+@pytest.mark.parametrize(("name", "lap"), [("track", 21.13), ("track-2", 21.07), ("track-3", 20.81)])
 def test_a_seed_keeps_its_track_since_stored_runs_hold_only_the_seed(library, name, lap):
     assert score_of(library.load(name), BRISK).lap_seconds == pytest.approx(lap, abs=0.01)
 

@@ -19,12 +19,14 @@ class Attempt:
     lesson: str
     room: str  # its key
     run: int
-    task: str  # the key of the lesson's own, from which the run's may have been built
+    task: str  # the key of the lesson's own
+    built: str = ""  # the key of the run's, which may have been built from that
     on: bool = False  # whether the room is on it now
     quit: bool = False  # the room went on with the run, but without the lesson
     frozen: frozenset[Param] = frozenset()
     gradients: bool = False  # as the lesson has it
-    allowance: Allowance | None = None
+    allowance: Allowance = field(default_factory=Allowance)
+    began: int | None = None  # the first run, if building has led from there to this one
     raised_hints: bool = False
     answered: bool = False  # the goal's own question
     reached: bool = False  # the goal
@@ -62,7 +64,7 @@ class Attempts:
     def enter(self, room: Room, attempt: Attempt) -> None:
         """The room is on the attempt's run. Moves that the run has already are not the lesson's."""
         self.leave(room)
-        attempt.on, attempt.quit = True, False
+        attempt.on, attempt.quit, attempt.built = True, False, room.run.task.key
         attempt.raised_hints = attempt.gradients and room.record.hints == "warmer"
         attempt.counted = moves_by_board(room.run)
         room.record.hints = "direction" if attempt.raised_hints else room.record.hints
