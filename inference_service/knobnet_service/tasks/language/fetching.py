@@ -14,6 +14,7 @@ from knobnet_shared.errors import KnobnetError
 
 REPOSITORY = "distilbert/distilgpt2"
 WEIGHTS_SHA256 = "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b"
+SCRATCH = "fetching"
 INSTALLING = "installing"  # the last step; the others are named after their files
 _BYTES_NEEDED = 700_000_000  # the hub's file and ours, side by side
 
@@ -30,7 +31,7 @@ def fetch(
     """With no `source`, download it, unless it is here already. All is made in a folder that is removed afterwards."""
     if not (source or address or again) and model_file.present(models):
         return
-    report, scratch = progress or (lambda *_: None), models / "fetching"
+    report, scratch = progress or (lambda *_: None), models / SCRATCH
     models.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(models / ".lock", timeout=0):
