@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: run test lint lint-python lint-web types bench chaos audit board lock runtime development tools
+.PHONY: run test lint lint-python lint-web types bench check-language bench-language language-model chaos audit board lock runtime development tools
 
 # For instance: make run ARGS="--lan --challenge nand"
 run: runtime
@@ -22,6 +22,21 @@ audit: tools node_modules/.package-lock.json
 # For instance: make bench ARGS=latency
 bench: tools
 	@$(BIN)/python -m benchmarks $(ARGS)
+
+# These two download the language model into .language/, once. FROM=folder takes the hub's files from there instead.
+check-language: language-model
+	$(BIN)/python -m pytest -m real_model tests/language/test_real_model.py $(ARGS)
+
+bench-language: language-model .venv-torch/installed
+	@$(BIN)/python -m benchmarks language
+
+language-model: tools
+	$(BIN)/python -m knobnet challenge fetch language --data .language $(if $(FROM),--from "$(FROM)")
+
+.venv-torch/installed:
+	$(PYTHON) -m venv .venv-torch
+	.venv-torch/bin/pip install --quiet torch==2.13.0 transformers
+	touch $@
 
 lint: lint-python lint-web
 

@@ -27,7 +27,7 @@ COMMANDS = {
     "challenge list": "list the challenges",
     "challenge add": "make a challenge from a spreadsheet or a TOML file",
     "challenge remove": "remove a challenge that was added",
-    "challenge fetch": "download a challenge's data",
+    "challenge fetch": "download a challenge's data, or the language model",
     "class progress": "print who has finished which lesson",
     "contest create": "set up a contest between teams",
     "contest start": "start a contest's next round",
@@ -91,7 +91,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         _run(sys.argv[1:] if argv is None else argv)
         print(end="", flush=True)
     except KnobnetError as error:
-        sys.exit(f"knobnet: {error}")
+        advice = " Or use: knobnet challenge fetch language" if error.kind == "unfetched" else ""
+        sys.exit(f"knobnet: {error}{advice}")
     except ModuleNotFoundError as error:
         sys.exit(f"knobnet: This command needs {error.name}, which a board's install lacks. Run it on the host.")
     except BrokenPipeError:  # as under `| head`; Python must not flush again on its way out

@@ -9,10 +9,10 @@ from knobnet import options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="mnist, or relu-neuron with --from")
+    parser.add_argument("name", metavar="NAME", help="mnist, language, or relu-neuron with --from")
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
-        "--from", dest="folder", metavar="FOLDER", type=options.path, help="read IDX or NNTrainData files"
+        "--from", dest="folder", metavar="FOLDER", type=options.path, help="read IDX, NNTrainData or the model's files"
     )
     source.add_argument("--address", metavar="URL", help="download from this mirror")
     source.add_argument("--again", action="store_true", help="download, even if there is data already")
@@ -23,8 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from knobnet_service.tasks.challenges import Library
-    from knobnet_service.tasks.challenges.sources.mnist import ADDRESS
+    from knobnet_service.tasks.challenges import Challenge, Library
 
     with ExitStack() as bars:
 
@@ -36,6 +35,8 @@ def run(args: argparse.Namespace) -> None:
         def progress(filename: str, done: int, size: int | None) -> None:
             bar(filename, size).update(done - bar(filename, size).n)
 
-        address = ADDRESS if args.again else args.address
-        challenge = Library(args.data.challenges).fetch(args.name, args.folder, address, progress)
-    options.report(args, {"rows": challenge.rows}, f"{challenge.name} is ready, with {challenge.rows:,} cases.")
+        challenge = Library(args.data.challenges).fetch(args.name, args.folder, args.address, progress, args.again)
+    if isinstance(challenge, Challenge):
+        options.report(args, {"rows": challenge.rows}, f"{challenge.name} is ready, with {challenge.rows:,} cases.")
+    else:
+        options.report(args, {"ready": True}, f"{challenge.name} is ready.")

@@ -5,7 +5,7 @@ from typing import Literal
 
 from knobnet_shared.messages import Message, require
 
-Permit = Literal["build", "train"]
+Permit = Literal["build", "train", "talk"]  # talk: give the language model one's own texts, and have it write on
 
 WORKSHOP: tuple[Permit, ...] = ("build", "train")  # the permits that a budget is about
 MOST_PARAMETERS = 1_000_000

@@ -12,6 +12,7 @@ ErrorKind = Literal[
     "storage",  # the disk refuses
     "damaged",  # a stored file
     "newer",  # a stored file is from a newer Knobnet
+    "unfetched",  # the language model must be fetched first
     "closed",  # nothing moves in this room just now
     "over",  # nothing moves in this room any more
     "frozen",

@@ -146,6 +146,15 @@ class Predict(Message):
 
 
 @dataclass(frozen=True)
+class PredictText(Message):
+    """A `predict` in a room on the language model."""
+
+    id: RequestId
+    text: str
+    show: bool = False  # from now on, this board's LCD has the next word of this text
+
+
+@dataclass(frozen=True)
 class Lcd:
     lines: list[str]  # printable ASCII without \ and ~, padded to the display's width
     seq: int | None

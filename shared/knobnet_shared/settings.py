@@ -85,6 +85,11 @@ class DataFolder:
         return self.root / "tasks"
 
     @property
+    def models(self) -> Path:
+        """The language model. It is large and can be fetched again, so backups leave it out."""
+        return self.root / "models"
+
+    @property
     def replaced(self) -> Path:
         """What a restore, an upgrade or a removal has set aside."""
         return self.root / "replaced"

@@ -58,6 +58,7 @@ class PathStop:
     id: str
     title: str
     warning: str | None  # why it cannot be started
+    needs_model: bool = False  # only because the language model has not been fetched
 
 
 @dataclass(frozen=True)

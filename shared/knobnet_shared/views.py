@@ -15,7 +15,7 @@ RankedBy = Literal["time", "moves"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
 How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load"]
 FileState = Literal["same", "changed", "broken", "gone"]
-Display = Literal["table", "curve", "plane", "image", "car", "sequence", "world"]
+Display = Literal["table", "curve", "plane", "image", "car", "sequence", "world", "language"]
 Curve = list[tuple[float, float]]  # seconds, loss
 
 HOST_BOARD = "host"

@@ -25,8 +25,8 @@ def rows(dataset):
     return {row.tobytes() for row in dataset.inputs}
 
 
-def test_only_mnist_needs_a_download():
-    assert [each.name for each in SUMMARIES if not each.ready] == ["mnist"]
+def test_only_mnist_and_the_language_model_need_a_download():
+    assert [each.name for each in SUMMARIES if not each.ready and each.kind != "language"] == ["mnist"]
 
 
 def test_the_manual_lists_them_all():

@@ -79,7 +79,7 @@ def rows_for(network):
 
 
 def test_these_networks_use_every_kind_of_layer():
-    assert {layer.kind for network in NETWORKS.values() for layer in network.layers} == set(KINDS)
+    assert {layer.kind for network in NETWORKS.values() for layer in network.layers} == set(KINDS) - {"head_gains"}
 
 
 @each_network

@@ -65,6 +65,7 @@ class RoomSetup(Feature):
     async def predict(self, command: commands.PredictRoom, caller: Caller) -> Prediction:
         room, inputs = self._rooms.get(command.room), command.inputs
         run, network = room.run, room.run.network
+        run.task.check_takes_numbers()
         if caller.file:
             inputs = [(await self._jobs.run("thread", picture_input, caller.file, network)).ravel().tolist()]
         rows = checked_rows(network, inputs)

@@ -13,7 +13,7 @@ from knobnet_service.rooms.undo import UndoStacks
 from knobnet_service.runtime import Clock, Signal
 from knobnet_service.store import Store
 from knobnet_service.tasks.grid import Grid
-from knobnet_service.tasks.scoring import Changes, Score
+from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_shared.messages import Kind, Param
 from knobnet_shared.views import How
 
@@ -162,6 +162,12 @@ class Run:
             move.note(score.loss, bool(score.solved), scored.seconds, scored.count)
             move.gain += gain / len(scored.moves)
             archive.save_move(self._store, move)
+        self.rescored.emit()
+
+    def score_anew(self, scoring: Scoring, score: Score) -> None:
+        """Its task had a problem when the run was opened, and can be scored now."""
+        self.scoring, self.score = scoring, score
+        self.version += 1
         self.rescored.emit()
 
     def tidy(self) -> None:

@@ -23,7 +23,7 @@ class _Job:
     runs: list[Run]
     line: Line
     began: float
-    lone: bool  # no other run has needed scoring since this one's last job
+    lone: bool  # no other run has needed scoring since this one's last job, or it has a lane of its own
     outcome: Future[tuple[list[Score], float]]  # and the processor seconds that they took
 
 
@@ -33,7 +33,8 @@ class ScoreQueue:
     def __init__(self, jobs: Jobs, clock: Clock) -> None:
         self._jobs, self._clock = jobs, clock
         self._changed: dict[Run, None] = {}  # and in no line yet
-        self._lines = Line("short passes"), Line("long passes")
+        self._sharing = Line("short passes"), Line("long passes")
+        self._lines = {line.lane: line for line in self._sharing}  # and those of tasks that another process scores
         self._under_way: dict[Run, _Job] = {}
         self._retired: set[Run] = set()  # their last score is still to come
         self._seconds: WeakKeyDictionary[Task, float] = WeakKeyDictionary()  # that one run took lately
@@ -43,10 +44,10 @@ class ScoreQueue:
     @property
     def next_turn(self) -> float:
         """When `settle` is due, even if nothing else happens."""
-        return min((line.rests_until for line in self._lines if line.waiting and not line.busy), default=math.inf)
+        return min((line.rests_until for line in self._sharing if line.waiting and not line.busy), default=math.inf)
 
     def add(self, run: Run) -> None:
-        if not any(run in line.waiting for line in self._lines):
+        if not any(run in line.waiting for line in self._lines.values()):
             self._changed[run] = None
 
     def settle(self) -> None:
@@ -54,12 +55,12 @@ class ScoreQueue:
         for run in [run for run in self._changed if run not in self._under_way]:
             if run.scoring.is_slow:
                 del self._changed[run]
-                self._lines[self._seconds.get(run.task, 0) > LONG_SECONDS].waiting[run] = None
+                self._line_of(run.task).waiting[run] = None
             else:
                 self.finish(run)
-        for line in self._lines:
+        for line in self._lines.values():
             if line.waiting and not line.busy:
-                lone = self._is_lone(next(iter(line.waiting)))
+                lone = line not in self._sharing or self._is_lone(next(iter(line.waiting)))
                 if lone or line.rests_until <= self._clock.now:
                     self._start(line, lone)
 
@@ -67,7 +68,7 @@ class ScoreQueue:
         """Bring a run's score up to date now, even if that holds the service up."""
         if run in self._under_way:
             self._collect(self._under_way[run])
-        for waiting in (self._changed, *(line.waiting for line in self._lines)):
+        for waiting in (self._changed, *(line.waiting for line in self._lines.values())):
             if run in waiting:
                 del waiting[run]
                 self._accept(run, run.scoring.score(run.take_changes()))
@@ -95,19 +96,24 @@ class ScoreQueue:
             await self._arrival.wait()
         return run.score
 
+    def _line_of(self, task: Task) -> Line:
+        if task.lane:
+            return self._lines.setdefault(task.lane, Line(task.lane))
+        return self._sharing[self._seconds.get(task, 0) > LONG_SECONDS]
+
     def _is_lone(self, run: Run) -> bool:
-        waiting = sum(len(line.waiting) for line in self._lines)
-        return waiting == 1 and not self._under_way and self._last_scored == [run.id]
+        waiting = sum(len(line.waiting) for line in self._sharing)
+        return waiting == 1 and not any(line.busy for line in self._sharing) and self._last_scored == [run.id]
 
     def _start(self, line: Line, lone: bool) -> None:
         task = next(iter(line.waiting)).task
-        fitting = int(TURN_SECONDS / max(self._seconds.get(task, TURN_SECONDS), 1e-4))
+        fitting = 0 if task.lane else int(TURN_SECONDS / max(self._seconds.get(task, TURN_SECONDS), 1e-4))
         runs = [run for run in line.waiting if run.task is task][: max(task.rooms_per_batch, fitting)]
         batch = [(run.scoring, run.take_changes()) for run in runs]
         job = _Job(
             runs, line, self._clock.now, lone, self._jobs.submit(line.lane, _timed, self._clock.work, task, batch)
         )
-        line.busy, self._last_scored = True, [run.id for run in runs]
+        line.busy, self._last_scored = True, self._last_scored if task.lane else [run.id for run in runs]
         for run in runs:
             del line.waiting[run]
             self._under_way[run] = job
@@ -133,7 +139,7 @@ class ScoreQueue:
             scores, seconds = job.outcome.result()
             self._seconds[job.runs[0].task] = seconds / len(scores)
             if not job.lone:
-                others = sum(line.in_use(self._clock.now) for line in self._lines if line is not job.line)
+                others = sum(line.in_use(self._clock.now) for line in self._sharing if line is not job.line)
                 job.line.charge(job.began, seconds, SHARE / (1 + others))
             for run, score in zip(job.runs, scores, strict=True):
                 self._accept(run, score)

@@ -20,8 +20,9 @@ T = TypeVar("T")
 # thread: waits on disk, or on numpy, which lets go of the interpreter. urgent: the same, for syncing the disk, which
 # must not queue behind what pages ask for. short passes, long passes: for scoring, with one thread each, since every
 # thread holds on to the memory that it once needed. curves, plans: a process each for the coach, so that a simple hint
-# never waits for a plan. slow: processes of low priority, for training and files.
-Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "plans", "slow"]
+# never waits for a plan. slow: processes of low priority, for training and files. language passes, language
+# questions: a thread each, which waits for the language model's own process.
+Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "plans", "slow", "language passes", "language questions"]
 
 
 def new_executor(lane: Lane) -> Executor:

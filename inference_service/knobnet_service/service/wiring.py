@@ -13,6 +13,8 @@ from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.results import Results
+from knobnet_service.features.language.model_keeper import ModelKeeper
+from knobnet_service.features.language.texts import Texts
 from knobnet_service.features.picture_feeds import PictureFeeds
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup
@@ -72,6 +74,7 @@ class Core:
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
+        texts = Texts(rooms, boards, store.path, tasks, jobs)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
         attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner
@@ -107,12 +110,13 @@ class Core:
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
             Replay(rooms, boards, replacer, store.path, tasks, jobs),
+            *(texts, ModelKeeper(data.models, challenges.list_again, rooms, jobs, clock)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)
-        self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
-        self.inbox = Inbox(boards, menu, jobs, clock)
+        self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank, texts.next_words.caption)
+        self.inbox = Inbox(boards, menu, texts.predict, jobs, clock)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
         self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())

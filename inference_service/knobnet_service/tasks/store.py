@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.language.puzzle import Puzzle
 from knobnet_service.tasks.lost import LostTask
 from knobnet_service.tasks.task import Packed, Task
 from knobnet_service.tasks.worlds import WorldTask
@@ -23,7 +24,7 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.files import sync_folder, write_atomically
 
 VERSION = 1
-KINDS: dict[str, type[Task]] = {"challenge": Challenge, "lost": LostTask, "world": WorldTask}
+KINDS: dict[str, type[Task]] = {"challenge": Challenge, "lost": LostTask, "world": WorldTask, "language": Puzzle}
 _STORED_FILES = "*" + "[0-9a-f]" * 32 + ".*"  # with the drafts that a crash has left
 _LOST_TITLE = "A lost challenge"
 
@@ -71,7 +72,7 @@ class TaskStore:
         try:
             stored = self._describe(key)
             parts = {role: array_file.read(self.folder / filename) for role, filename in stored["parts"].items()}
-            task = KINDS[stored["kind"]].unpack(Packed(stored, parts))
+            task = KINDS[stored["kind"]].unpack(Packed(stored | {"data_folder": str(self.folder.parent)}, parts))
         except (KnobnetError, OSError) as error:
             if isinstance(error, KnobnetError) and error.kind == "newer":
                 raise

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, SupportsIndex
 
 from knobnet_service.network import Network
+from knobnet_service.runtime import Lane
 from knobnet_service.tasks.array_file import Arrays
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
@@ -29,7 +30,7 @@ class Origin:
 class Packed(NamedTuple):
     """A task as the TaskStore writes it. Each part is a file, which tasks with an equal part share."""
 
-    description: dict[str, Any]  # plain JSON
+    description: dict[str, Any]  # plain JSON. When it is read back, it also names the "data_folder"
     parts: dict[str, Arrays]
 
 
@@ -54,6 +55,8 @@ class Task(ABC):
     has_hidden_test = False  # something that no player has seen, which ranks a contest's round at its end
     methods: tuple[Method, ...] = ()  # by which it can be trained
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
+    lane: Lane | None = None  # one of its own, if another process does its scoring
+    takes_numbers = True  # its network answers inputs by itself
     _reopen: Callable[[str], "Task"] | None = None
 
     @property
@@ -72,6 +75,10 @@ class Task(ABC):
     @abstractmethod
     def scoring(self, network: Network) -> Scoring:
         """Raises a KnobnetError if the network does not fit the task. Nobody changes `network` afterwards."""
+
+    def check_takes_numbers(self) -> None:
+        if not self.takes_numbers:
+            raise KnobnetError(f"{self.title} takes texts, not numbers. Its gains are of no use without its model.")
 
     def lcd_labels(self, param: Param) -> Sequence[str]:
         """A parameter's name on an LCD, longest first."""

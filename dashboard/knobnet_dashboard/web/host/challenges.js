@@ -55,7 +55,9 @@ export function mountChallenges(scope, element) {
     };
     return { element: row(title.control, removal), update };
   });
-  scope.show(element, list, about);
+  const model = div("stack", el("h2", null, "The language model"));
+  scope.show(element, list, about, model);
+  scope.load(import("../language/fetch.js"), ({ mountFetch }) => scope.add(mountFetch(model, live)));
   const stop = live.watch("class", (view) => {
     const added = view?.challenges.filter((one) => !one.built_in) ?? [];
     showChallenges(added.map(({ name, title }) => [name, title]));

@@ -45,10 +45,16 @@ export async function embed(parent, view, shell) {
   const live = new Live(new URL("../../host", import.meta.url), { watching: !WITH_BOARD.includes(view) });
   showTroubles(live, { revoked: "This host link has been replaced. `knobnet status` prints the new one." });
   reloadAfterUpgrade(live);
+  const offerModel = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    import("../language/fetch.js").then(({ offerFetch }) => offerFetch(element, live));
+  };
+  addEventListener("refused-unfetched", offerModel);
   const unmount = mount(element, live, shell);
   mounted.set(parent, () => {
     mounted.delete(parent);
     themeObserver.disconnect();
+    removeEventListener("refused-unfetched", offerModel);
     unmount?.();
     live.close();
     element.remove();

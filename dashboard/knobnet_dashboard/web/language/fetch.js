@@ -43,7 +43,7 @@ export function mountFetch(parent, live) {
 
 /** The same in a dialog, for a host who has asked for something that needs the model. @param {HTMLElement} parent @param {Live} live */
 export function offerFetch(parent, live) {
-  if (parent.querySelector("dialog.language-dialog")) return;
+  if (document.querySelector("dialog.language-dialog")) return;
   const body = div("stack", el("h2", null, "The language model"));
   const dialog = el("dialog", { class: "card language-dialog", "aria-label": "The language model" }, body);
   const stop = mountFetch(body, live);

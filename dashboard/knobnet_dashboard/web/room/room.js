@@ -140,13 +140,17 @@ function mountParts(scope, root, themeSwitch, workshop) {
   });
   part("board", () => context.seated, mountBoard);
   part("members", () => true, mountMembers);
-  part("network", run, mountNetwork);
+  const inWords = () => context.layout?.display === "language";
+  const language = (/** @type {Scope} */ inner) =>
+    inner.load(import("../language/language.js"), ({ mount }) => mount(inner, cards));
+  scope.rebuild(["layout"], () => inWords() && `${context.layout?.run}`, language);
+  part("network", () => !inWords() && run(), mountNetwork);
   part("outputs", () => context.hasCases && run(), mountOutputs);
   // The code of these two is fetched only when the card comes into view.
   part("loss", run, (inner, card) => inner.whileSeen(card, (seen) => start(import("./loss-chart.js"), seen, card)));
   const pictured = () => picture() && run();
   part("picture", pictured, (inner, card) => inner.whileSeen(card, (seen) => start(picture()?.(), seen, card)));
-  part("predict", run, (inner, card) => start(import("./predict/predict.js"), inner, card));
+  part("predict", () => !inWords() && run(), (inner, card) => start(import("./predict/predict.js"), inner, card));
   mountTabs(scope, tabs);
   if (!workshop) mountGuide(scope, guide);
 }

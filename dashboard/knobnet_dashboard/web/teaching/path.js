@@ -24,22 +24,27 @@ export function mount(scope, element) {
     if (!view || key === drawn) return;
     [current, drawn] = [view.lesson?.id ?? "", key];
     again.hidden = leave.hidden = !current;
-    fill(list, pathList(view.path, start, finished, current));
+    fill(list, pathList(view.path, start, finished, current, context.status?.role === "host"));
   });
   scope.add(stop);
 }
 
-/** @param {PathStop[]} path @param {(lesson: string) => void} start @param {string[]} finished */
-export function pathList(path, start, finished = [], current = "") {
-  const items = path.map(({ id, title, warning }, at) => {
+/**
+ * A host may press a lesson that needs the language model, and is then offered to fetch it.
+ * @param {PathStop[]} path
+ * @param {(lesson: string) => void} start
+ * @param {string[]} finished
+ */
+export function pathList(path, start, finished = [], current = "", isHost = true) {
+  const items = path.map(({ id, title, warning, needs_model }, at) => {
     const done = finished.includes(id);
     const mark = el("span", { class: done && "is-done", "aria-hidden": "true" }, done ? "✓" : at + 1);
     const state = { "aria-current": id === current && "step", "aria-label": done && `${title}, finished` };
-    const words = el("div", null, title, warning && el("small", null, "⚠ ", warning));
+    const words = el("div", null, title, warning && el("small", null, needs_model ? "" : "⚠ ", warning));
     return el(
       "li",
       null,
-      el("button", { onclick: () => start(id), disabled: warning !== null, ...state }, mark, words),
+      el("button", { onclick: () => start(id), disabled: warning !== null && !(needs_model && isHost), ...state }, mark, words),
     );
   });
   return el("ol", { class: "teach-path" }, items);

@@ -38,7 +38,9 @@ class NextWords:
 
     def caption(self, board: Board) -> Sequence[str]:
         shown, score = self._shown.get(board.id), board.room.run.score
-        if shown is None or not _holds(shown, board) or not isinstance(score, PuzzleScore):
+        if not isinstance(score, PuzzleScore):
+            return ()
+        if shown is None or not _holds(shown, board):
             return score.caption
         return shown.caption if shown.prompt is None else caption(score.aims[shown.prompt].reading.words[0])
 

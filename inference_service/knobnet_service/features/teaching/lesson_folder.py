@@ -6,9 +6,9 @@ from pathlib import Path
 from knobnet_service.features.teaching.lesson import Lesson, read_lesson
 from knobnet_service.features.teaching.lesson_pictures import find_picture
 from knobnet_service.runtime import Clock, Feature
+from knobnet_service.tasks.challenges.library import Summary
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.teaching_views import PathStop
-from knobnet_shared.views import ChallengeEntry
 
 BUILT_IN = Path(__file__).parent / "lessons"
 MOST_LESSONS = 200
@@ -18,7 +18,7 @@ _REREAD_SECONDS = 3.0  # a file that the teacher has just saved shows up within 
 class LessonFolder(Feature):
     """The lessons as their files had them at the last `refresh`."""
 
-    def __init__(self, folder: Path, challenges: Callable[[], Mapping[str, ChallengeEntry]], clock: Clock) -> None:
+    def __init__(self, folder: Path, challenges: Callable[[], Mapping[str, Summary]], clock: Clock) -> None:
         self.folder, self._challenges, self._clock = folder, challenges, clock
         self.revision = 0
         self.path: list[PathStop] = []
@@ -38,8 +38,8 @@ class LessonFolder(Feature):
             times = {}
         if edited := times != self._file_times:
             self._file_times, (self.lessons, self._left_out) = times, _read_lessons(self.folder)
-        path = [PathStop(name, lesson.title, self._obstacle(lesson)) for name, lesson in self.lessons.items()]
-        obstacles = [f"{stop.id}: {stop.warning}" for stop in path if stop.warning]
+        path = [self._stop(name, lesson) for name, lesson in self.lessons.items()]
+        obstacles = [f"{stop.id}: {stop.warning}" for stop in path if stop.warning and not stop.needs_model]
         problems = [*self._left_out, *obstacles, *self._picture_problems()]
         if edited or (path, problems) != (self.path, self.problems):
             self.path, self.problems, self.revision = path, problems, self.revision + 1
@@ -54,11 +54,16 @@ class LessonFolder(Feature):
         """The next that can be started."""
         return next((stop.id for stop in self.path if stop.id > lesson and not stop.warning), None)
 
-    def _obstacle(self, lesson: Lesson) -> str | None:
+    def _stop(self, name: str, lesson: Lesson) -> PathStop:
+        """That the language model has not been fetched is nobody's mistake, and so is not among the problems."""
         known = {name.lower(): entry for name, entry in self._challenges().items()}
         if (challenge := known.get(lesson.challenge.strip().lower())) is None:
-            return f"It cannot be started: there is no challenge {lesson.challenge[:60]!r}."
-        return None if challenge.ready else f"It cannot be started: the challenge {challenge.name} is not ready."
+            return PathStop(name, lesson.title, f"It cannot be started: there is no challenge {lesson.challenge[:60]!r}.")
+        if challenge.ready:
+            return PathStop(name, lesson.title, None)
+        if challenge.kind == "language":
+            return PathStop(name, lesson.title, "It needs the language model, which the host can fetch.", True)
+        return PathStop(name, lesson.title, f"It cannot be started: the challenge {challenge.name} is not ready.")
 
     def _picture_problems(self) -> Iterator[str]:
         for name, lesson in self.lessons.items():

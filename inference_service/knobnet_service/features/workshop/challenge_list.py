@@ -37,7 +37,7 @@ class ChallengeList(Feature):
         """The command line, or a text editor, may change a challenge at any time."""
         if self._context.clock.now >= self._listed_at + _LIST_SECONDS:
             self._listed_at = self._context.clock.now
-            self._jobs.spawn(self._list_again())
+            self._jobs.spawn(self.list_again())
 
     def file_of(self, task: Task) -> tuple[str | None, FileState]:
         """The challenge that a task was read from, or kept as, and what has become of its file since."""
@@ -70,10 +70,10 @@ class ChallengeList(Feature):
 
     async def _edit(self, change: Callable[..., T], *args: object) -> T:
         outcome = await self._jobs.run("slow", change, self._library, *args)
-        await self._list_again()
+        await self.list_again()
         return outcome
 
-    async def _list_again(self) -> None:
+    async def list_again(self) -> None:
         summaries = await self._jobs.run("thread", self._library.list)
         if summaries != list(self.summaries.values()):
             self.summaries = {each.name: each for each in summaries}

@@ -22,6 +22,7 @@ class Models(Feature):
     @handles
     async def export(self, command: ExportRoom) -> bytes:
         run = self._rooms.get(command.room).run
+        run.task.check_takes_numbers()
         network = run.network.copy()
         network.input_names = run.task.column_names if isinstance(run.task, Challenge) else ()
         return await self._jobs.run("slow", formats.encode, network, command.extension)

@@ -14,6 +14,7 @@ from knobnet_service.rooms.views import pictures
 from knobnet_service.rooms.views.frame import still_frame, still_member
 from knobnet_service.rooms.views.layout import room_layout
 from knobnet_service.rooms.views.tensors import quantized
+from knobnet_service.rooms.views.words import words_view
 from knobnet_service.runtime import Feature, Jobs, Lane, handles
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import Challenge, is_heavy
@@ -63,6 +64,7 @@ class Replay(Feature):
             lcd=still_lcd(task, network, past.turned, task.grid(network, past.turned.layer, past.turned.kind), score),
             tensors=quantized(network, run, frame.version) if frame.weights is None else None,
             pictures=pictures.draw(network, task, run, frame.version),
+            words=words_view(run, task, score),
         )
 
     @handles

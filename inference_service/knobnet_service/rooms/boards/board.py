@@ -67,6 +67,11 @@ class Board:
         return self.record.name
 
     @property
+    def is_guest(self) -> bool:
+        """A seat in a browser, other than the host's."""
+        return self.record.on_screen and self.id != HOST_BOARD
+
+    @property
     def param(self) -> Param:
         """The parameter on the LCD."""
         return self.turned or self.session.cursor.param(self.room.run.places)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from knobnet_service.rooms.boards import events, flood, requests
@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 _EVENTS: dict[str, type[Event]] = {"knob": KnobEvent, "button": ButtonEvent, "cursor": CursorEvent}
 _FLOODING = f"It flooded the service with messages, and was cut off for {flood.CUT_OFF_SECONDS} seconds."
 
+PredictText = Callable[[Board, bytes], Awaitable[Fields]]
+
 
 class Reply(NamedTuple):
     board: str
@@ -29,7 +31,8 @@ class Reply(NamedTuple):
 
 
 class Inbox:
-    def __init__(self, boards: Boards, menu: Menu, jobs: Jobs, clock: Clock) -> None:
+    def __init__(self, boards: Boards, menu: Menu, predict_text: PredictText, jobs: Jobs, clock: Clock) -> None:
+        self._predict_text = predict_text
         self._boards, self._menu, self._jobs, self._clock = boards, menu, jobs, clock
         self._replies: list[Reply] = []
 
@@ -70,6 +73,8 @@ class Inbox:
             raise KnobnetError(f"The message is longer than {limits.MESSAGE_BYTES >> 10} kB.")
         if leaf == "tune":
             self._reply(board, payload, requests.tune(board, parse(Tune, payload)))
+        elif leaf == "predict" and not board.room.run.task.takes_numbers:
+            self._reply(board, payload, self._predict_text(board, payload))
         elif leaf == "predict":
             self._reply(board, payload, requests.predict(board, payload, self._jobs))
         else:

@@ -34,6 +34,7 @@ class Captions:
     hint: HintFor
     seconds_left: Callable[[Room], int | None]
     rank: Callable[[Room], int | None]
+    next_word: HintFor  # in a room on the language model
 
 
 def render(board: Board, captions: Captions) -> Lcd:
@@ -44,7 +45,10 @@ def render(board: Board, captions: Captions) -> Lcd:
     lines = [_parameter_line(board, param, value_text(value, grid.step), captions.rank(board.room), columns)]
     urgent, hint, left = _urgent(board, param), captions.hint(board), captions.seconds_left(board.room)
     clock = [] if left is None else [f"{left // 60}:{left % 60:02}"]
-    solved = _verdict(run.score)
+    solved, caption = _verdict(run.score), run.score.caption
+    if word := _first_fit(captions.next_word(board), columns):  # it is the room's answer, so it gives way to little
+        solved = [_first_fit([f"{word} solved", f"{word} OK", word], columns)] if solved else []
+        hint, caption = hint if rows >= 4 else [word], [word]
     if board.menu is not None:
         urgent = [">" + captions.menu.chosen(board)[0]]
     elif board.page is not None:
@@ -52,7 +56,7 @@ def render(board: Board, captions: Captions) -> Lcd:
     if rows >= 4:
         footer = _spread(lcd_text(run.task.title), _first_fit(clock, columns), columns)
         lines += [
-            _loss_line(run.score.loss, run.trend, solved or run.score.caption, columns),
+            _loss_line(run.score.loss, run.trend, solved or caption, columns),
             _first_fit(urgent or hint, columns),
             footer,
         ]
@@ -60,7 +64,7 @@ def render(board: Board, captions: Captions) -> Lcd:
         lines.append(_first_fit(urgent, columns))
     else:
         clock_first = left is not None and (not hint or left % 4 == 0)  # the hint gives way every fourth second
-        asides = urgent or solved or (clock if clock_first else hint) or run.score.caption
+        asides = urgent or solved or (clock if clock_first else hint) or caption
         lines.append(_loss_line(run.score.loss, run.trend, asides, columns))
     padded = [line[:columns].ljust(columns) for line in lines] + [" " * columns] * (rows - len(lines))
     seq, score, fine = board.session.sequence.newest, run.score, board.session.fine

@@ -7,7 +7,7 @@ from typing import Any
 from knobnet_service.tasks.challenges import drafts, spec_file
 from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
 from knobnet_service.tasks.challenges.drafts import Draft
-from knobnet_service.tasks.challenges.kind import Kind, Progress
+from knobnet_service.tasks.challenges.kind import Fetch, Kind
 from knobnet_service.tasks.challenges.sources import lab, mnist
 from knobnet_service.tasks.challenges.spec import Spec
 from knobnet_service.tasks.task import Origin, Task
@@ -35,17 +35,15 @@ class DataKind(Kind[Spec]):
     def read(self, name: str, spec: Spec, folder: Path, origin: Origin) -> Challenge:
         return Challenge.read(name, spec, folder, origin)
 
-    def fetch(
-        self, name: str, spec: Spec, folder: Path, source: Path | None, address: str | None, progress: Progress | None
-    ) -> None:
-        origin = spec.data.source
+    def fetch(self, name: str, spec: Spec, folder: Path, request: Fetch) -> None:
+        origin, (source, address, progress, again) = spec.data.source, request
         if source and origin == "lab":
             _store(folder / lab.STORE, lab.collect(source))
         elif source and origin == "mnist":
             _store(folder / mnist.STORE, mnist.collect(source))
         elif source:
             raise KnobnetError(f"{name} has its own data. Only mnist and relu-neuron read a folder.")
-        elif origin == "mnist" and (address or not self.ready(spec, folder)):
+        elif origin == "mnist" and (again or address or not self.ready(spec, folder)):
             _store(folder / mnist.STORE, mnist.download(address or mnist.ADDRESS, progress))
 
     def draft_of_text(self, name: str, spec: Spec, beside: Path | None) -> Draft:

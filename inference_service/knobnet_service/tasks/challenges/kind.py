@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from knobnet_service.tasks.challenges import spec_file
 from knobnet_service.tasks.challenges.drafts import Draft
@@ -13,6 +13,13 @@ from knobnet_shared.errors import KnobnetError
 
 S = TypeVar("S", bound=Heading)
 Progress = Callable[[str, int, int | None], None]  # a file's name, the bytes that have come, and its size
+
+
+class Fetch(NamedTuple):
+    source: Path | None  # a folder to copy from, in place of a download
+    address: str | None  # a mirror
+    progress: Progress | None
+    again: bool  # download even what is here already
 
 
 class Kind(ABC, Generic[S]):
@@ -34,6 +41,10 @@ class Kind(ABC, Generic[S]):
         """The files that `fetch` stores for it, which count for its fingerprint where they exist."""
         return []
 
+    def edition(self, folder: Path) -> str:
+        """Counts for its fingerprint too: a name for what was fetched, if that is too large to be read each time."""
+        return ""
+
     def ready(self, spec: S, folder: Path) -> bool:
         """False while something must be fetched first."""
         return True
@@ -41,11 +52,9 @@ class Kind(ABC, Generic[S]):
     @abstractmethod
     def read(self, name: str, spec: S, folder: Path, origin: Origin) -> Task: ...
 
-    def fetch(
-        self, name: str, spec: S, folder: Path, source: Path | None, address: str | None, progress: Progress | None
-    ) -> None:
-        """Copy what it needs from the folder `source`. Without one, download it, unless it is here already."""
-        if source:
+    def fetch(self, name: str, spec: S, folder: Path, request: Fetch) -> None:
+        """Copy what it needs from the request's `source`. Without one, download it, unless it is here already."""
+        if request.source:
             raise KnobnetError(f"{name} needs nothing from a folder.")
 
     def draft_of_text(self, name: str, spec: S, beside: Path | None) -> Draft:

@@ -5,11 +5,13 @@ from typing import Any
 
 from knobnet_service.tasks.challenges.data_kind import DataKind
 from knobnet_service.tasks.challenges.kind import Kind
+from knobnet_service.tasks.challenges.language_kind import LanguageKind
 from knobnet_service.tasks.challenges.world_kind import WorldKind
 
 KINDS: list[Kind[Any]] = [
     DataKind(),
     WorldKind(),
+    LanguageKind(),
 ]
 
 

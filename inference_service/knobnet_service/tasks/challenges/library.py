@@ -15,7 +15,7 @@ from knobnet_service.tasks.challenges import drafts, spec_file
 from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
 from knobnet_service.tasks.challenges.data_kind import DataKind
 from knobnet_service.tasks.challenges.drafts import Draft, given
-from knobnet_service.tasks.challenges.kind import Kind, Progress
+from knobnet_service.tasks.challenges.kind import Fetch, Kind, Progress
 from knobnet_service.tasks.challenges.kinds import KINDS, kind_of
 from knobnet_service.tasks.challenges.sources import table
 from knobnet_service.tasks.challenges.spec import Heading
@@ -166,13 +166,13 @@ class Library:
                     file.unlink()
 
     def fetch(
-        self, name: str, source: Path | None = None, address: str | None = None, progress: Progress | None = None
+        self, name: str, source: Path | None = None, address: str | None = None, progress: Progress | None = None, again: bool = False
     ) -> Task:
         """Copy what a challenge needs from the folder `source`. Without one, download it, unless it is here already."""
         path = self._find(name)
         with blame(path.name):
             kind, spec = _parse(spec_file.read_text(path))
-        kind.fetch(name, spec, self.folder, source, address, progress)
+        kind.fetch(name, spec, self.folder, Fetch(source, address, progress, again))
         return self.load(name)
 
     def _summarize(self, path: Path, shipped: dict[str, Path]) -> tuple[int, Summary]:
@@ -196,6 +196,7 @@ class Library:
         """Another title, comment or layout does not change it."""
         kind, spec = _parse(text)
         digest = hashlib.sha256(spec.model_dump_json(exclude={"title"}, exclude_unset=True).encode())
+        digest.update(kind.edition(self.folder).encode())
         for file in (*kind.files(spec), *kind.fetched(spec)):
             if (path := self.folder / file).is_file():
                 status = path.stat()

@@ -38,6 +38,8 @@ def blame(name: str) -> Iterator[None]:
     try:
         yield
     except KnobnetError as error:
+        if error.kind == "unfetched":  # no fault of the file's
+            raise
         raise KnobnetError(f"{name}: {error}", error.kind) from error
 
 

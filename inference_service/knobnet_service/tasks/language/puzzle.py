@@ -18,6 +18,7 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.language_views import Aim, Word
 from knobnet_shared.messages import Kind
 from knobnet_shared.names import lcd_text
+from knobnet_shared.settings import DataFolder
 
 GRID = Grid(0.0, 3.0, 0.05)  # a knob at its lower end mutes the head
 MISSING = "The language model is not on this computer. This room keeps its gains, and goes on once it is fetched."
@@ -101,7 +102,7 @@ class Puzzle(Task):
     @classmethod
     def unpack(cls, packed: Packed) -> Self:
         stored, prompts = packed.description, [Prompt(**each) for each in packed.description["prompts"]]
-        model = packed.data.models / Path(stored["model"]).name
+        model = DataFolder(Path(stored["data_folder"])).models / Path(stored["model"]).name
         return cls(Origin(**stored["origin"]), stored["title"], stored["goal"], stored["par"], prompts, model)
 
 

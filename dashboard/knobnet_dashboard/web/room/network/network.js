@@ -64,7 +64,7 @@ export function fitsDiagram(layout) {
 }
 
 /** @param {RoomContext} context @param {KeyboardEvent} event */
-function onKey(context, event) {
+export function onKey(context, event) {
   const { layout } = shown(context);
   const steps = stepsOfKey(event);
   if (!steps || layout.size === 0) return;
