@@ -36,7 +36,5 @@ def run(args: argparse.Namespace) -> None:
             bar(filename, size).update(done - bar(filename, size).n)
 
         challenge = Library(args.data.challenges).fetch(args.name, args.folder, args.address, progress, args.again)
-    if isinstance(challenge, Challenge):
-        options.report(args, {"rows": challenge.rows}, f"{challenge.name} is ready, with {challenge.rows:,} cases.")
-    else:
-        options.report(args, {"ready": True}, f"{challenge.name} is ready.")
+    rows = challenge.rows if isinstance(challenge, Challenge) else 0
+    options.report(args, {"rows": rows}, f"{challenge.name} is ready{f', with {rows:,} cases' if rows else ''}.")

@@ -12,7 +12,11 @@ from transformers import GPT2LMHeadModel, PreTrainedTokenizerFast
 
 from tests.language.tiny import WIDTH, write_hub_files
 
-CASES = [("Once upon a time", []), ("The keys to the cabinet", [(0, 1, 0), (3, 2, 2.5), (5, 11, -1)]), ("é", [(5, 0, 0)])]
+CASES = [
+    ("Once upon a time", []),
+    ("The keys to the cabinet", [(0, 1, 0), (3, 2, 2.5), (5, 11, -1)]),
+    ("é", [(5, 0, 0)]),
+]
 
 
 def reference(folder, text, gains):

@@ -31,7 +31,9 @@ def test_words_blocks_and_attention_are_those_of_transformers(tiny_model, case):
     assert_same_words(insight.reading.words, case["tokens"])
     assert_same_words(insight.blocks[2], case["after block 2"])
     assert_same_words(insight.blocks[5], case["tokens"])
-    assert np.array(list(base64.b64decode(insight.attention.pattern))[-len(row) :]) / 255 == pytest.approx(row, abs=0.003)
+    assert np.array(list(base64.b64decode(insight.attention.pattern))[-len(row) :]) / 255 == pytest.approx(
+        row, abs=0.003
+    )
     assert insight.attention.seekers[4 * 12 + 7] == round(100 * row[0])
 
 

@@ -13,11 +13,11 @@ from knobnet_service.tasks.language.worker import WORKER
 from knobnet_shared import feeds
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import SetPermits, Watch
-from knobnet_shared.commands.contests import CreateContest, StartContest, StopContest
+from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.language import FetchLanguageModel, MuteHead, ReadText, ShowText, WriteOn
 from knobnet_shared.commands.rooms import FreezeParams, MakeRoom, PredictRoom, SwitchChallenge, Undo
 from knobnet_shared.commands.teaching import StartLesson
-from knobnet_shared.commands.workshop import BuildNetwork, ExportRoom, ReplayMove, RestoreSnapshot, TakeSnapshot
+from knobnet_shared.commands.workshop import BuildNetwork, ExportRoom, ReplayMove, RestoreSnapshot, SaveSnapshot
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
 from tests.language.support import HEAD, assert_same_words, gains, reference
@@ -84,13 +84,15 @@ def test_a_turn_reaches_feed_and_lcd_and_is_undone_replayed_and_kept(talking, ex
     rig.wait(1.5)
     assert_same_words(words(rig), turned)
     assert caption(turned[0])[0] in board.text
-    snapshot = rig.give(TakeSnapshot("main", "loud"))
+    rig.give(SaveSnapshot("main", "loud"))
     board.press("action", "long")
     assert_same_words(words(rig), start)
     run = rig.room().run.id
     assert_same_words(rig.give(ReplayMove("main", run, 1))["words"]["aims"][0]["reading"]["words"], turned)
-    assert_same_words(rig.give(ReadText("main", text=OWN, moment=(run, 1)))["reading"]["words"], expected(OWN, (3, 2, 3)))
-    rig.give(RestoreSnapshot("main", snapshot["snapshot"]))
+    assert_same_words(
+        rig.give(ReadText("main", text=OWN, moment=(run, 1)))["reading"]["words"], expected(OWN, (3, 2, 3))
+    )
+    rig.give(RestoreSnapshot("main", rig.feed("rooms/main/snapshots")["snapshots"][0]["id"]))
     rig.restart()
     assert_same_words(words(rig), turned)
 
@@ -182,20 +184,24 @@ def test_a_puzzle_of_ones_own_is_won_in_a_contest_by_muting(talking, expected):
     rig.library.add_toml("mine", PUZZLE.format(text="Once upon a", word=word, bounds=bounds))
     contest = rig.give(CreateContest("cup", ["mine"], ("red", "blue"), 5))["contest"]
     board = rig.board("pi", "blue")
-    rig.give(StartContest(contest))
+    rig.give(RunContest(contest, "start"))
     rig.wait(6)
     rig.give(MuteHead("blue", HEAD), Actor("player", "blue", board=board.id))
     rig.wait(0.5)
     assert "%" in board.text
     assert "solved" in board.text
-    rig.give(StopContest(contest))
+    rig.give(RunContest(contest, "stop"))
     standings = rig.feed(f"contests/{contest}")["standings"]
     assert [(each["team"], each["solved"]) for each in standings] == [("blue", True), ("red", False)]
 
 
 @pytest.mark.parametrize(
     ("text", "bounds", "cause"),
-    [("a", "", "give at_least"), ("a", "at_least = 0.5\nat_most = 0.2", "the lower"), ("é" * 129, "at_most = 0.1", "256")],
+    [
+        ("a", "", "give at_least"),
+        ("a", "at_least = 0.5\nat_most = 0.2", "the lower"),
+        ("é" * 129, "at_most = 0.1", "256"),
+    ],
 )
 def test_a_puzzle_that_cannot_work_is_refused(talking, text, bounds, cause):
     with pytest.raises(KnobnetError, match=cause):

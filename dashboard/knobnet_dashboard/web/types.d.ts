@@ -7,6 +7,15 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface Aim {
+  text: string;
+  reading: Reading;
+  word: [string, number];
+  at_least: number;
+  at_most: number;
+  met: boolean;
+}
+
 export interface Allowance {
   permits: Array<Permit>;
   budget: Budget;
@@ -130,6 +139,7 @@ export interface Commands {
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FetchLanguageModel: { args: { folder?: string | null }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null }; result: Replaced };
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
@@ -141,11 +151,13 @@ export interface Commands {
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
   MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
+  MuteHead: { args: { room: string; head: Param; muted?: boolean }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   Race: { args: { room: string; on?: boolean }; result: object };
+  ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
@@ -170,6 +182,7 @@ export interface Commands {
   SetPairing: { args: { open: boolean }; result: object };
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
+  ShowText: { args: { room: string; prompt?: number; text?: string | null }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
@@ -177,6 +190,7 @@ export interface Commands {
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
+  WriteOn: { args: { room: string; prompt?: number; text?: string | null; written?: Array<number>; temperature?: number; moment?: [number, number] | null }; result: Continuation };
 }
 
 export interface ContestClock {
@@ -211,6 +225,12 @@ export interface ContestView {
   standings: Array<Standing>;
 }
 
+export interface Continuation {
+  written: Array<number>;
+  text: string;
+  ended: boolean;
+}
+
 export interface Contribution {
   name: string;
   moves: number;
@@ -228,9 +248,9 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world" | "language";
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -246,6 +266,7 @@ export interface Feeds {
   class: ClassView;
   invitation: Invitation;
   pairing: PairingView;
+  language-model: ModelState;
   [name: `contests/${string}`]: ContestView;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
@@ -254,6 +275,7 @@ export interface Feeds {
   [name: `rooms/${string}/tensors`]: Tensors;
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
+  [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/snapshots`]: Snapshots;
   [name: `rooms/${string}/coach/${string}`]: CoachView;
@@ -290,6 +312,11 @@ export interface Frame {
   allowance: Allowance | null;
 }
 
+export interface HeadAttention {
+  pattern: string;
+  seekers: Array<number>;
+}
+
 export interface HintView {
   sign: Sign;
   headline: string;
@@ -308,6 +335,12 @@ export interface History {
 }
 
 export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
+
+export interface Insight {
+  reading: Reading;
+  attention: HeadAttention | null;
+  blocks: Array<Array<[string, number]>> | null;
+}
 
 export interface Invitation {
   address: string;
@@ -418,6 +451,13 @@ export interface Member {
   knobs: Array<string>;
 }
 
+export interface ModelState {
+  ready: boolean;
+  step: string | null;
+  share: number;
+  problem: string | null;
+}
+
 export interface Moment {
   layout: RoomLayout;
   frame: Frame;
@@ -425,6 +465,7 @@ export interface Moment {
   lcd: Lcd;
   tensors: Tensors | null;
   pictures: Pictures | null;
+  words: Words | null;
 }
 
 export interface MoveList {
@@ -498,9 +539,10 @@ export interface PathStop {
   id: string;
   title: string;
   warning: string | null;
+  needs_model: boolean;
 }
 
-export type Permit = "build" | "train";
+export type Permit = "build" | "train" | "talk";
 
 export type Phase = "lobby" | "countdown" | "running" | "paused" | "ended" | "final";
 
@@ -540,6 +582,11 @@ export interface QuestionView {
 
 export type RankedBy = "time" | "moves";
 
+export interface Reading {
+  tokens: Array<string>;
+  words: Array<[string, number]>;
+}
+
 export interface Replaced {
   run: number;
   challenge: string;
@@ -574,6 +621,7 @@ export interface RoomFeeds {
   metrics: RoomMetrics;
   tensors: Tensors;
   pictures: Pictures;
+  words: Words;
   training: Training;
   snapshots: Snapshots;
   coach: CoachView;
@@ -776,6 +824,12 @@ export interface Weight {
   text: string;
   param: Param;
   value: number;
+}
+
+export interface Words {
+  run: number;
+  aims: Array<Aim>;
+  problem: string | null;
 }
 
 export interface WorkView {

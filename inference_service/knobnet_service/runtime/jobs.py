@@ -22,7 +22,17 @@ T = TypeVar("T")
 # thread holds on to the memory that it once needed. curves, plans: a process each for the coach, so that a simple hint
 # never waits for a plan. slow: processes of low priority, for training and files. language passes, language
 # questions: a thread each, which waits for the language model's own process.
-Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "plans", "slow", "language passes", "language questions"]
+Lane = Literal[
+    "thread",
+    "urgent",
+    "short passes",
+    "long passes",
+    "curves",
+    "plans",
+    "slow",
+    "language passes",
+    "language questions",
+]
 
 
 def new_executor(lane: Lane) -> Executor:

@@ -3,4 +3,15 @@
 from knobnet_shared.commands import classroom, contests, language, rooms, teaching, workshop
 from knobnet_shared.commands.base import COMMANDS, Actor, Command, Request
 
-__all__ = ["COMMANDS", "Actor", "Command", "Request", "classroom", "contests", "language", "rooms", "teaching", "workshop"]
+__all__ = [
+    "COMMANDS",
+    "Actor",
+    "Command",
+    "Request",
+    "classroom",
+    "contests",
+    "language",
+    "rooms",
+    "teaching",
+    "workshop",
+]

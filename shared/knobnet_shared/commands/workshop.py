@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal
 
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
-from knobnet_shared.messages import Lcd
 from knobnet_shared.language_views import Words
+from knobnet_shared.messages import Lcd
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
 
 

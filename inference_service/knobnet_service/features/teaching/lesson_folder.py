@@ -58,7 +58,9 @@ class LessonFolder(Feature):
         """That the language model has not been fetched is nobody's mistake, and so is not among the problems."""
         known = {name.lower(): entry for name, entry in self._challenges().items()}
         if (challenge := known.get(lesson.challenge.strip().lower())) is None:
-            return PathStop(name, lesson.title, f"It cannot be started: there is no challenge {lesson.challenge[:60]!r}.")
+            return PathStop(
+                name, lesson.title, f"It cannot be started: there is no challenge {lesson.challenge[:60]!r}."
+            )
         if challenge.ready:
             return PathStop(name, lesson.title, None)
         if challenge.kind == "language":

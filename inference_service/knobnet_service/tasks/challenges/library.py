@@ -166,7 +166,12 @@ class Library:
                     file.unlink()
 
     def fetch(
-        self, name: str, source: Path | None = None, address: str | None = None, progress: Progress | None = None, again: bool = False
+        self,
+        name: str,
+        source: Path | None = None,
+        address: str | None = None,
+        progress: Progress | None = None,
+        again: bool = False,
     ) -> Task:
         """Copy what a challenge needs from the folder `source`. Without one, download it, unless it is here already."""
         path = self._find(name)
