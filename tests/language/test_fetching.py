@@ -29,7 +29,7 @@ def hub(hub_files, monkeypatch):
             content = (hub_files / name).read_bytes() if (hub_files / name).is_file() else None
             self.send_response(404 if content is None or name == server.lacks else 200)
             self.send_header("X-Repo-Commit", "0" * 40)
-            self.send_header("ETag", f'"{name}"')
+            self.send_header("ETag", f'"{hashlib.sha256(name.encode()).hexdigest()}"')
             self.send_header("Content-Length", len(content or b""))
             self.end_headers()
             return content or b""

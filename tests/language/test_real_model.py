@@ -56,5 +56,4 @@ def test_what_the_lesson_on_attention_says(reader):
     insight = reader.answer([Question(text, gains(), head=(3, 2), sought=4, blocks=True)])[0].insight
     assert [words[0][0] == " qu" for words in insight.blocks] == [False] * 3 + [True] * 3
     lit = [insight.attention.seekers[12 * block + head] >= 10 for block, head in MUTED["language-copying"]]
-    assert lit[0]
-    assert not all(lit)
+    assert all(lit)

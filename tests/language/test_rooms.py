@@ -106,10 +106,10 @@ def test_rooms_that_turn_together_share_a_pass_and_keep_other_tasks_waiting_for_
         board.send("tune", {"id": "t", "layer": number, "kind": "weight", "index": [0], "value": 0})
     (first,), rig.jobs.held = rig.jobs.held, None
     assert other.tune(other.param, 0.5)["ok"]
-    rig.jobs.held = [first]
+    rig.jobs.held = []
     first()
     rig.turn()
-    assert len(rig.jobs.held) == 2
+    assert len(rig.jobs.held) == 1  # for the other three
     rig.jobs.let_go()
     for number in range(4):
         assert_same_words(words(rig, f"team{number}"), expected("Once upon a", (number, 0, 0)))

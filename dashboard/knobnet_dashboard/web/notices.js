@@ -70,8 +70,8 @@ export async function attempt(request) {
     return result;
   } catch (refusal) {
     const { message, kind } = /** @type {Refusal} */ (refusal);
-    // A page that can do something better about such a refusal than to show it cancels this event.
-    if (dispatchEvent(new CustomEvent(`refused-${kind}`, { cancelable: true }))) toast(message);
+    // A page that can do something better about such a refusal than to show it cancels this event. It may try again.
+    if (dispatchEvent(new CustomEvent(`refused-${kind}`, { cancelable: true, detail: request }))) toast(message);
     error = { control, kind };
     return null;
   }

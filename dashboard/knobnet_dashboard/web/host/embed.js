@@ -47,7 +47,7 @@ export async function embed(parent, view, shell) {
   reloadAfterUpgrade(live);
   const offerModel = (/** @type {Event} */ event) => {
     event.preventDefault();
-    import("../language/fetch.js").then(({ offerFetch }) => offerFetch(element, live));
+    import("../language/fetch.js").then(({ offerFetch }) => offerFetch(element, live, Reflect.get(event, "detail")));
   };
   addEventListener("refused-unfetched", offerModel);
   const unmount = mount(element, live, shell);

@@ -1,8 +1,8 @@
 /** The host fetches the language model: from the hub, or from a folder. */
 
-import { div, el, loadStyle, setText } from "../dom.js";
+import { div, el, loadStyle, setText, together } from "../dom.js";
 import { button, form, input, row } from "../forms.js";
-import { give } from "../notices.js";
+import { attempt, give } from "../notices.js";
 
 /** @import {Live} from "../live.js" */
 
@@ -41,12 +41,24 @@ export function mountFetch(parent, live) {
   };
 }
 
-/** The same in a dialog, for a host who has asked for something that needs the model. @param {HTMLElement} parent @param {Live} live */
-export function offerFetch(parent, live) {
+/**
+ * The same in a dialog, for a host who has asked for something that needs the model.
+ * @param {HTMLElement} parent
+ * @param {Live} live
+ * @param {() => Promise<unknown>} request is made again once the model is ready
+ */
+export function offerFetch(parent, live, request) {
   if (document.querySelector("dialog.language-dialog")) return;
   const body = div("stack", el("h2", null, "The language model"));
   const dialog = el("dialog", { class: "card language-dialog", "aria-label": "The language model" }, body);
-  const stop = mountFetch(body, live);
+  let waited = false;
+  const goOn = live.watch("language-model", (state) => {
+    waited ||= state?.ready === false;
+    if (!waited || !state?.ready || !dialog.open) return;
+    dialog.close();
+    attempt(request);
+  });
+  const stop = together(mountFetch(body, live), goOn);
   body.append(button("Close", () => dialog.close()));
   dialog.onclose = () => {
     stop();

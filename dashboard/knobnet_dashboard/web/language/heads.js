@@ -1,6 +1,6 @@
 /** The attention heads, a row for each block. Each is a knob: pick it, turn it, or mute it. */
 
-import { div, el, setText } from "../dom.js";
+import { el, setText } from "../dom.js";
 import { giveEachTime } from "../notices.js";
 import { dragValue } from "../room/board/drag.js";
 import { cardHead } from "../room/card.js";

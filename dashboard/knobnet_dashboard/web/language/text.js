@@ -12,7 +12,7 @@ import { mountWriting } from "./writing.js";
 /** @import {Study} from "./study.js" */
 
 const MOST_CHARACTERS = 2000;
-const WORDS = 8;
+const WORDS = 5;
 
 /** @param {Scope} scope @param {HTMLElement} card @param {Study} study */
 export function mountText(scope, card, study) {
@@ -30,8 +30,8 @@ export function mountText(scope, card, study) {
   const views = switcher(scope, {
     "Next word": (inner) => mountNextWords(inner, body, study),
     Attention: (inner) => mountAttention(inner, body, study),
-    "Block by block": (inner) => mountBlocks(inner, body, study),
-    "Write on": (inner) => mountWriting(inner, body, study),
+    Blocks: (inner) => mountBlocks(inner, body, study),
+    Write: (inner) => mountWriting(inner, body, study),
   });
   scope.show(card, div("language-top", views, permit), field, problem, fetching, body);
 

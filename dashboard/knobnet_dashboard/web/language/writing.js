@@ -39,7 +39,7 @@ export function mountWriting(scope, element, study) {
     const now = JSON.stringify([study.subject, study.mayTalk]);
     if (now !== subject) [continuation, turn, subject] = [NOTHING, null, now];
     controls.hidden = story.hidden = !study.mayTalk;
-    setText(start, turn ? "Stop" : continuation.text ? "Write again" : "Write");
+    setText(start, turn ? "Stop" : continuation.text ? "Write again" : "Write on");
     setText(reading, temperature.valueAsNumber.toFixed(1));
     fill(story, el("span", null, study.text ?? study.aim?.text), el("mark", null, continuation.text));
     const how = "At 0 it always takes the likeliest token. Higher, it takes chances. It may write anything, true or not.";

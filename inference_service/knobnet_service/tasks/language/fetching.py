@@ -49,11 +49,13 @@ def fetch(
 
 
 def _download(folder: Path, address: str | None, progress: Progress) -> Path:
-    from huggingface_hub import hf_hub_download, logging  # slow to import, and seldom needed
+    from huggingface_hub import constants, hf_hub_download, logging  # slow to import, and seldom needed
 
     if shutil.disk_usage(folder).free < _BYTES_NEEDED:
         raise KnobnetError(f"Fetching the language model needs {_BYTES_NEEDED // 10**6} MB of free disk.", "storage")
-    logging.set_verbosity_error()
+    logging.set_verbosity(logging.ERROR)
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # it asks for the files, and for nothing else
+    constants.HF_HUB_DISABLE_XET = True  # plain HTTPS keeps nothing outside `folder`
     for name in HUB_FILES:
         bar = _bar(name, progress)
         try:
@@ -80,6 +82,6 @@ def _bar(name: str, progress: Progress) -> Any:
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            progress(name, int(self.n), self.total)
+            progress(name, int(self.n), int(self.total) if self.total else None)
 
     return Bar

@@ -60,7 +60,7 @@ class Puzzle(Task):
     rooms_per_batch = 8
     lane = "language passes"
     credit = "distilgpt2 by Hugging Face, distilled from OpenAI's GPT-2. Apache License 2.0."
-    rule = "Solved when the chance of each prompt's word is within its bounds. The loss adds up by how much they miss."
+    rule = "Solved when every chance is within its bounds."
 
     def __init__(
         self, origin: Origin, title: str, goal: str, par: int | None, prompts: Sequence[Prompt], model: Path
