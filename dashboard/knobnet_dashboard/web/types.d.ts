@@ -60,6 +60,11 @@ export interface Budget {
   work: number | null;
 }
 
+export interface BudgetLeft {
+  seconds: [number, number] | null;
+  work: [number, number] | null;
+}
+
 export interface Cases {
   inputs: Array<Array<number>>;
   targets: Array<Array<number>>;
@@ -188,7 +193,7 @@ export interface Commands {
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
-  Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "set"; recipe?: Record<string, any> }; result: object };
+  Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
   WriteOn: { args: { room: string; prompt?: number; text?: string | null; written?: Array<number>; temperature?: number; moment?: [number, number] | null }; result: Continuation };
 }
@@ -250,6 +255,23 @@ export interface DiagnosisView {
 
 export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world" | "language";
 
+export interface EarlierRuns {
+  run: number;
+  runs: Array<TrainingRun>;
+}
+
+export interface EpochResult {
+  epoch: number;
+  train: number;
+  test: number | null;
+}
+
+export interface Epochs {
+  run: number;
+  newest: TrainingRun | null;
+  can_return: boolean;
+}
+
 export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
@@ -277,6 +299,8 @@ export interface Feeds {
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
+  [name: `rooms/${string}/epochs`]: Epochs;
+  [name: `rooms/${string}/earlier`]: EarlierRuns;
   [name: `rooms/${string}/snapshots`]: Snapshots;
   [name: `rooms/${string}/coach/${string}`]: CoachView;
   [name: `rooms/${string}/curve/${string}`]: KnobCurve;
@@ -495,7 +519,7 @@ export interface NewLink {
 }
 
 export interface Notice {
-  kind: "trainer-paused" | "trainer-failed" | "trainer-interrupted" | "frozen-kept" | "thawed";
+  kind: "trainer-paused" | "trainer-failed" | "trainer-interrupted" | "budget-spent" | "frozen-kept" | "thawed";
   text: string;
 }
 
@@ -623,6 +647,8 @@ export interface RoomFeeds {
   pictures: Pictures;
   words: Words;
   training: Training;
+  epochs: Epochs;
+  earlier: EarlierRuns;
   snapshots: Snapshots;
   coach: CoachView;
   curve: KnobCurve;
@@ -814,10 +840,29 @@ export interface Training {
   run: number;
   playing: boolean;
   steps: number;
+  methods: Array<string>;
   recipe: Record<string, any>;
+  usual: Record<string, any>;
   can_undo: boolean;
   racing: boolean;
   notice: Notice | null;
+  budget: BudgetLeft | null;
+}
+
+export interface TrainingRun {
+  number: number;
+  run: number;
+  network: string;
+  parameters: number;
+  data: string;
+  first_recipe: Record<string, any>;
+  recipe: Record<string, any>;
+  work: number;
+  curve: Array<[number, number, number | null]>;
+  last: EpochResult;
+  best: EpochResult | null;
+  overfits: boolean;
+  ending: "best" | "undone" | null;
 }
 
 export interface Weight {

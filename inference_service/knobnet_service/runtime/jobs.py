@@ -20,8 +20,8 @@ T = TypeVar("T")
 # thread: waits on disk, or on numpy, which lets go of the interpreter. urgent: the same, for syncing the disk, which
 # must not queue behind what pages ask for. short passes, long passes: for scoring, with one thread each, since every
 # thread holds on to the memory that it once needed. curves, plans: a process each for the coach, so that a simple hint
-# never waits for a plan. slow: processes of low priority, for training and files. language passes, language
-# questions: a thread each, which waits for the language model's own process.
+# never waits for a plan. slow: processes of low priority, for files and heavy training. training: for light training.
+# language passes, language questions: a thread each, which waits for the language model's own process.
 Lane = Literal[
     "thread",
     "urgent",
@@ -30,15 +30,22 @@ Lane = Literal[
     "curves",
     "plans",
     "slow",
+    "training",
     "language passes",
     "language questions",
 ]
+_PROCESSES: dict[Lane, tuple[int, int]] = {  # how many, and their priority
+    "curves": (1, BELOW_NORMAL),
+    "plans": (1, LOWER),
+    "training": (1, BELOW_NORMAL),
+    "slow": (2, LOWEST),
+}
 
 
 def new_executor(lane: Lane) -> Executor:
-    if lane not in ("curves", "plans", "slow"):
+    if lane not in _PROCESSES:
         return ThreadPoolExecutor(3 if lane == "thread" else 1, lane)
-    workers, priority = {"curves": (1, BELOW_NORMAL), "plans": (1, LOWER), "slow": (2, LOWEST)}[lane]
+    workers, priority = _PROCESSES[lane]
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), become_worker, (priority,))
 
 

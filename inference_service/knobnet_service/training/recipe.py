@@ -23,10 +23,10 @@ SETTINGS = (  # the fields of a recipe as a form offers them: lowest, highest an
     TrainerSetting("population", "Population", 2, MAX_POPULATION, 10, whole=True, methods=["evolve"]),
     TrainerSetting("mutation", "Mutation", 1e-6, MAX_RATE, 0.1, whole=False, methods=["evolve"]),
     TrainerSetting("epochs", "Epochs", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
-    TrainerSetting("l1", "L1", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
-    TrainerSetting("l2", "L2", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
+    TrainerSetting("l1", "L1 regularisation", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
+    TrainerSetting("l2", "Regularisation", 0, MAX_RATE, 0.001, whole=False, methods=[*METHODS]),
     TrainerSetting("target", "Stop at loss", 0, 1e6, 0.001, whole=False, methods=[*METHODS]),
-    TrainerSetting("patience", "Stop early after", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
+    TrainerSetting("patience", "Patience", 1, MAX_EPOCHS, 10, whole=True, methods=[*METHODS]),
 )
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from knobnet_service.network import Array
 from knobnet_service.tasks.language import gpt
 
-MOST_BYTES = 96 * 1024**2  # of each of the two kinds that are kept
+MOST_BYTES = 96 * 1024**2  # of stages. Chances get a quarter as much again
 
 Kept = TypeVar("Kept", bound=tuple[Array, ...])
 
