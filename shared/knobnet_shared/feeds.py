@@ -53,7 +53,7 @@ DIAGNOSES = Feed("diagnoses", teaching_views.StuckRooms, "host")
 CLASS = Feed("class", dashboard_views.ClassView, "host", made_by="dashboard")
 INVITATION = Feed("invitation", dashboard_views.Invitation, "host", made_by="dashboard")
 PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboard")
-LANGUAGE_MODEL = Feed("language-model", language_views.ModelState, "host")
+LANGUAGE_MODEL = Feed("language", language_views.ModelState, "host")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
 FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of a knob

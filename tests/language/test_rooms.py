@@ -224,10 +224,10 @@ def test_a_room_waits_for_a_missing_model_and_goes_on_once_the_page_has_fetched_
     assert "not on this computer" in board.tune(HEAD, 1)["error"]
     assert "not on this computer" in board.ask("predict", text=OWN)["error"]
     rig.give(FetchLanguageModel("nowhere"))
-    assert "no folder nowhere" in rig.feed("language-model")["problem"]
+    assert "no folder nowhere" in rig.feed("language")["problem"]
     rig.give(FetchLanguageModel(str(hub_files)))
     rig.wait(1)
-    assert rig.feed("language-model") == {"ready": True, "step": None, "share": 0, "problem": None}
+    assert rig.feed("language") == {"ready": True, "step": None, "share": 0, "problem": None}
     assert_same_words(words(rig), expected("Once upon a", (3, 2, 0)))
     assert board.tune(HEAD, 1)["loss"] != loss
 

@@ -24,7 +24,7 @@ export function mountFetch(parent, live) {
   const [bar, news] = [el("progress", { "aria-label": "Progress" }), el("p", { role: "status" })];
   const element = el("div", { class: "stack language-offer", hidden: true }, offer, bar, news);
   parent.append(element);
-  const stop = live.watch("language-model", (state) => {
+  const stop = live.watch("language", (state) => {
     if (!state) return;
     const { ready, step, share, problem } = state;
     element.hidden = false;
@@ -52,7 +52,7 @@ export function offerFetch(parent, live, request) {
   const body = div("stack", el("h2", null, "The language model"));
   const dialog = el("dialog", { class: "card language-dialog", "aria-label": "The language model" }, body);
   let waited = false;
-  const goOn = live.watch("language-model", (state) => {
+  const goOn = live.watch("language", (state) => {
     waited ||= state?.ready === false;
     if (!waited || !state?.ready || !dialog.open) return;
     dialog.close();
