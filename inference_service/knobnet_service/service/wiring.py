@@ -28,8 +28,11 @@ from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.lesson_pages import LessonPages
 from knobnet_service.features.teaching.marking import Marking
 from knobnet_service.features.teaching.progress import ProgressBook
+from knobnet_service.features.workshop.building import Builder
 from knobnet_service.features.workshop.challenge_list import ChallengeList
 from knobnet_service.features.workshop.files import Models
+from knobnet_service.features.workshop.freezing import Freezing
+from knobnet_service.features.workshop.mistakes import MistakeLists
 from knobnet_service.features.workshop.move_list import MoveLists
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
@@ -43,6 +46,7 @@ from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.runtime import Clock, Jobs, Revision
 from knobnet_service.service.directory import DirectoryBuilder
 from knobnet_service.service.feeds import Feeds
+from knobnet_service.service.room_names import RoomNames
 from knobnet_service.service.router import CommandRouter
 from knobnet_service.store import Store
 from knobnet_service.tasks.challenges import Library
@@ -60,7 +64,8 @@ class Core:
         classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)
         boards = self.boards = Boards(rooms, context)
-        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, jobs, clock)
+        room_name = RoomNames(rooms, boards)
+        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, room_name, jobs, clock)
 
         contests = self.contests = Contests(rooms, context, jobs)
         contests.deleted.listen(classes.drop_contest_links)
@@ -73,6 +78,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
+        builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
         texts = Texts(rooms, boards, store.path, tasks, jobs)
 
@@ -93,6 +99,7 @@ class Core:
         lists = ClassLists(classes.find, roster.learners, learner, contests.points)
         coach.led.listen(marking.count_hint)
         replacer.started_over.listen(course.keep_lesson)
+        builder.built.listen(course.follow_build)
         roster.room_made.listen(course.share_lesson)
         roster.merged.listen(book.merge)
         roster.erasing.listen(lambda _, learners: book.erase(learners))
@@ -109,6 +116,7 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
             Replay(rooms, boards, replacer, store.path, tasks, jobs),
             *(texts, ModelKeeper(data.models, challenges.list_again, rooms, jobs, clock)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
@@ -118,7 +126,7 @@ class Core:
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank, texts.next_words.caption)
         self.inbox = Inbox(boards, menu, texts.predict, jobs, clock)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
-        self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
+        self.router = CommandRouter(self.features, self.directory, room_name, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())
         roster.erasing.listen(lambda *_: self.router.forget_answers())
         roster.erasing.listen(lambda *_: store.scrub_after_commit(rebuild=True))

@@ -1,6 +1,6 @@
 """What the dashboard and the command line can ask of the service. Importing this fills COMMANDS."""
 
-from knobnet_shared.commands import classroom, contests, language, rooms, teaching, workshop
+from knobnet_shared.commands import building, classroom, contests, language, rooms, teaching, workshop
 from knobnet_shared.commands.base import COMMANDS, Actor, Command, Request
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "Actor",
     "Command",
     "Request",
+    "building",
     "classroom",
     "contests",
     "language",

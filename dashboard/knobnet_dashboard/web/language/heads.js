@@ -1,9 +1,8 @@
 /** The attention heads, a row for each block. Each is a knob: pick it, turn it, or mute it. */
 
-import { el, setText } from "../dom.js";
+import { div, el, setText } from "../dom.js";
 import { giveEachTime } from "../notices.js";
 import { dragValue } from "../room/board/drag.js";
-import { cardHead } from "../room/card.js";
 import { cursorsOf } from "../room/network/cursors.js";
 import { onKey } from "../room/network/network.js";
 import { paramAt, paramLabel, positionOf, sameParam } from "../room/params.js";
@@ -50,7 +49,8 @@ export function mountHeads(scope, card, study) {
   );
   const mute = el("button", { class: "language-mute", "data-repeats": true, onclick: toggle });
   const replay = el("span", { class: "pill", role: "status" }, "Replay");
-  scope.show(card, cardHead(`${layout.tensors.length} blocks of ${heads} attention heads`, replay, mute), grid);
+  const title = el("h2", null, `${layout.tensors.length} blocks of ${heads} attention heads`);
+  scope.show(card, div("language-title", title, replay, mute), grid);
 
   study.paint(scope, ["frame", "selected", "previewing", "status"], () => {
     const { frame } = shown(context);
