@@ -40,7 +40,7 @@ def test_a_host_fetches_the_model_and_a_student_mutes_looks_and_may_type_only_wh
     expect(head).to_have_text("0")
 
     press(phone, "Attention")
-    expect(phone.get_by_test_id("attention")).to_contain_text("From “a”, head w4.3 looks most at")
+    expect(phone.get_by_test_id("attention")).to_contain_text("From “·a”, head w4.3 looks most at")
     press(phone, "O")
     expect(phone.locator(".language-head.is-lit").first).to_contain_text("%")
     assert findings(phone) == []
