@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # `as` marks a name as public
     # isort: off
     from knobnet.api import Room as Room, build as build, challenge as challenge, connect as connect, train as train
+    from knobnet.tables import predict_table as predict_table, read_table as read_table
     from knobnet_edge.api import *  # noqa: F403
     from knobnet_service.network import (
         Activation as Activation,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:  # `as` marks a name as public
 
 _NAMES_BY_MODULE = {
     "knobnet.api": "Room build challenge connect train",
+    "knobnet.tables": "predict_table read_table",
     "knobnet_edge.api": "Binding Board Controls Encoder Hardware Lcd Login Midi MidiKnob Pot Screen Source classic",
     "knobnet_service.tasks.formats": "load save",
     "knobnet_service.tasks.formats.pictures": "picture_input picture_row",

@@ -1,14 +1,16 @@
 """`knobnet predict`"""
 
 import argparse
+import sys
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from knobnet import options
 from knobnet_shared.errors import KnobnetError
 
 if TYPE_CHECKING:
-    from knobnet_service.network import Array, Network
-    from knobnet_service.tasks.tables import Table
+    from knobnet_service.network import Network
+    from knobnet_service.tasks.tables.asking import Questions
 
 _ROOM = "room:"
 
@@ -33,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from knobnet_service.tasks import formats
+    from knobnet_service.tasks.tables.asking import labels
 
     if args.model.startswith(_ROOM):
         from knobnet.control import call
@@ -41,54 +44,45 @@ def run(args: argparse.Namespace) -> None:
 
         room = args.model.removeprefix(_ROOM)
         network = formats.decode(call(args.data, ExportRoom(room)).file, f"{room}.safetensors", args.activation)
-        rows = _read_inputs(args, network)
+        rows, decisions = _read_inputs(args, network)
         call(args.data, PredictRoom(room, rows[:1].tolist(), show=True))
     else:
         network = formats.load(args.model, args.activation)
-        rows = _read_inputs(args, network)
-    outputs = network.predict(rows).tolist()
-    text = "" if args.json else "\n".join(",".join(f"{number:.7g}" for number in row) for row in outputs)
-    options.report(args, {"outputs": outputs}, text)
+        rows, decisions = _read_inputs(args, network)
+    outputs = network.predict(rows)
+    document: dict[str, object] = {"outputs": outputs.tolist()}
+    names = labels(network, outputs) if network.classes else []
+    if names:
+        document["labels"] = names
+    if decisions:
+        document["decisions"] = list(map(asdict, decisions))
+    options.report(args, document, "" if args.json else _as_csv(outputs.tolist(), names))
+    for decision in [] if args.json else decisions:
+        print(decision.text, file=sys.stderr)
 
 
-def _read_inputs(args: argparse.Namespace, network: "Network") -> "Array":
+def _as_csv(outputs: list[list[float]], labels: list[str]) -> str:
+    from knobnet_service.runtime.spreadsheets import csv_cell
+
+    ends = [f",{csv_cell(label)}" for label in labels] or [""] * len(outputs)
+    return "\n".join(",".join(f"{number:.7g}" for number in row) + end for row, end in zip(outputs, ends, strict=True))
+
+
+def _read_inputs(args: argparse.Namespace, network: "Network") -> "Questions":
     from knobnet_service.tasks.formats import dbl
     from knobnet_service.tasks.formats.containers import read_file
     from knobnet_service.tasks.formats.pictures import PICTURES, picture_input
-    from knobnet_service.tasks.tables import read_table
+    from knobnet_service.tasks.tables.asking import Questions, read_questions
 
     path = args.inputs
     content, extension = read_file(path), path.suffix.lower()
     try:
         if extension in PICTURES:
-            return picture_input(content, network, pixels=args.pixels, as_is=args.as_is)[None]
+            return Questions(picture_input(content, network, pixels=args.pixels, as_is=args.as_is)[None], [])
         if extension == ".dbl":
-            return dbl.doubles(content)[None, :-1]
+            return Questions(dbl.doubles(content)[None, :-1], [])
     except KnobnetError as error:
         raise KnobnetError(f"{path.name}: {error}") from error
     if args.pixels or args.as_is:
         raise KnobnetError(f"--pixels and --as-is are for pictures, and {path.name} is none.")
-    table = read_table(content, path.name)
-    return table.numbers(_input_columns(table, network))
-
-
-def _input_columns(table: "Table", network: "Network") -> list[int]:
-    """By name, if the model knows its inputs' names and the header has them. Otherwise by position."""
-    named = table.headed(network.input_names)
-    if named and None not in named:
-        return [column for column in named if column is not None]
-    columns = sorted(set(range(table.width)) - table.row_numbers())
-    if any(found not in (None, column) for found, column in zip(named, columns, strict=False)):
-        missing = network.input_names[named.index(None)]
-        raise KnobnetError(f"The model needs one column {missing!r}. {table.filename} has: {table.listing()}.")
-    if len(columns) != network.input_size:
-        cure = "Keep only the inputs, in the model's order." if len(columns) > network.input_size else ""
-        if (network.input_size, len(columns)) == (1, 2):
-            cure = "Keep only the input, and write 0.5 rather than 0,5."
-        takes, has = _count(network.input_size, "input"), _count(len(columns), "column")
-        raise KnobnetError(f"The model takes {takes}, but {table.filename} has {has}. {cure}".strip())
-    return columns
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + "s" * (number != 1)
+    return read_questions(content, path.name, network)

@@ -18,6 +18,7 @@ RECIPE = {
     "l1": (float, "a penalty on the weights' sizes"),
     "l2": (float, "a penalty on the weights' squares"),
     "target": (float, "stop at this loss"),
+    "patience": (int, "stop after this many epochs with no lower test loss, and keep the best; 0 for never"),
     "seed": (int, "for the start weights and the order of the cases"),
 }
 
@@ -41,13 +42,13 @@ def unused_path(name: str) -> Path:
 def run(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from knobnet_service.network import Scorer, measure
+    from knobnet_service.network import measure
     from knobnet_service.tasks import formats
     from knobnet_service.tasks.challenges import Library
-    from knobnet_service.training import Trainer
 
     challenge = Library(args.data.challenges).load(args.challenge)
-    recipe = replace(challenge.recipe, **{key: getattr(args, key) for key in RECIPE if getattr(args, key) is not None})
+    changes = {key: getattr(args, key) for key in RECIPE if getattr(args, key) is not None}
+    recipe = replace(challenge.recipe, **changes | ({"patience": None} if args.patience == 0 else {}))
     network = challenge.start(args.seed)
     out = args.out or unused_path(challenge.name)
     # Find out now, and not after the training, that the result cannot be saved.
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
     if not out.parent.is_dir():
         raise KnobnetError(f"There is no folder {out.parent} to save {out.name} in.")
 
-    trainer = Trainer(network, challenge.train, challenge.loss, recipe)
+    trainer = challenge.trainer(network, recipe)
     with tqdm(desc=challenge.name, total=recipe.epochs, unit="epoch", disable=args.json) as bar:
         while not trainer.done:
             trainer.epoch()
@@ -64,9 +65,13 @@ def run(args: argparse.Namespace) -> None:
             bar.update()
     formats.save(network, out)
 
-    solved = challenge.solved(Scorer(network, challenge.train, challenge.loss))
+    solved = challenge.solves(network)
     document: dict[str, object] = {"file": str(out), "epochs": trainer.epochs, "solved": solved, "test": None}
     lines = []
+    if best := trainer.state.best:
+        document["best_epoch"] = best.losses.epoch
+        kept = f"Kept epoch {best.losses.epoch:,}, with the lowest {'test' if challenge.test else 'training'} loss."
+        lines.append(f"Stopped after {trainer.epochs:,} epochs. {kept}")
     for name, cases in (("train", challenge.train), ("test", challenge.test)):
         if cases:
             metrics = measure(network, cases, challenge.loss)

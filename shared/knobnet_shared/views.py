@@ -6,6 +6,7 @@ from typing import Any, Literal
 from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.allowance import Permit as Permit
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.tables import InputColumn
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
 Role = Literal["host", "player", "viewer"]
@@ -173,6 +174,7 @@ class RoomLayout:
     size: int
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
+    columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,4 @@
-"""The workshop's files: data and models up, the network down."""
-
-import hashlib
-import re
+"""The workshop's files: models up, the network down."""
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -9,8 +6,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from knobnet_dashboard.host.forms import give, submit_button
 from knobnet_dashboard.site import Site
 from knobnet_shared.catalog import Choice
-from knobnet_shared.commands.rooms import Replaced, SwitchChallenge
-from knobnet_shared.commands.workshop import AddChallenge, ImportModel
+from knobnet_shared.commands.rooms import Replaced
+from knobnet_shared.commands.workshop import ImportModel
 from knobnet_shared.control import unreachable
 from knobnet_shared.errors import KnobnetError
 
@@ -23,27 +20,8 @@ def file_forms(site: Site, room: str, seen: int) -> None:
     with st.expander("Download the network", expanded=True):
         chosen = st.selectbox("Format", catalog.formats, format_func=_title)
         st.link_button("Download", f"{site.base}/host/networks/{room}{chosen.name}")
-    with st.expander("Upload data"), st.form("data", border=False):
-        _data_form(site, room, seen)
     with st.expander("Upload a model"), st.form("model", border=False):
         _model_form(site, room, seen, catalog.activations)
-
-
-def _data_form(site: Site, room: str, seen: int) -> None:
-    upload = st.file_uploader("A CSV, Excel or challenge (TOML) file")
-    columns = st.text_input("Columns to predict", help="Names or numbers, with commas between")
-    units = st.text_input("Units in each hidden layer", placeholder="chosen for you")
-    title = st.text_input("Title of the challenge", placeholder="the file's name")
-
-    def add() -> str:
-        file, targets = _chosen(upload), tuple(filter(None, map(str.strip, columns.split(","))))
-        command = AddChallenge(title, file.name, targets, _read_units(units) or None)
-        key = hashlib.sha256(f"{file.file_id} {command}".encode()).hexdigest()  # a second press adds no twin
-        added = give(site, command, file.getvalue(), key)
-        done = f"Read {added.rows} rows: {', '.join(added.targets)} from {len(added.inputs)} inputs."
-        return _with_notices(done, give(site, SwitchChallenge(room, added.challenge, seen=seen)))
-
-    submit_button("Make it the challenge", add)
 
 
 def _model_form(site: Site, room: str, seen: int, activations: list[Choice]) -> None:
@@ -70,9 +48,3 @@ def _chosen(upload: UploadedFile | None) -> UploadedFile:
 
 def _with_notices(done: str, replaced: Replaced) -> str:
     return " ".join([done, *(notice.text for notice in replaced.notices)])
-
-
-def _read_units(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"\s*(\d{1,6}([\s,;x×-]+\d{1,6})*)?[\s,]*", text):
-        raise KnobnetError("Give the hidden layers as whole numbers, such as 4, 2.")
-    return tuple(map(int, re.findall(r"\d+", text)))

@@ -111,8 +111,16 @@ export interface CoachView {
   way_out: boolean;
 }
 
+export interface ColumnPreview {
+  position: number;
+  name: string;
+  role: "input" | "target" | "left out";
+  kind: "number" | "category";
+  cells: Array<string>;
+}
+
 export interface Commands {
-  AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
+  AddChallenge: { args: { title: string; filename: string; targets?: Array<string | number>; hidden?: Array<number> | null; choices?: TableChoices }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
@@ -145,6 +153,7 @@ export interface Commands {
   OpenClass: { args: { classroom: string }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
@@ -220,6 +229,13 @@ export interface Contribution {
 export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
 export type Curve = Array<[number, number]>;
+
+export interface Decision {
+  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  column: string | null;
+  count: number;
+  text: string;
+}
 
 export interface DiagnosisView {
   trouble: string;
@@ -308,6 +324,15 @@ export interface History {
 }
 
 export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
+
+export interface InputColumn {
+  name: string;
+  position: number;
+  words: Array<string>;
+  unit: string;
+  lenient: boolean;
+  gap: Array<number>;
+}
 
 export interface Invitation {
   address: string;
@@ -604,6 +629,7 @@ export interface RoomLayout {
   size: number;
   train: Cases;
   test: Cases | null;
+  columns: Array<InputColumn> | null;
 }
 
 export interface RoomLesson {
@@ -712,6 +738,28 @@ export interface StudentStatus {
   classroom: string;
   class_is_on: boolean;
   step: "leave" | "rejoin" | null;
+}
+
+export interface TableChoices {
+  inputs: Array<string | number>;
+  ignore: Array<string | number>;
+  keep: Array<string | number>;
+  categories: Array<string | number>;
+  numbers: Array<string | number>;
+  labels: boolean;
+  gaps: Array<string>;
+  drop_gaps: boolean;
+  header_rows: number | null;
+}
+
+export interface TablePreview {
+  columns: Array<ColumnPreview>;
+  width: number;
+  header_rows: number;
+  gaps: Array<string>;
+  summary: string;
+  decisions: Array<Decision>;
+  problem: string | null;
 }
 
 export interface TensorInfo {

@@ -20,6 +20,7 @@ from knobnet_service.network.places import Places
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
 from knobnet_shared.names import read_label
+from knobnet_shared.tables import Encoding
 
 BIG_JOB = 5_000_000  # roughly, multiplications for all the cases
 
@@ -35,6 +36,8 @@ class Network:
     def __init__(self, input_shape: Sequence[int], layers: Sequence[Layer]) -> None:
         self.input_shape = architecture.as_shape(input_shape)
         self.input_names: Sequence[str] = ()  # the columns of the table that it learns from, if there is one
+        self.encoding: Encoding | None = None  # how that table's rows become its inputs
+        self.classes: Sequence[str] = ()  # the names of those that it tells apart, if they are known
         self.layers = list(layers)
         self.tunable = [leaf for layer in layers for leaf in layer.tunable]  # what a Param's `layer` counts
         # For each of `tunable`, the index in `layers` of the layer that it is, or is held by.

@@ -20,6 +20,10 @@ def csv_file(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     return file.getvalue().encode("utf-8-sig")
 
 
+def csv_cell(text: str) -> str:
+    return '"' + str(_as_text(text)).replace('"', '""') + '"'
+
+
 def xlsx_file(sheets: dict[str, Table]) -> bytes:
     """The header and the first column stay in view."""
     from openpyxl import Workbook  # slow to import, and seldom needed

@@ -32,6 +32,7 @@ from knobnet_service.features.workshop.move_list import MoveLists
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
 from knobnet_service.features.workshop.snapshots import Snapshots
+from knobnet_service.features.workshop.table_preview import TablePreviews
 from knobnet_service.features.workshop.training import Trainers
 from knobnet_service.rooms import Boards, RoomContext, Rooms, Setups
 from knobnet_service.rooms.boards.inbox import Inbox
@@ -108,6 +109,7 @@ class Core:
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
             Replay(rooms, boards, replacer, store.path, tasks, jobs),
             MoveLists(rooms, boards, store.path, tasks, jobs),
+            TablePreviews(jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)

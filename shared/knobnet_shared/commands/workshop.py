@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.messages import Lcd
+from knobnet_shared.tables import TableChoices
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
 
 
@@ -79,8 +80,9 @@ class AddChallenge(Command[AddedChallenge]):
 
     title: str
     filename: str
-    targets: tuple[str, ...] = ()
+    targets: tuple[str | int, ...] = ()
     hidden: tuple[int, ...] | None = None
+    choices: TableChoices = field(default_factory=TableChoices)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import { mountSnapshots } from "../workshop/snapshots.js";
 import { mountTrain } from "../workshop/train.js";
 import { challengeNote, mountChallenges } from "./challenges.js";
 import { followRoom, roomPicker } from "./current-room.js";
+import { mountUpload } from "./upload.js";
 
 /** @import {Catalog} from "../types.js" */
 /** @import {Shell, View} from "./common.js" */
@@ -63,6 +64,7 @@ function mountTools(scope, element, shell) {
     Files(inner) {
       inner.on(["layout"], () => shell.showForms({ room: context.room, run: context.run }));
       inner.add(() => shell.showForms(null));
+      mountUpload(inner, body);
     },
     Challenges: (inner) => mountChallenges(inner, body),
   });

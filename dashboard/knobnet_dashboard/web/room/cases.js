@@ -4,7 +4,7 @@ import { listOf } from "../direction.js";
 import { el } from "../dom.js";
 import { formatShort, largest } from "./format.js";
 
-/** @import {RoomLayout} from "../types.js" */
+/** @import {InputColumn, RoomLayout} from "../types.js" */
 
 const INPUTS_WRITTEN = 5;
 
@@ -23,21 +23,47 @@ export function trueClass(targets) {
   return targets.length > 1 ? largest(targets) : Number(targets[0] > 0.5);
 }
 
+/**
+ * What each column of a table says in a row of inputs: a number, the number of a word, or -1 for a gap among words.
+ * @param {InputColumn[]} columns
+ * @param {number[]} inputs
+ */
+export function columnValues(columns, inputs) {
+  let at = 0;
+  return columns.map(({ words }) => {
+    const own = inputs.slice(at, at + (words.length || 1));
+    at += own.length;
+    return words.length ? own.indexOf(1) : own[0];
+  });
+}
+
+/** @param {RoomLayout} layout @param {number[]} inputs @returns {[name: string, text: string][]} as in its table */
+export function cellsOf({ columns, input_names: names, tokens }, inputs) {
+  if (!columns) return inputs.map((value, at) => [names[at], tokens?.[value] ?? formatShort(value)]);
+  return columnValues(columns, inputs).map((value, at) => {
+    const { name, words } = columns[at];
+    return [name, words.length ? (words[value] ?? "?") : formatShort(value)];
+  });
+}
+
 /** @param {RoomLayout} layout @param {number[]} inputs */
-export function inputsText({ tokens }, inputs) {
-  if (tokens) return inputs.map((token) => tokens[token]).join(" ");
-  const written = inputs.slice(0, INPUTS_WRITTEN).map(formatShort).join(", ");
-  return inputs.length > INPUTS_WRITTEN ? `${written}, …` : written;
+export function inputsText(layout, inputs) {
+  const cells = cellsOf(layout, inputs).map(([, text]) => text);
+  if (layout.tokens) return cells.join(" ");
+  const written = cells.slice(0, INPUTS_WRITTEN).join(", ");
+  return cells.length > INPUTS_WRITTEN ? `${written}, …` : written;
 }
 
 /** @param {RoomLayout} layout @param {number} index A case goes by its inputs, if they are few. */
 export function caseName(layout, index) {
   const inputs = layout.train.inputs[index];
-  return layout.tokens || inputs.length <= INPUTS_WRITTEN ? inputsText(layout, inputs) : `case ${index + 1}`;
+  const few = (layout.columns ?? inputs).length <= INPUTS_WRITTEN;
+  return layout.tokens || few ? inputsText(layout, inputs) : `case ${index + 1}`;
 }
 
 /** @param {RoomLayout} layout What stands above the cases' names. */
-export function caseHeading({ tokens, input_names: names }) {
+export function caseHeading({ tokens, columns, input_names }) {
+  const names = columns?.map(({ name }) => name) ?? input_names;
   return tokens || names.length > INPUTS_WRITTEN ? "inputs" : listOf(names);
 }
 

@@ -85,7 +85,10 @@ def _add(library: Library, command: AddChallenge, content: bytes) -> AddedChalle
     name = library.unused_name(typed or file.stem)
     if file.suffix.lower() == ".toml":
         return _describe(library.add_toml(name, content, title=typed))
-    return _describe(library.add_table(name, content, file.name, command.targets, hidden=command.hidden, title=typed))
+    added = library.add_table(
+        name, content, file.name, command.targets, command.choices, title=typed, hidden=command.hidden
+    )
+    return _describe(added)
 
 
 def _keep(library: Library, title: str, task: Task) -> AddedChallenge:

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import PurePath
 
 from knobnet_service.features.workshop.replacing import Replacer
+from knobnet_service.network import legend
 from knobnet_service.rooms import Parent, Rooms, SetAll, Setups
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks import formats
@@ -23,7 +24,8 @@ class Models(Feature):
     async def export(self, command: ExportRoom) -> bytes:
         run = self._rooms.get(command.room).run
         network = run.network.copy()
-        network.input_names = run.task.column_names if isinstance(run.task, Challenge) else ()
+        if isinstance(run.task, Challenge):
+            legend.attach(network, legend.describe(run.task.resolved.network))
         return await self._jobs.run("slow", formats.encode, network, command.extension)
 
     @handles

@@ -6,10 +6,12 @@ from knobnet_service.network import Dataset, Network
 from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
+from knobnet_shared.tables import InputColumn
 from knobnet_shared.views import Cases, RoomLayout, TensorInfo
 
 _MOST_CASES = 400
 _LEAST_CASES = 8
+_MOST_COLUMNS = 32  # of numbers, that get a field each
 _MOST_NUMBERS = 4000  # in the cases of one split, so that a phone's page stays light
 
 
@@ -58,7 +60,13 @@ def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
         tokens=challenge.tokens,
         train=_cases(challenge.train),
         test=None if challenge.test is None else _cases(challenge.test),
+        columns=_columns(challenge),
     )
+
+
+def _columns(challenge: Challenge) -> list[InputColumn] | None:
+    encoding = challenge.encoding
+    return encoding.columns if encoding and (encoding.has_words or len(encoding.columns) <= _MOST_COLUMNS) else None
 
 
 def _cases(dataset: Dataset) -> Cases:

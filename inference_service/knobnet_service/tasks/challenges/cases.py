@@ -1,16 +1,20 @@
 """A challenge's cases, and how they are dealt into training, test and hidden sets."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knobnet_service.network import Array, Dataset
+from knobnet_service.network.legend import encoding_from
 from knobnet_service.tasks.array_file import Arrays
 from knobnet_service.tasks.challenges.spec import Data
+from knobnet_service.tasks.tables.encoding import fill, fitted
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.tables import Decision, Encoding
 
 ENOUGH_TO_SPLIT = 100  # cases
 USUAL_SHARE = 0.15
@@ -20,9 +24,26 @@ MAX_ONE_HOT = 20_000_000  # cases × classes
 Rows = NDArray[np.intp]
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """How cases were made of a table."""
+
+    encoding: Encoding
+    decisions: Sequence[Decision]
+    bits: Sequence[str] = ()  # how the table spells a target of 0 and 1
+
+    def as_array(self) -> NDArray[np.uint8]:
+        return np.frombuffer(json.dumps(asdict(self)).encode(), np.uint8)
+
+    @classmethod
+    def from_array(cls, array: NDArray[np.uint8]) -> Self:
+        stored = json.loads(array.tobytes())
+        return cls(encoding_from(stored["encoding"]), [Decision(**it) for it in stored["decisions"]], stored["bits"])
+
+
 @dataclass(frozen=True, eq=False)
 class Cases:
-    inputs: Array
+    inputs: Array  # NaN for a gap in a table
     targets: Array
     input_names: Sequence[str] = ()
     output_names: Sequence[str] = ()
@@ -32,17 +53,31 @@ class Cases:
     ranks: Array | None = None  # each case's place in the shuffle, from 0 to 1, if the source must fix it
     tested: int = 0  # how many of the last cases are a test set that came with the data
     divisor: int = 0  # if given, the inputs are bytes, which are to be divided by it
+    table: Provenance | None = None
+
+    @property
+    def decisions(self) -> Sequence[Decision]:
+        return self.table.decisions if self.table else ()
 
     def arrays(self) -> Arrays:
         """Without the ranks, which belong to the split."""
         numbers = {"tested": np.int64(self.tested), "divisor": np.int64(self.divisor)}
-        return {"inputs": self.inputs, "targets": self.targets, **numbers}
+        table = {"table": self.table.as_array()} if self.table else {}
+        return {"inputs": self.inputs, "targets": self.targets, **numbers, **table}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, *names: Any, **keywords: Any) -> Self:
         keywords |= {key: int(arrays[key]) for key in ("tested", "divisor") if key in arrays}
         keywords["ranks"] = arrays.get("ranks")
+        keywords["table"] = Provenance.from_array(arrays["table"]) if "table" in arrays else None
         return cls(arrays["inputs"], arrays["targets"], *names, **keywords)
+
+    def filled(self, training: Rows) -> Self:
+        """Without gaps. Only the training rows have a say in what fills them."""
+        if not self.table:
+            return self
+        encoding = fitted(self.table.encoding, self.inputs[training])
+        return replace(self, inputs=fill(encoding, self.inputs), table=replace(self.table, encoding=encoding))
 
     def dataset(self, rows: Rows, data: Data) -> Dataset:
         inputs = np.divide(self.inputs[rows], self.divisor, dtype=np.float32) if self.divisor else self.inputs[rows]

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from knobnet_service.network import Dataset, Network, Scorer, measure
+from knobnet_service.network import Dataset, Network, Scorer, legend, measure
 from knobnet_service.tasks import grid
 from knobnet_service.tasks.challenges import rule, sources, spec_file
 from knobnet_service.tasks.challenges.case_scoring import CaseScoring
-from knobnet_service.tasks.challenges.cases import Cases, Split, deal
+from knobnet_service.tasks.challenges.cases import Cases, Provenance, Split, deal
 from knobnet_service.tasks.challenges.design import assemble
 from knobnet_service.tasks.challenges.hidden import hidden_cases
 from knobnet_service.tasks.challenges.spec import Display, Solved, Spec
@@ -63,6 +63,7 @@ class Challenge(Task):
             spec.loss,
             spec.credit,
         )
+        cases = cases.filled(split.train)
         with blame("data"):
             self.train = cases.dataset(split.train, spec.data)
             self.test = cases.dataset(split.test, spec.data) if len(split.test) else None
@@ -72,10 +73,11 @@ class Challenge(Task):
         self.output_names = list(cases.classes) if one_hot else self.target_names
         self.classes, self.tokens = list(cases.classes) or None, list(cases.tokens) or None
         self.image_shape = tuple(cases.image) if cases.image else None
-        self.resolved = resolved or self._resolve(model)
+        self.resolved = resolved or self._resolve(model, cases.table)
         self.display, self._rule, self.recipe, self._grid, self._network, tested = self.resolved
         self._exam = self.test if tested else None
-        self.rule, self.column_names = rule.in_words(self._rule, tested), self._network.input_names
+        self.rule, self.encoding = rule.in_words(self._rule, tested), self._network.encoding
+        self.decisions = cases.decisions
         self.has_hidden_test = self.hidden is not None
 
     @classmethod
@@ -152,7 +154,7 @@ class Challenge(Task):
             "recipe": asdict(self.recipe),
             "grid": self._grid,
             "architecture": self._network.architecture(),
-            "column_names": self.column_names,
+            "legend": legend.describe(self._network),
         }
         start = {"weights": self._network.vector()}
         return Packed(description, {"data": self.cases.arrays(), "split": self.split._asdict(), "start": start})
@@ -162,14 +164,14 @@ class Challenge(Task):
         stored, parts = packed
         network = Network.from_architecture(stored["architecture"])
         network.load_vector(parts["start"]["weights"])
-        network.input_names = stored["column_names"]
+        legend.attach(network, stored["legend"])
         knobs, origin = stored["grid"] and Grid(*stored["grid"]), stored["origin"] and Origin(**stored["origin"])
         pass_rule, recipe = Solved(**stored["rule"]), Recipe(**stored["recipe"])
         resolved = Resolved(stored["display"], pass_rule, recipe, knobs, network, stored.get("tested", False))
         spec, cases = spec_file.validate(stored["spec"]), Cases.from_arrays(parts["data"], **stored["cases"])
         return cls(stored["name"], spec, cases, Split(**parts["split"]), resolved=resolved, origin=origin)
 
-    def _resolve(self, model: Network | None) -> Resolved:
+    def _resolve(self, model: Network | None, table: Provenance | None) -> Resolved:
         spec, displays = self.spec, self._displays()
         if spec.display and spec.display not in displays:
             raise KnobnetError(f"display {spec.display!r} does not suit this data; use {' or '.join(displays)}")
@@ -177,8 +179,8 @@ class Challenge(Task):
         with blame("network"):
             network = model.copy() if model else assemble(spec.network, self.cases, self.train, self.loss)
             self._require_fit(network)
-        if spec.data.source == "table" or (spec.data.source == "stored" and spec.data.inputs):
-            network.input_names = self.input_names
+        if table or (spec.data.source == "stored" and spec.data.inputs):
+            self._explain(network, table)
         if spec.start.values is not None:
             with blame("start.values"):
                 network.load_vector(spec.start.values)
@@ -186,6 +188,17 @@ class Challenge(Task):
         knobs = knobs or (grid.USUAL if spec.par else None)
         tested = self.test is not None and not spec.par  # a par counts the moves that solve the training cases
         return Resolved(spec.display or displays[0], pass_rule, spec.training.recipe(), knobs, network, tested)
+
+    def _explain(self, network: Network, table: Provenance | None) -> None:
+        """Give the network the table's names and encoding. A model that has learnt from this table keeps its own."""
+        if not network.encoding or network.encoding.input_names != self.input_names:
+            is_unscaled = (self.spec.data.scale, self.spec.data.shift) == (1, 0)
+            network.encoding = table.encoding if table and is_unscaled else None
+        network.input_names = self.input_names
+        gives_logits = self.loss == "cross-entropy" and not network.layers[-1].function.gives_chances
+        is_decided_at_half = network.output_size == 1 and not gives_logits
+        classes = self.classes or (table.bits if table else ())
+        network.classes = classes if is_decided_at_half or len(classes) == network.output_size else ()
 
     def _displays(self) -> list[Display]:
         """The ones that suit the data, best first."""

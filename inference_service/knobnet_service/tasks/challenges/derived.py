@@ -10,7 +10,7 @@ from knobnet_service.network import Array, Dataset, Embedding, Network, Scale, m
 from knobnet_service.tasks.challenges import sources, spec_file
 from knobnet_service.tasks.challenges.cases import Cases, deal
 from knobnet_service.tasks.challenges.challenge import MAX_LIVE_NUMBERS, Challenge, with_cases
-from knobnet_service.tasks.challenges.drafts import given
+from knobnet_service.tasks.challenges.drafts import NO_FILE, given
 from knobnet_service.tasks.challenges.sources import plane
 from knobnet_service.tasks.challenges.spec import MAX_TITLE, PLANES, VERSION
 from knobnet_service.tasks.task import Task
@@ -19,7 +19,6 @@ from knobnet_shared.names import new_id
 
 PROBES = 64  # cases made up for a model that comes without data
 LIVE_WORK = 8_000_000_000  # parameters × cases, for an imported model
-NO_FILE = "unsaved"  # stands in a spec for a file that is only written if the task is kept as a challenge
 
 
 def variant(
@@ -118,6 +117,9 @@ def _probe(network: Network, count: int) -> Cases:
     count, tokens = min(count, max(1, MAX_LIVE_NUMBERS // 10 // network.input_size)), _tokens(network)
     inputs = _probe_inputs((count, network.input_size), tokens)
     cases = Cases(inputs, network.predict(inputs), tokens=[str(token) for token in range(tokens)])
+    if network.encoding:
+        named = network.classes if len(network.classes) == network.output_size else ()
+        cases = replace(cases, input_names=network.encoding.input_names, output_names=named)
     sides = [side for side in network.input_shape if side > 1]
     is_picture = len(network.input_shape) == 3 and len(sides) == 2
     return sources.named(replace(cases, image=sides) if is_picture else cases)

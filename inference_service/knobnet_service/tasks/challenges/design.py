@@ -49,6 +49,9 @@ def _input_scaling(design: Design, cases: Cases, inputs: Array) -> list[Descript
         mean, deviation = np.array(design.mean), np.array(design.deviation)
     elif design.scale and not cases.tokens and _needs_scaling(inputs):
         mean, deviation = _moments(inputs.ravel() if cases.image else inputs)  # an image's pixels share one scale
+        if cases.table and cases.table.encoding.has_words:  # they stay 0 or 1, or a rare one would drown all else
+            is_word = [bool(column.words) for column in cases.table.encoding.columns for _ in column.input_names]
+            mean, deviation = np.where(is_word, 0, mean), np.where(is_word, 1, deviation)
     else:
         return []
     return [{"kind": "scale", "scale": 1 / deviation, "shift": -mean / deviation}]

@@ -1,7 +1,6 @@
 """New challenge files, made from a table, a file of one's own or a room's task."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,8 @@ from knobnet_service.tasks.challenges.cases import Cases, deal
 from knobnet_service.tasks.challenges.challenge import Challenge
 from knobnet_service.tasks.challenges.spec import VERSION
 from knobnet_shared.errors import KnobnetError
+
+NO_FILE = "unsaved"  # stands in a spec for a file that is only written if the task is kept as a challenge
 
 
 def given(**settings: object) -> dict[str, Any]:
@@ -42,6 +43,8 @@ class Draft:
 
     def keep_cases(self, cases: Cases) -> None:
         data = self.document["data"] = spec_file.for_source(self.document.get("data", {}), "stored")
+        if cases.table and np.isnan(cases.inputs).any():
+            self.document["version"] = VERSION
         data["file"] = self.attach(array_file.pack(**cases.arrays(), **given(ranks=cases.ranks)), ".npz")
         data["inputs"], data["outputs"] = list(cases.input_names), list(cases.output_names)
         data |= given(classes=list(cases.classes) or None, tokens=list(cases.tokens) or None, image=cases.image)
@@ -52,31 +55,13 @@ class Draft:
         self.document["network"] = {"file": self.attach(formats.encode(network, ".safetensors"), ".safetensors")}
 
 
-def from_cases(name: str, title: str, cases: Cases, hidden: Sequence[int] | None, activation: str | None) -> Draft:
-    if hidden is None:
-        hidden = [4] if len(cases.inputs) <= 16 else [16] if cases.classes else [16, 16]
-    network = {"hidden": list(hidden), "activation": activation or "relu", "scale": True}
-    document = {
-        "version": VERSION,
-        "title": title,
-        "goal": f"Predict {', '.join(cases.output_names)[:200]}.",
-        "loss": "cross-entropy" if cases.classes else "mse",
-        "network": network | {"output": "softmax" if cases.classes else "linear"},
-        # About 10,000 steps, but at least ten passes through a big table.
-        "training": {"rate": 0.005, "epochs": int(np.clip(320_000 // len(cases.inputs), 10, 2000))},
-    }
-    draft = Draft(name, document)
-    draft.keep_cases(cases)
-    return draft
-
-
 def from_text(name: str, text: str, beside: Path | None) -> Draft:
     """The files that the text names are read from `beside`, and travel with the draft."""
     spec = spec_file.parse(text)
     draft = Draft(name, spec_file.as_document(spec))
     if beside is None:
         if file := spec.data.file or spec.network.file:
-            raise KnobnetError(f"it needs the file {file}. Put both in one folder, and use: knobnet challenge add")
+            raise KnobnetError(f"it needs the file {file}. Upload that file instead, or write its cases into this one")
         return draft
     if spec.data.file:
         with spec_file.blame("data"):

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 from filelock import FileLock
 
-from knobnet_service.tasks.challenges import drafts, spec_file
+from knobnet_service.tasks.challenges import drafts, spec_file, table_drafts
 from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
-from knobnet_service.tasks.challenges.drafts import Draft, given
+from knobnet_service.tasks.challenges.drafts import Draft
 from knobnet_service.tasks.challenges.sources import lab, mnist, table
 from knobnet_service.tasks.challenges.spec import Spec
 from knobnet_service.tasks.challenges.spec_file import blame, check_title
@@ -23,6 +24,7 @@ from knobnet_shared.files import write_atomically
 from knobnet_shared.ids import check_id
 from knobnet_shared.names import new_id
 from knobnet_shared.settings import DataFolder
+from knobnet_shared.tables import TableChoices
 from knobnet_shared.views import ChallengeEntry
 
 BUILT_IN = Path(__file__).with_name("builtin")
@@ -93,25 +95,17 @@ class Library:
         name: str,
         content: bytes,
         filename: str,
-        targets: Sequence[str],
+        targets: Sequence[str | int],
+        choices: TableChoices | None = None,
         *,
-        inputs: Sequence[str] = (),
-        ignore: Sequence[str] = (),
-        labels: bool = False,
-        hidden: Sequence[int] | None = None,
-        activation: str | None = None,
-        test_share: float | None = None,
-        hidden_share: float | None = None,
-        seed: int | None = None,
         title: str | None = None,
+        **plan: Any,
     ) -> Challenge:
-        """Columns go by name, or by position from 1. `hidden` is the sizes of the hidden layers."""
+        """Columns go by name, or by position from 1. `plan` has the fields of a Plan."""
         self._require_free(name)
-        cases = table.choose(read_table(content, filename), targets, inputs, ignore, labels)
-        draft = drafts.from_cases(name, name if title is None else check_title(title), cases, hidden, activation)
-        draft.document["data"] |= given(test=test_share, hidden=hidden_share, seed=seed)
-        draft.document["start"] = given(seed=seed)
-        return self._add(draft)
+        choices, title = choices or TableChoices(), name if title is None else check_title(title)
+        cases = table.choose(read_table(content, filename, choices.header_rows), targets, choices)
+        return self._add(table_drafts.draft(name, title, cases, table_drafts.Plan(**plan)))
 
     def add_toml(self, name: str, text: str | bytes, beside: Path | None = None, title: str | None = None) -> Challenge:
         """`beside` is the folder with any table or model that the text names. They are copied."""

@@ -9,7 +9,7 @@ from knobnet_service.network.layer import KINDS
 from knobnet_service.training import Method, Recipe
 from knobnet_shared import limits
 
-VERSION = 1
+VERSION = 2
 MAX_TITLE = 80  # characters
 MAX_COUNT = 1_000_000  # generated cases
 MAX_DEPTH = 16  # hidden layers, and layers before them
@@ -23,6 +23,8 @@ SOURCE_KEYS = {  # the keys of [data] that only some sources take
     "table": {"file", "inputs", "outputs", "labels", "image"},
     "stored": {"file", *DESCRIBING},
     **{plane: {"count", "noise"} for plane in PLANES},
+    "penguins": {"inputs"},
+    "concrete": {"inputs"},
     "sums": {"count"},
     "driving": {"count"},
     "letters": set(),

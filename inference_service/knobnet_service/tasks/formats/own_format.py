@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from knobnet_service.network import Network
+from knobnet_service.network import Network, legend
 from knobnet_service.network.arrays import Array, require
+from knobnet_service.tasks.formats.table_inputs import explain_inputs
 
 KEY = "knobnet"
-VERSION = 1
+VERSION = 2
 
 
 def tensor_name(layer: int, kind: str) -> str:
@@ -17,7 +18,9 @@ def tensor_name(layer: int, kind: str) -> str:
 
 
 def metadata(network: Network) -> dict[str, str]:
-    return {KEY: json.dumps({"version": VERSION, "input_names": list(network.input_names), **network.architecture()})}
+    version = VERSION if network.encoding and network.encoding.has_words else 1
+    explained = {"inputs": "\n".join(explain_inputs(network))} if network.encoding else {}
+    return {KEY: json.dumps({"version": version, **legend.describe(network), **network.architecture()}), **explained}
 
 
 def restore(metadata: Mapping[str, str], tensor: Callable[[str], Array]) -> Network:
@@ -25,8 +28,7 @@ def restore(metadata: Mapping[str, str], tensor: Callable[[str], Array]) -> Netw
     version = description.pop("version")
     require(version <= VERSION, f"a newer Knobnet wrote it (format version {version}; this one reads {VERSION}).")
     network = Network.from_architecture(description)
-    network.input_names = list(map(str, description.get("input_names", ())))
-    require(len(network.input_names) in (0, network.input_size), "it names more or fewer inputs than it has.")
+    legend.attach(network, description)
     parts: list[Array] = [np.empty(0)]
     for layer, kind, zeros in network.tensors():
         values = tensor(tensor_name(layer, kind))

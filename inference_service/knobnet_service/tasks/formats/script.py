@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from knobnet_service.network import ACTIVATIONS, Network, Scale, Tunable
 from knobnet_service.network.arrays import require, shape_text
+from knobnet_service.tasks.formats import table_inputs
 
 MOST_PARAMETERS = 2_000_000
 
@@ -33,7 +34,7 @@ def predict(rows):
 
 
 {functions}{tensors}
-
+{table}
 
 if __name__ == "__main__":
     if len(sys.argv) != 1 + {inputs}:
@@ -58,7 +59,7 @@ def write(network: Network) -> bytes:
         result = layer.numpy.format(layer=layer, shape=", ".join(map(str, shape)), **names)
         if layer.activation != "linear":
             result = _signature(layer.activation, result, f"leak={layer.slope}")
-        steps.append(f"    a = {result}  # {layer.kind}: {shape_text(shape)}")
+        steps.append(f"    a = {result}  # {layer.kind}: {shape_text(shape).replace('×', 'x')}")
     text = _SCRIPT.format(
         size=network.size,
         inputs=network.input_size,
@@ -66,8 +67,9 @@ def write(network: Network) -> bytes:
         steps="\n".join(steps),
         functions=_functions("\n".join(steps)),
         tensors="\n".join(tensors),
+        table=table_inputs.as_python(network),
     )
-    return text.replace("×", "x").encode()
+    return text.encode()
 
 
 def _signature(activation: str, z: str, leak: str) -> str:

@@ -1,5 +1,6 @@
-"""Finding the table among a file's rows: titles first, then perhaps a header, then the data."""
+"""Finding the table among a file's rows: titles first, then perhaps a header and its units, then the data."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise, takewhile, zip_longest
 from statistics import multimode
@@ -10,53 +11,75 @@ from knobnet_service.tasks.tables.table import Table, tidy
 from knobnet_shared.errors import KnobnetError
 
 NO_VALUE = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "?", "-"}  # bad data, but never a name
+COMPARED_CELLS = 200_000  # in which a first row's words are looked for
 
 
-def read_table(content: bytes, filename: str) -> Table:
-    """A header is optional. Empty rows and columns are left out, and so are titles above the table."""
+def read_table(content: bytes, filename: str, header_rows: int | None = None) -> Table:
+    """A header is optional. Empty rows and columns are left out, and so are titles above the table.
+
+    `header_rows` says that there is no header (0), a row of names (1), or names and units (2).
+    """
     rows, separator = read_rows(content, filename)
-    if not rows:
-        raise KnobnetError(f"{filename} is empty.")
-    header, start = _find_header(rows[:SAMPLE])
+    header, start = find_header(rows)
+    if header and header_rows == 0:
+        header, start = None, start - 1
+    elif not header and header_rows and start < len(rows):
+        header, start = rows[start], start + 1
     body = rows[start:]
     if not body:
-        raise KnobnetError(f"{filename} has no rows of numbers below line {rows[-1].line}.")
-    width = len(header.cells) if header else max(multimode(len(row.cells) for row in body))
+        raise KnobnetError(f"{filename} has no rows of data below line {rows[-1].line}.")
+    has_units = header and (header_rows == 2 or (header_rows is None and _starts_with_units(body)))
+    return lay_out(filename, header, body, separator, bool(has_units)).without_empty_columns()
+
+
+def lay_out(filename: str, header: Row | None, body: list[Row], separator: str | None, has_units: bool) -> Table:
+    """With its empty columns."""
+    units, body = (body[0], body[1:]) if has_units and body else (None, body)
+    if header and not body:
+        raise KnobnetError(f"{filename} has no rows of data below line {(units or header).line}.")
+    width = len(header.cells) if header else max(multimode(row.width for row in body))
     for row in body:
         if len(row.cells) > width:
             measure = f"the header in line {header.line} has" if header else "most lines have"
             raise KnobnetError(f"{filename}, line {row.line} has {len(row.cells)} cells, but {measure} {width}.")
     if width * len(body) > 2 * MAX_CELLS:
         raise KnobnetError(f"{filename}: most lines are far shorter than the header's {width:,} cells.")
-    top = header.cells if header else [""] * width
-    columns = [column for column in zip_longest(top, *(row.cells for row in body), fillvalue="") if any(column)]
-    names = [tidy(column[0]) for column in columns]
-    return Table(filename, names, [column[1:] for column in columns], [row.line for row in body], separator)
+    columns = list(zip_longest(header.cells if header else [""] * width, *(row.cells for row in body), fillvalue=""))
+    names, lines = [tidy(column[0]) for column in columns], [row.line for row in body]
+    return Table(filename, names, [column[1:] for column in columns], lines, separator, units.line if units else None)
 
 
-def _find_header(rows: list[Row]) -> tuple[Row | None, int]:
+def find_header(all_rows: list[Row]) -> tuple[Row | None, int]:
     """The header, if there is one, and how many rows come before the data.
 
     Only rows above the header, or rows too short to be data, count as titles. So a mistake in the first row of data
     is reported, and never skipped.
     """
-    if _is_pandas_header(rows[0].cells, [cell for row in rows[1:] for cell in row.cells]):
+    rows = all_rows[:SAMPLE]
+    if is_pandas_header(rows):
         return rows[0], 1
     lower = rows[len(rows) // 2 :]
     width = max(multimode(len(row.cells) for row in lower))
+    widest = max(len(row.cells) for row in all_rows[len(rows) // 2 :])  # the last columns may be mostly gaps
     filled = max(multimode(_filled(row) for row in lower))
     numeric = {at for row in lower for at, cell in enumerate(row.cells) if is_number(cell)}
+    repeated = _repeated_cells(all_rows)
 
     def is_names(row: Row) -> bool:
+        if 2 * sum((at, cell) in repeated for at, cell in enumerate(row.cells)) > _filled(row) > 1:
+            return False  # a case: its words come again in their columns
         cells = [cell for at, cell in enumerate(row.cells) if cell and (at in numeric or not numeric)]
-        numbers = [cell for cell in cells if not _is_word(cell)]
+        numbers = [cell for cell in cells if not is_word(cell)]
         return 2 * len(numbers) < len(cells) or (len(numbers) < len(cells) and _counts_up(numbers))
 
     def is_title(row: Row) -> bool:
-        return len(row.cells) != width and _is_word(next(filter(None, row.cells)))
+        return len(row.cells) != width and is_word(next(filter(None, row.cells)))
+
+    def is_full(row: Row) -> bool:
+        return width <= len(row.cells) <= widest and _filled(row) >= filled - 1
 
     above = list(takewhile(lambda row: is_names(row) or is_title(row) or _filled(row) == 1 < filled, rows))
-    full = [row for row in above if is_names(row) and len(row.cells) == width and _filled(row) >= filled - 1]
+    full = [row for row in above if is_names(row) and is_full(row)]
     most = max(map(_filled, full), default=0)
     full = [row for row in full if _filled(row) == most]
     if full:
@@ -66,13 +89,45 @@ def _find_header(rows: list[Row]) -> tuple[Row | None, int]:
                 header = later
         return header, rows.index(header) + 1
     titles = list(takewhile(lambda row: is_names(row) or (is_title(row) and _filled(row) == 1), above))
-    if titles and _filled(titles[-1]) > 1 and is_names(titles[-1]):  # a header that does not match its data
-        return titles[-1], len(titles)
+    if names := [row for row in titles if _filled(row) > 1 and is_names(row)]:  # a header that does not match its data
+        header = max(reversed(names), key=_filled)
+        return header, rows.index(header) + 1
     return None, len(titles)
 
 
-def _is_pandas_header(first: Sequence[str], below: list[str]) -> bool:
+def is_units(cells: Sequence[str], numeric: Sequence[bool], known: Sequence[bool]) -> bool:
+    """Whether a row has words, and no number, in the columns of numbers.
+
+    `known` tells the cells that are words of their categories. One word beside those, or beside a gap, is a typo.
+    """
+    measured = [cell for cell, is_numeric in zip(cells, numeric, strict=False) if is_numeric and cell not in ("", "-")]
+    units = [cell for cell in measured if not is_number(cell) and cell.lower() not in NO_VALUE]
+    if any(cell[0].isdecimal() and not cell.startswith(("1/", "10")) for cell in units):
+        return False  # 5 cm and 2O are cases, but 1/s and 1000 t are units
+    return len(units) == len(measured) > 0 and not any(known)
+
+
+def _starts_with_units(body: list[Row]) -> bool:
+    below = zip_longest(*(row.cells for row in body[1:SAMPLE]), fillvalue="")
+    columns = [[cell for cell in column if cell and cell.lower() not in NO_VALUE] for column in below]
+    numeric = [2 * sum(map(is_number, column)) > len(column) for column in columns]
+    known = [cell in column for cell, column in zip(body[0].cells, columns, strict=False)]
+    return is_units(body[0].cells, numeric, known)
+
+
+def _repeated_cells(rows: list[Row]) -> set[tuple[int, str]]:
+    """The words that stand in one column in different rows. A header that is only printed again has none."""
+    step = sum(len(row.cells) for row in rows) // COMPARED_CELLS + 1
+    found: defaultdict[tuple[int, str], int] = defaultdict(int)
+    for cells in {tuple(row.cells) for row in (*rows[:SAMPLE], *rows[SAMPLE::step])}:
+        for place in enumerate(cells[:SAMPLE]):
+            found[place] += 1
+    return {place for place, count in found.items() if count > 2 and place[1] and not is_number(place[1])}
+
+
+def is_pandas_header(rows: list[Row]) -> bool:
     """Whether the first row is the 0, 1, 2 … by which pandas names an array's columns, and cannot pass for a case."""
+    first, below = rows[0].cells, [cell for row in rows[1:SAMPLE] for cell in row.cells]
     names = list(first if first[0] else first[1:])
     if not below or names != [str(number) for number in range(len(names))]:
         return False
@@ -87,7 +142,7 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row.cells))
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return not is_number(cell) and cell.lower() not in NO_VALUE and any(map(str.isalpha, cell))
 
 

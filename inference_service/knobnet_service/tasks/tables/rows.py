@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from statistics import multimode
 from typing import NamedTuple
 
 from knobnet_service.tasks.tables.numerals import is_number, readings
@@ -20,30 +21,37 @@ MAX_UNZIPPED_BYTES = 256 * 1024 * 1024
 SAMPLE = 60  # rows that decide the separator and the header
 SEPARATORS = "\t;|, "  # in a tie the earlier wins: 1,5;2,5 is two numbers
 
-_INVISIBLE = " \t\r\n\u00a0\u200b\ufeff"
+_INVISIBLE = " \t\r\n\u00a0\u200b\ufeff\0"
+_FENCE = "```"  # around a table that was copied from a chat
+_NO_SEPARATOR = (False, 0, -1.0)
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]  # trimmed, and without empty ones at the end
+    width: int  # with them
 
 
 def read_rows(content: bytes, filename: str) -> tuple[list[Row], str | None]:
-    """The rows that are not empty, and the separator if the file is text."""
+    """The rows that are not empty, of which there is at least one, and the separator if the file is text."""
     if len(content) > limits.FILE_BYTES:
         raise KnobnetError(f"{filename} is larger than {limits.FILE_BYTES // 2**20} MB.")
     if content.startswith(b"PK\x03\x04"):
-        return _workbook(content, filename), None
-    text = _decode(content, filename)
-    separator = _separator(text)
-    if text.count(separator) > MAX_CELLS:
-        raise _too_big(filename)
-    return _tidy(_records(text, separator, filename), filename), separator
+        rows, separator = _workbook(content, filename), None
+    else:
+        text = _decode(content, filename)
+        separator = _separator(text)
+        if text.count(separator) > MAX_CELLS:
+            raise _too_big(filename)
+        rows = _tidy(_records(text, separator, filename), filename)
+    if not rows:
+        raise KnobnetError(f"{filename} is empty.")
+    return rows, separator
 
 
 def _decode(content: bytes, filename: str) -> str:
     cure = 'Save it as "CSV UTF-8" or as .xlsx.'
-    if b"\0" in content:
+    if 20 * content.count(0) > len(content):  # a few pad the cells of some exports
         raise KnobnetError(f"{filename} is not UTF-8 text; it may be UTF-16 or an old .xls file. {cure}")
     try:
         return content.decode("utf-8-sig")
@@ -53,29 +61,44 @@ def _decode(content: bytes, filename: str) -> str:
 
 
 def _separator(text: str) -> str:
-    """The one that turns most of the cells into numbers. Titles and headers are kept out of the vote."""
+    """The one that turns all cells into numbers, else gives most lines one width, else gives the most numbers.
+
+    Titles and headers count only for the width.
+    """
     lines = list(islice(filter(str.strip, text[: 2**18].splitlines()), SAMPLE))
-    lines = lines[len(lines) // 2 :]
 
-    def score(separator: str) -> float:
+    def score(separator: str) -> tuple[bool, int, float]:
         rows: list[list[str]] = []
-        with suppress(csv.Error):
-            rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        if 2 * sum(len(row) > 1 for row in rows) < max(len(rows), 1):
-            return -1
-        cells = [cell.strip() for row in rows for cell in row[:100] if cell.strip()]
-        return sum(map(is_number, cells)) / max(len(cells), 1)
+        for line in lines:
+            with suppress(csv.Error):
+                rows.extend(csv.reader([_spaced(line, separator)], delimiter=separator, skipinitialspace=True))
+        lower = rows[len(rows) // 2 :]
+        if 2 * sum(len(row) > 1 for row in lower) < max(len(lower), 1):
+            return _NO_SEPARATOR
+        cells = [cell.strip() for row in lower for cell in row[:100] if cell.strip()]
+        numbers, width = sum(map(is_number, cells)) / max(len(cells), 1), max(multimode(map(len, lower)))
+        return numbers == 1, sum(len(row) == width for row in rows), numbers
 
-    best = max(SEPARATORS, key=score)
-    return best if score(best) > (0 if best == " " else -1) else ","
+    scores = {separator: score(separator) for separator in SEPARATORS}
+    spaces = scores.pop(" ")
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] == _NO_SEPARATOR:
+        return " " if spaces[2] > 0 else ","
+    return " " if spaces > scores[best] and spaces[2] > 0.5 else best  # names and notes have spaces too
 
 
-def _records(text: str, separator: str, filename: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+def _spaced(text: str, separator: str) -> str:
+    """Columns that are lined up with spaces may have tabs among them."""
+    return text.replace("\t", " ") if separator == " " else text
+
+
+def _records(text: str, separator: str, filename: str) -> Iterator[tuple[int, list[str]]]:
+    file = io.StringIO(_spaced(text, separator), newline="")
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            yield Row(line, cells)
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise KnobnetError(
@@ -96,8 +119,9 @@ def _workbook(content: bytes, filename: str) -> list[Row]:
             for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
                 sheet.reset_dimensions()  # some programs state them wrongly
                 values = enumerate(sheet.iter_rows(values_only=True), start=1)
-                if rows := _tidy((Row(line, [_text(value) for value in row]) for line, row in values), filename):
-                    return rows
+                if rows := _tidy(((line, [cell_text(value) for value in row]) for line, row in values), filename):
+                    width = max(len(row.cells) for row in rows)  # a sheet does not store a row's last gaps
+                    return [row._replace(width=width) for row in rows]
     except KnobnetError:
         raise
     except Exception as error:  # openpyxl lets every kind of error through
@@ -105,13 +129,13 @@ def _workbook(content: bytes, filename: str) -> list[Row]:
     return []
 
 
-def _text(value: object) -> str:
-    if isinstance(value, float) and len(set(readings(repr(value)).values())) > 1:
+def cell_text(value: object) -> str:
+    if isinstance(value, float) and len(set(readings(str(value)).values())) > 1:
         return f"{value:.4f}"  # 1.234 could be taken for a thousand; 1.2340 cannot
     return "" if value is None else str(value)
 
 
-def _tidy(records: Iterable[Row], filename: str) -> list[Row]:
+def _tidy(records: Iterable[tuple[int, list[str]]], filename: str) -> list[Row]:
     rows, count = [], 0
     for line, raw in records:
         count += len(raw)
@@ -120,8 +144,8 @@ def _tidy(records: Iterable[Row], filename: str) -> list[Row]:
         cells = [cell.strip(_INVISIBLE) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
-            rows.append(Row(line, cells))
+        if cells and not (len(cells) == 1 and cells[0].startswith(_FENCE)):
+            rows.append(Row(line, cells, len(raw)))
     return rows
 
 

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from knobnet_service.tasks.tables.gaps import Gaps
 from knobnet_service.tasks.tables.numerals import is_number, proven_marks, read_as, readings
 from knobnet_shared.errors import KnobnetError
 
@@ -28,21 +29,56 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def word_key(cell: str) -> tuple[float, str]:
+    """The same for all spellings of one word or number. Numbers sort first."""
+    text = tidy(cell)
+    number = next(iter(readings(text).values()), None)
+    return (np.inf, fold(text).removesuffix(".")) if number is None else (number, "")
+
+
 class Table:
     """Columns count from 0 here, and from 1 for people."""
 
     def __init__(
-        self, filename: str, header: list[str], columns: list[Sequence[str]], lines: list[int], separator: str | None
+        self,
+        filename: str,
+        header: list[str],
+        columns: list[Sequence[str]],
+        lines: list[int],
+        separator: str | None,
+        units_line: int | None = None,
     ) -> None:
-        self.filename, self.lines, self.width = filename, lines, len(columns)
+        self.filename, self.header, self.lines, self.width = filename, header, lines, len(columns)
         self.names = [name or f"column {number}" for number, name in enumerate(header, start=1)]
-        self._header, self._columns, self._separator = header, columns, separator
+        self.units_line = units_line  # of the row of units that was skipped, if any
+        self._columns, self._separator = columns, separator
+        self._plain: dict[int, NDArray[np.float64] | None] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def find(self, wanted: str) -> int:
+    def cells(self, column: int) -> Sequence[str]:
+        return self._columns[column]
+
+    def only(self, rows: NDArray[np.bool_]) -> "Table":
+        chosen = rows.tolist()
+        columns: list[Sequence[str]] = [list(compress(cells, chosen)) for cells in self._columns]
+        lines = list(compress(self.lines, chosen))
+        table = Table(self.filename, self.header, columns, lines, self._separator, self.units_line)
+        table._has_commas, table._marks = self._has_commas, self._marks
+        return table
+
+    def without_empty_columns(self) -> "Table":
+        used = [bool(name) or any(cells) for name, cells in zip(self.header, self._columns, strict=True)]
+        header, columns = list(compress(self.header, used)), list(compress(self._columns, used))
+        return Table(self.filename, header, columns, self.lines, self._separator, self.units_line)
+
+    def find(self, wanted: str | int) -> int:
         """The column with that name, or else at that position from 1."""
+        if isinstance(wanted, int):
+            if 1 <= wanted <= self.width:
+                return wanted - 1
+            raise KnobnetError(f"{self.filename} has no such column. It has: {self.listing()}.")
         exact = [at for at, name in enumerate(self.names) if fold(name) == fold(wanted)]
         spelt = [at for at in exact if self.names[at] == wanted.strip()]
         if len(exact) == 1 or len(spelt) == 1:
@@ -60,13 +96,13 @@ class Table:
 
     def headed(self, names: Sequence[str]) -> list[int | None]:
         """For each name, the column whose header it is, if that is just one."""
-        folded = list(map(fold, self._header))
+        folded = list(map(fold, self.header))
         uses = Counter(folded)
         columns = {name: at for at, name in enumerate(folded) if uses[name] == 1}
         return [columns.get(fold(name)) for name in names]
 
     def listing(self) -> str:
-        shown = [f"{number} {name}".strip() for number, name in enumerate(self._header[:30], start=1)]
+        shown = [f"{number} {name}".strip() for number, name in enumerate(self.header[:30], start=1)]
         return ", ".join(shown) + (f" … {self.width}" if self.width > 30 else "")
 
     def describe(self, column: int) -> str:
@@ -74,64 +110,61 @@ class Table:
 
     def row_numbers(self) -> set[int]:
         """The nameless first column in which pandas and R number the rows, if it is there."""
-        nameless = any(self._header) and not self._header[0]
+        nameless = any(self.header) and not self.header[0]
         cells = self._columns[0]
         return {0} if nameless and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells) else set()
-
-    def is_text(self, column: int) -> bool:
-        """Whether most cells are not numbers. A few words among numbers are mistakes, not classes."""
-        cells = self._sample(column)
-        words = [cell for cell in cells if not is_number(cell)]
-        return 2 * len(words) > len(cells) and any(cell[0].isalpha() or not _has_digit(cell) for cell in words)
-
-    def lacks_numbers(self, column: int) -> bool:
-        """As a column of words, dates or times does."""
-        cells = self._sample(column)
-        return 2 * sum(map(is_number, cells)) < len(cells)
-
-    def complaint(self, column: int) -> str:
-        """About the column's first cell that is not a number."""
-        row = next(row for row, cell in enumerate(self._columns[column]) if not is_number(cell))
-        return self._not_a_number(row, column)
 
     def numbers(self, columns: Sequence[int] | None = None) -> NDArray[np.float64]:
         """[row, column], of the given columns or of all."""
         chosen = range(self.width) if columns is None else columns
-        return np.column_stack([self._numbers(column) for column in chosen])
+        return np.column_stack([self.numbers_with_gaps(column, None) for column in chosen])
+
+    def plain_numbers(self, column: int) -> NDArray[np.float64] | None:
+        """The quick way, for a column in which every cell is a number as Python writes it."""
+        if column not in self._plain:
+            self._plain[column], cells = None, self._columns[column]
+            if not self._has_commas and "_" not in "".join(cells):  # Python reads 1_0 as a number
+                with suppress(ValueError):
+                    values = np.array(cells, np.float64)
+                    self._plain[column] = values if (np.abs(values) <= LARGEST).all() else None
+        return self._plain[column]
+
+    def numbers_with_gaps(
+        self, column: int, gaps: Gaps | None, unit: str = "", lenient: bool = False
+    ) -> NDArray[np.float64]:
+        """NaN for a gap. `unit` may stand beside a number. A word is a gap if `lenient`, and is refused otherwise."""
+        if not (gaps and gaps.has_numbers) and (values := self.plain_numbers(column)) is not None:
+            return values
+        cells = self._columns[column]
+        bare = [cell.replace(unit, "", 1).strip() or cell for cell in cells] if unit else cells
+        marks = proven_marks(bare) or self._marks
+        known: dict[str, float] = {}
+        for row, cell in enumerate(bare):
+            if cell not in known:
+                is_gap = gaps and (gaps.among_numbers(cells[row]) or (lenient and not is_number(cell)))
+                known[cell] = np.nan if is_gap else self._number(cell, row, column, marks)
+        return np.array([known[cell] for cell in bare])
+
+    def words(self, column: int, gaps: Gaps | None = None) -> list[str]:
+        """The different ones, in order, each in its commonest spelling."""
+        spellings: dict[tuple[float, str], str] = {}
+        for cell, _ in Counter(self._columns[column]).most_common():
+            if not (gaps and gaps.among_words(cell)):
+                spellings.setdefault(word_key(cell), tidy(cell))
+        return [spellings[key] for key in sorted(spellings)]
 
     def labels(self, column: int) -> tuple[list[str], NDArray[np.intp]]:
-        """The classes in order, each in its commonest spelling, and the number of each row's class."""
-        cells = self._columns[column]
-        if "" in cells:
-            raise KnobnetError(f"{self._place(cells.index(''), column)} is empty.")
-        keys: dict[str, tuple[float, str]] = {}
-        spellings: dict[tuple[float, str], str] = {}
-        for cell, _ in Counter(cells).most_common():
-            number = next(iter(readings(cell).values()), None)
-            keys[cell] = (np.inf, fold(cell).removesuffix(".")) if number is None else (number, "")
-            spellings.setdefault(keys[cell], tidy(cell))
-        numbers = {key: number for number, key in enumerate(sorted(spellings))}
-        return [spellings[key] for key in numbers], np.array([numbers[keys[cell]] for cell in cells])
+        """The classes, and the number of each row's class."""
+        classes = self.words(column)
+        return classes, self.word_numbers(column, classes)
 
-    def _sample(self, column: int) -> list[str]:
-        return [cell for cell in self._columns[column][:: len(self) // 100 | 1] if cell]
-
-    def _numbers(self, column: int) -> NDArray[np.float64]:
-        cells = self._columns[column]
-        if not self._has_commas and "_" not in "".join(cells):  # Python reads 1_0 as a number
-            with suppress(ValueError):
-                values = np.array(cells, np.float64)
-                if (np.abs(values) <= LARGEST).all():
-                    return values
-        marks = proven_marks(cells) or self._marks
-        known: dict[str, float] = {}
-        for row, cell in enumerate(cells):
-            if cell not in known:
-                known[cell] = self._number(row, column, marks)
+    def word_numbers(self, column: int, words: Sequence[str]) -> NDArray[np.intp]:
+        """Which of the words each cell is. -1 for none."""
+        cells, numbers = self._columns[column], {word_key(word): number for number, word in enumerate(words)}
+        known = {cell: numbers.get(word_key(cell), -1) for cell in set(cells)}
         return np.array([known[cell] for cell in cells])
 
-    def _number(self, row: int, column: int, marks: set[str]) -> float:
-        cell = self._columns[column][row]
+    def _number(self, cell: str, row: int, column: int, marks: set[str]) -> float:
         value = read_as(cell, *marks) if len(marks) == 1 else None
         if value is None:
             meanings = sorted(set(readings(cell).values()), key=abs)
@@ -163,7 +196,7 @@ class Table:
         return {","} if self._separator == ";" and not has_points else set()  # semicolons are there to free the comma
 
     def _column(self, column: int) -> str:
-        return f"column {column + 1}" + (f" ({self._header[column]})" if self._header[column] else "")
+        return f"column {column + 1}" + (f" ({self.header[column]})" if self.header[column] else "")
 
     def _place(self, row: int, column: int) -> str:
         return f"{self.filename}, line {self.lines[row]}, {self._column(column)}"
@@ -171,7 +204,3 @@ class Table:
     def _not_a_number(self, row: int, column: int) -> str:
         cell = self._columns[column][row]
         return self._place(row, column) + (f": {cell[:40]!r} is not a number" if cell else " is empty")
-
-
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))

@@ -3,14 +3,21 @@
 import { div, el, fill } from "../../dom.js";
 import { attempt } from "../../notices.js";
 import { cardHead } from "../card.js";
-import { pickedClass, thumbnail } from "../cases.js";
+import { columnValues, pickedClass, thumbnail } from "../cases.js";
 import { formatNumber, formatPercent, parseNumber } from "../format.js";
 import { shown } from "../scope.js";
 import { keepTrialFresh, tryInputs } from "./trial.js";
 
-/** @import {RoomLayout} from "../../types.js" */
+/** @import {InputColumn, RoomLayout} from "../../types.js" */
 /** @import {Trial} from "../context.js" */
 /** @import {Scope} from "../scope.js" */
+/**
+ * @typedef {object} Fields
+ * @property {string[]} labels
+ * @property {(HTMLInputElement | HTMLSelectElement)[]} controls
+ * @property {() => number[]} read the network's inputs
+ * @property {(inputs: number[]) => void} write
+ */
 
 const MOST_FIELDS = 16; // more inputs than this share one field
 const ANSWERS_SHOWN = 8;
@@ -26,23 +33,13 @@ export async function mount(scope, card) {
   keepTrialFresh(scope);
   scope.paint(["trial"], () => fill(answer, context.trial && describe(layout, context.trial)));
   if (layout.image_shape) (await import("./pad.js")).mountPad(scope, body, answer);
-  else body.append(form(scope), answer);
+  else body.append(form(scope, layout.columns ? columnFields(layout.columns) : inputFields(layout)), answer);
 }
 
-/** @param {Scope} scope */
-function form(scope) {
+/** @param {Scope} scope @param {Fields} fields */
+function form(scope, { labels, controls, read, write }) {
   const { context } = scope;
-  const { input_names: names, tokens, train } = shown(context).layout;
-  const apart = names.length <= MOST_FIELDS;
-  const labels = apart ? names : [`${names.length} numbers, with spaces between`];
-  const options = () => tokens?.map((token, value) => el("option", { value }, token));
-  const field = () => (tokens && apart ? el("select", null, options()) : el("input", { autocomplete: "off", size: 3 }));
-  const fields = labels.map(field);
-  const read = () => {
-    if (apart) return fields.map((field, at) => parseNumber(field.value, names[at]));
-    const typed = fields[0].value.trim();
-    return typed.split(/[\s;]/.test(typed) ? /,?[\s;]+/ : ",").map((text, at) => parseNumber(text, `Input ${at + 1}`));
-  };
+  const { train } = shown(context).layout;
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     attempt(async () => tryInputs(context, read()));
@@ -54,10 +51,52 @@ function form(scope) {
     );
     if (String(inputs) === written) return;
     written = String(inputs);
-    for (const [at, field] of fields.entries()) field.value = apart ? String(inputs[at] ?? 0) : inputs.join(" ");
+    write(inputs);
   });
-  const labelled = labels.map((name, at) => el("label", { title: name }, el("small", null, name), fields[at]));
+  const labelled = labels.map((name, at) => el("label", { title: name }, el("small", null, name), controls[at]));
   return el("form", { onsubmit }, labelled, el("button", null, "Predict"));
+}
+
+/** @param {RoomLayout} layout @returns {Fields} */
+function inputFields({ input_names: names, tokens }) {
+  const apart = names.length <= MOST_FIELDS;
+  const labels = apart ? names : [`${names.length} numbers, with spaces between`];
+  const controls = labels.map(() => (tokens && apart ? choice(tokens) : numberField()));
+  const read = () => {
+    if (apart) return controls.map((field, at) => parseNumber(field.value, names[at]));
+    const typed = controls[0].value.trim();
+    return typed.split(/[\s;]/.test(typed) ? /,?[\s;]+/ : ",").map((text, at) => parseNumber(text, `Input ${at + 1}`));
+  };
+  const write = (/** @type {number[]} */ inputs) => {
+    for (const [at, field] of controls.entries()) field.value = apart ? String(inputs[at] ?? 0) : inputs.join(" ");
+  };
+  return { labels, controls, read, write };
+}
+
+/** A table's own columns, with its words to choose from. Any may be left as a gap. @param {InputColumn[]} columns @returns {Fields} */
+function columnFields(columns) {
+  const unknown = () => el("option", { value: -1 }, "not known");
+  const controls = columns.map(({ words }) => (words.length ? choice(words, unknown()) : numberField()));
+  const read = () =>
+    columns.flatMap(({ name, words, gap }, at) => {
+      const { value } = controls[at];
+      if (!words.length) return value.trim() ? [parseNumber(value, name)] : gap;
+      return gap[Number(value)] ? words.map((_, word) => Number(word === Number(value))) : gap;
+    });
+  const write = (/** @type {number[]} */ inputs) => {
+    for (const [at, value] of columnValues(columns, inputs).entries()) controls[at].value = String(value ?? "");
+  };
+  return { labels: columns.map(({ name }) => name), controls, read, write };
+}
+
+/** @param {string[]} words @param {HTMLOptionElement[]} more */
+function choice(words, ...more) {
+  const options = words.map((word, value) => el("option", { value }, word));
+  return el("select", null, options, more);
+}
+
+function numberField() {
+  return el("input", { autocomplete: "off", size: 3 });
 }
 
 /** @param {RoomLayout} layout @param {Trial} trial */

@@ -27,6 +27,7 @@ GENERATORS: dict[str, Callable[[Data], Cases]] = {  # another seed gives other c
 READERS: dict[str, Callable[[Data, Path], Cases]] = {
     "cases": listed.read,
     "table": table.read,
+    **dict.fromkeys(table.SHIPPED, table.shipped),
     "stored": stored,
     "letters": formulas.letters,
     "lab": lab.read,

@@ -1,19 +1,23 @@
 """Cases from a spreadsheet."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from knobnet_service.tasks.challenges.cases import Cases, one_hot
+from knobnet_service.tasks.challenges.cases import Cases, Provenance, one_hot
 from knobnet_service.tasks.challenges.spec import Data
 from knobnet_service.tasks.challenges.spec_file import blame
-from knobnet_service.tasks.tables import Table, read_table
+from knobnet_service.tasks.tables import Table, read_table, reading
+from knobnet_service.tasks.tables.roles import Roles, assign
 from knobnet_shared import limits
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.tables import TableChoices
+
+SHIPPED = {"penguins": "species", "concrete": "strength"}  # and their targets. tables-licence.txt has their credit
 
 
 def read(data: Data, folder: Path) -> Cases:
+    """A table with nothing but numbers for inputs is taken whole, as a file of version 1 expects."""
     path = folder / str(data.file)
     if not path.is_file():
         raise KnobnetError(f"there is no file {path.name} beside the challenge file")
@@ -21,45 +25,29 @@ def read(data: Data, folder: Path) -> Cases:
         raise KnobnetError('outputs is missing; name the columns to predict, as in outputs = ["price"]')
     with path.open("rb") as file:
         table = read_table(file.read(limits.FILE_BYTES + 1), path.name)
-    return replace(choose(table, data.outputs, data.inputs, labels=data.labels), image=data.image)
+    choices = TableChoices(tuple(data.inputs), labels=data.labels)
+    roles = assign(table, data.outputs, choices)
+    others = sorted({*roles.inputs, *roles.useless} - table.row_numbers())
+    if roles.useless and all(roles.kinds[at].kind == "number" and "" not in table.cells(at) for at in others):
+        roles = replace(roles, inputs=others, useless=[])
+    return replace(as_cases(table, roles, choices), image=data.image)
 
 
-def choose(
-    table: Table, targets: Sequence[str], inputs: Sequence[str] = (), ignore: Sequence[str] = (), labels: bool = False
-) -> Cases:
-    """Unless they are named, the inputs are all the other columns. `labels` takes a column of numbers as classes."""
-    if not targets:
-        raise KnobnetError(f"Say which columns of {table.filename} to predict. It has: {table.listing()}.")
-    target_columns = [table.find(name) for name in targets]
-    ignored = {table.find(name) for name in ignore} | table.row_numbers()
-    others = sorted(set(range(table.width)) - set(target_columns) - ignored)
-    input_columns = [table.find(name) for name in inputs] or others
-    if not input_columns:
-        raise KnobnetError(f"{table.filename} has no column left for the inputs. It has: {table.listing()}.")
-    column, uses = Counter(input_columns + target_columns).most_common(1)[0]
-    if uses > 1:
-        raise KnobnetError(f"{table.describe(column)} is chosen twice. A column is one input or one target.")
-
-    text = [column for column in target_columns if labels or table.is_text(column)]
-    if text and len(target_columns) > 1:
-        raise KnobnetError(f"{table.describe(text[0])} holds classes, so it must be the only target.")
-    for column in input_columns:
-        if table.lacks_numbers(column):
-            cure = "Inputs must be numbers: change the column, or leave it out"
-            raise KnobnetError(f"{table.complaint(column)}. {cure} (--ignore {column + 1}).")
-    names = _names(table, input_columns), _names(table, target_columns)
-    if not text:
-        values = table.numbers(input_columns + target_columns)
-        return Cases(values[:, : len(input_columns)], values[:, len(input_columns) :], *names)
-    classes, numbers = table.labels(text[0])
-    with blame(table.describe(text[0])):
-        if len(classes) < 2:
-            raise KnobnetError(f"every row says {classes[0]!r}, so there is nothing to tell apart")
-        one_of_many = one_hot(numbers, len(classes))
-    return Cases(table.numbers(input_columns), one_of_many, *names, classes)
+def shipped(data: Data, folder: Path) -> Cases:
+    path = Path(__file__).with_name(f"{data.source}.csv")
+    return choose(read_table(path.read_bytes(), path.name), [SHIPPED[data.source]], TableChoices(tuple(data.inputs)))
 
 
-def _names(table: Table, columns: Sequence[int]) -> list[str]:
-    """A name that occurs twice among these columns gets its position added."""
-    uses = Counter(table.names[column] for column in columns)
-    return [table.names[at] if uses[table.names[at]] == 1 else f"{table.names[at]} ({at + 1})" for at in columns]
+def choose(table: Table, targets: Sequence[str | int], choices: TableChoices) -> Cases:
+    return as_cases(table, assign(table, targets, choices), choices)
+
+
+def as_cases(table: Table, roles: Roles, choices: TableChoices) -> Cases:
+    inputs, targets, target_names, classes, encoding, decisions = reading.read(table, roles, choices)
+    names = encoding.input_names, target_names
+    if targets.ndim > 1:
+        return Cases(inputs, targets, *names, table=Provenance(encoding, decisions, classes))
+    with blame(table.describe(roles.targets[0])):
+        if roles.kinds[roles.targets[0]].dated and not choices.labels and not choices.categories:
+            raise KnobnetError("it holds dates or times, which are neither amounts nor classes")
+        return Cases(inputs, one_hot(targets, len(classes)), *names, classes, table=Provenance(encoding, decisions))

@@ -1,0 +1,72 @@
+"""A challenge made of a table, with a network, a split, a goal and a recipe that suit it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from knobnet_service.tasks.challenges import baseline, spec_file
+from knobnet_service.tasks.challenges.cases import ENOUGH_TO_SPLIT, Cases, deal
+from knobnet_service.tasks.challenges.challenge import Challenge
+from knobnet_service.tasks.challenges.drafts import NO_FILE, Draft, given
+from knobnet_service.tasks.challenges.rule import TRUTH_TABLE, are_bits
+from knobnet_service.tasks.challenges.spec import VERSION
+
+ENOUGH_TO_TEST = 40  # rows
+SMALL_TEST_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Plan:
+    """None leaves a setting to the table."""
+
+    hidden: Sequence[int] | None = None  # the sizes of the hidden layers
+    activation: str | None = None
+    test_share: float | None = None
+    hidden_share: float | None = None
+    seed: int | None = None
+
+
+def draft(name: str, title: str, cases: Cases, plan: Plan) -> Draft:
+    made = Draft(name, _document(title, cases, plan))
+    made.keep_cases(cases)
+    return made
+
+
+def unsaved(name: str, cases: Cases, plan: Plan) -> Challenge:
+    spec = spec_file.validate(_document(name, cases, plan))
+    return Challenge(name, spec, cases, deal(cases, spec.data))
+
+
+def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
+    rows = len(cases.inputs)
+    has_words = cases.table is not None and cases.table.encoding.has_words
+    is_truth_table = rows <= TRUTH_TABLE and not has_words and are_bits(cases.inputs)
+    test = plan.test_share
+    if test is None and ENOUGH_TO_TEST <= rows < ENOUGH_TO_SPLIT and not is_truth_table:
+        test = SMALL_TEST_SHARE
+    usual = [4] if rows <= 16 else [16] if cases.classes else [16, 16]
+    network = {"hidden": list(usual if plan.hidden is None else plan.hidden), "activation": plan.activation or "relu"}
+    document: dict[str, Any] = {
+        "version": VERSION,
+        "title": title,
+        "goal": f"Predict {', '.join(cases.output_names)[:200]}.",
+        "loss": "cross-entropy" if cases.classes else "mse",
+        "data": given(source="stored", file=NO_FILE, test=test, hidden=plan.hidden_share, seed=plan.seed),
+        "network": network | {"scale": True, "output": "softmax" if cases.classes else "linear"},
+        "start": given(seed=plan.seed),
+    }
+    data = spec_file.validate(document).data
+    split = deal(cases, data)
+    filled = cases.filled(split.train)
+    train, held_out = filled.dataset(split.train, data), filled.dataset(split.test, data) if len(split.test) else None
+    if not is_truth_table:
+        document["solved"] = baseline.goal(train, held_out, are_bits(cases.targets)).model_dump(exclude_none=True)
+    return document | {"training": _training(rows)}
+
+
+def _training(rows: int) -> dict[str, float]:
+    """At most about 10,000 steps, but at least ten passes through a big table."""
+    epochs = int(np.clip(320_000 // rows, 10, 2000))
+    return {"rate": 0.005, "epochs": epochs, "patience": int(np.clip(epochs // 10, 5, 100))}
