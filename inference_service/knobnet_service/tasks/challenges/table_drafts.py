@@ -12,9 +12,13 @@ from knobnet_service.tasks.challenges.challenge import Challenge
 from knobnet_service.tasks.challenges.drafts import NO_FILE, Draft, given
 from knobnet_service.tasks.challenges.rule import TRUTH_TABLE, are_bits
 from knobnet_service.tasks.challenges.spec import VERSION
+from knobnet_service.training.recipe import MAX_RATE
 
 ENOUGH_TO_TEST = 40  # rows
 SMALL_TEST_SHARE = 0.2
+FEW_ROWS = 16
+SPREAD = 0.1
+PENALTY = 2  # L2, times the noise and divided by the rows
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,9 @@ def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
     test = plan.test_share
     if test is None and ENOUGH_TO_TEST <= rows < ENOUGH_TO_SPLIT and not is_truth_table:
         test = SMALL_TEST_SHARE
-    usual = [4] if rows <= 16 else [16] if cases.classes else [16, 16]
-    network = {"hidden": list(usual if plan.hidden is None else plan.hidden), "activation": plan.activation or "relu"}
+    usual = [4] if rows <= FEW_ROWS else [16] if cases.classes else [16, 16]
+    hidden = list(usual if plan.hidden is None else plan.hidden)
+    network = {"hidden": hidden, "activation": plan.activation or "relu"}
     document: dict[str, Any] = {
         "version": VERSION,
         "title": title,
@@ -61,12 +66,15 @@ def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
     split = deal(cases, data)
     filled = cases.filled(split.train)
     train, held_out = filled.dataset(split.train, data), filled.dataset(split.test, data) if len(split.test) else None
-    if not is_truth_table:
-        document["solved"] = baseline.goal(train, held_out, are_bits(cases.targets)).model_dump(exclude_none=True)
-    return document | {"training": _training(rows)}
-
-
-def _training(rows: int) -> dict[str, float]:
-    """At most about 10,000 steps, but at least ten passes through a big table."""
-    epochs = int(np.clip(320_000 // rows, 10, 2000))
-    return {"rate": 0.005, "epochs": epochs, "patience": int(np.clip(epochs // 10, 5, 100))}
+    epochs = int(np.clip(320_000 // rows, 10, 2000))  # about 10,000 steps, but ten passes through a big table
+    document["training"] = {"rate": 0.005, "epochs": epochs, "patience": int(np.clip(epochs // 5, 5, 200))}
+    if is_truth_table:
+        return document
+    goal = baseline.goal(train, held_out, are_bits(cases.targets))
+    document["solved"] = goal.model_dump(exclude_none=True)
+    if rows > FEW_ROWS:
+        # Small weights at the start, and a penalty that grows with the noise, keep it simple until the data ask for more.
+        noise = 1 if cases.classes else (goal.loss or float(train.targets.var(axis=0).mean()) / 2)
+        document["training"]["l2"] = min(float(f"{PENALTY * noise / rows:.1g}"), MAX_RATE)
+        document["start"] |= {"spread": SPREAD} if len(hidden) <= 2 else {}
+    return document
