@@ -78,7 +78,7 @@ class Challenge(Task):
         self._exam = self.test if tested else None
         self.rule, self.encoding = rule.in_words(self._rule, tested), self._network.encoding
         self.decisions = cases.decisions
-        self.has_hidden_test = self.hidden is not None
+        self.has_hidden_test, self.loss_name = self.hidden is not None, self.loss
 
     @classmethod
     def read(cls, name: str, spec: Spec, folder: Path, origin: Origin | None = None) -> Self:

@@ -12,7 +12,7 @@ from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges import sources, spec_file
 from knobnet_service.tasks.challenges.cases import Cases, deal
 from knobnet_service.tasks.challenges.challenge import Challenge
-from knobnet_service.tasks.challenges.spec import VERSION
+from knobnet_service.tasks.challenges.spec import NEWEST_VERSION, Spec, Training
 from knobnet_shared.errors import KnobnetError
 
 NO_FILE = "unsaved"  # stands in a spec for a file that is only written if the task is kept as a challenge
@@ -44,7 +44,7 @@ class Draft:
     def keep_cases(self, cases: Cases) -> None:
         data = self.document["data"] = spec_file.for_source(self.document.get("data", {}), "stored")
         if cases.table and np.isnan(cases.inputs).any():
-            self.document["version"] = VERSION
+            self.document["version"] = NEWEST_VERSION
         data["file"] = self.attach(array_file.pack(**cases.arrays(), **given(ranks=cases.ranks)), ".npz")
         data["inputs"], data["outputs"] = list(cases.input_names), list(cases.output_names)
         data |= given(classes=list(cases.classes) or None, tokens=list(cases.tokens) or None, image=cases.image)
@@ -55,9 +55,8 @@ class Draft:
         self.document["network"] = {"file": self.attach(formats.encode(network, ".safetensors"), ".safetensors")}
 
 
-def from_text(name: str, text: str, beside: Path | None) -> Draft:
-    """The files that the text names are read from `beside`, and travel with the draft."""
-    spec = spec_file.parse(text)
+def from_spec(name: str, spec: Spec, beside: Path | None) -> Draft:
+    """The files that it names are read from `beside`, and travel with the draft."""
     draft = Draft(name, spec_file.as_document(spec))
     if beside is None:
         if file := spec.data.file or spec.network.file:
@@ -77,7 +76,8 @@ def from_challenge(name: str, title: str, challenge: Challenge, folder: Path) ->
     spec, resolved = challenge.spec, challenge.resolved
     document = spec.model_dump(exclude_defaults=True, exclude={"order"})
     document |= {"title": title, "display": resolved.display, "solved": resolved.rule.model_dump(exclude_none=True)}
-    draft = Draft(name, document | {"training": given(**asdict(resolved.recipe))})
+    training = {key: it for key, it in asdict(resolved.recipe).items() if key in Training.model_fields}
+    draft = Draft(name, document | {"training": given(**training)})
     if spec.data.file or not _is_reproducible(challenge, folder):
         draft.keep_cases(replace(challenge.cases, ranks=challenge.split.ranks))
     if spec.network.file:

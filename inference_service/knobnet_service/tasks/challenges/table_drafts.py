@@ -11,7 +11,7 @@ from knobnet_service.tasks.challenges.cases import ENOUGH_TO_SPLIT, Cases, deal
 from knobnet_service.tasks.challenges.challenge import Challenge
 from knobnet_service.tasks.challenges.drafts import NO_FILE, Draft, given
 from knobnet_service.tasks.challenges.rule import TRUTH_TABLE, are_bits
-from knobnet_service.tasks.challenges.spec import VERSION
+from knobnet_service.tasks.challenges.spec import NEWEST_VERSION
 from knobnet_service.training.recipe import MAX_RATE
 
 ENOUGH_TO_TEST = 40  # rows
@@ -54,7 +54,7 @@ def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
     hidden = list(usual if plan.hidden is None else plan.hidden)
     network = {"hidden": hidden, "activation": plan.activation or "relu"}
     document: dict[str, Any] = {
-        "version": VERSION,
+        "version": NEWEST_VERSION,
         "title": title,
         "goal": f"Predict {', '.join(cases.output_names)[:200]}.",
         "loss": "cross-entropy" if cases.classes else "mse",
