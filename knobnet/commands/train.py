@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> None:
         in_world(challenge, network) if isinstance(challenge, WorldTask) else on_cases(with_cases(challenge), network)
     )
     document = {"file": str(out), "epochs": trainer.epochs} | results
-    if best := trainer.state.best:
+    if recipe.patience and (best := trainer.state.best):
         document["best_epoch"] = best.losses.epoch
         judge = "training" if best.losses.test is None else "test"
         kept = f"Kept epoch {best.losses.epoch:,}, with the lowest {judge} loss."

@@ -21,7 +21,7 @@ TEXTS = [path.read_text("utf-8") for path in sorted(BUILT_IN.glob("*.toml")) if 
 LINES = sorted({line for text in TEXTS for line in text.splitlines()})
 VALUES = ["0", "-1", "1", "3", "0.9", "1e6", "1e-300", "1e300", "nan", "9" * 30, "0x" + "f" * 5000, "true", "[]", "{}"]
 VALUES += ["[0]", "[[]]", "[100000, 100000]", '""', '"a"', '["a"]', '["a", "a"]', '"step"', '"softmax"', "1979-05-27"]
-CELLS = ["?", "$5", "3 m", "2025-01-02"]
+CELLS = ["?", "$5", "3 m", "2025-01-02", "\n", " "]
 CELLS += [
     "",
     "1",

@@ -70,7 +70,7 @@ def test_the_cars_file_with_its_doubled_names(library):
     challenge = library.add_table("mine", content, "car.csv", ["brakes", "accel", "7", "8"])
     assert challenge.input_names == ["front", "back", "left", "right", "dummy"]
     assert challenge.target_names == ["brakes", "accel", "left", "right"]
-    assert (challenge.train.targets == drive(distances)).all()
+    assert (challenge.cases.targets == drive(distances)).all()
     assert library.add_table("brakes", content, "car.csv", ["5"]).input_names[2::3] == ["left (3)", "left (7)"]
 
 

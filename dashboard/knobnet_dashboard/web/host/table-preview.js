@@ -105,7 +105,10 @@ export async function previewTable(parent, live, file, add) {
     gaps.show(preview.gaps.join(", "));
     const unseen = preview.width - preview.columns.length;
     setText(summary, `${preview.summary}${unseen ? ` ${unseen} columns in the middle are not shown.` : ""}`);
-    fill(decisions, preview.decisions.map(({ text }) => el("li", null, text)));
+    fill(
+      decisions,
+      preview.decisions.map(({ text }) => el("li", null, text)),
+    );
     complain(preview.problem ?? "");
     make.disabled = preview.problem !== null;
   }
@@ -127,8 +130,23 @@ export async function previewTable(parent, live, file, add) {
   const more = el("details", null, el("summary", null, "Header and gaps"), reading);
   const cancel = button("Cancel", () => dialog.close(), { class: "end" });
   const last = row(title.element, ...layers.elements, cancel, make);
-  const form = el("form", { class: "stack", onsubmit }, heading, about, columns, summary, problem, decisions, more, last);
-  const dialog = el("dialog", { class: "card table-preview", "aria-label": "Your table", onclose: () => dialog.remove() }, form);
+  const form = el(
+    "form",
+    { class: "stack", onsubmit },
+    heading,
+    about,
+    columns,
+    summary,
+    problem,
+    decisions,
+    more,
+    last,
+  );
+  const dialog = el(
+    "dialog",
+    { class: "card table-preview", "aria-label": "Your table", onclose: () => dialog.remove() },
+    form,
+  );
   show(first);
   parent.appendChild(dialog).showModal();
 }
@@ -152,7 +170,10 @@ function columnOf(position, said, change) {
     ];
     kind.offer(kinds, column.kind);
     kind.control.disabled = column.role === "left out";
-    fill(cells, column.cells.map((cell) => el("li", null, cell)));
+    fill(
+      cells,
+      column.cells.map((cell) => el("li", null, cell)),
+    );
   };
   return { element, update };
 }
@@ -169,7 +190,9 @@ function hiddenLayers() {
   choice.control.onchange = () => (units.element.hidden = choice.value !== "own");
   const read = () => {
     if (choice.value !== "own") return choice.value === "none" ? [] : null;
-    const sizes = String(units.value).split(/[\s,;x×-]+/).filter(Boolean);
+    const sizes = String(units.value)
+      .split(/[\s,;x×-]+/)
+      .filter(Boolean);
     if (sizes.length && sizes.every((size) => /^[1-9]\d{0,5}$/.test(size))) return sizes.map(Number);
     throw new Error("Give the hidden layers as whole numbers, such as 8, 4.");
   };

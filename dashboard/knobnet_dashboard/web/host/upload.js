@@ -17,7 +17,11 @@ export function mountUpload(scope, element) {
     const seen = context.run;
     const added = await context.live.call("AddChallenge", { ...settings, filename: file.name }, file);
     const done = `Read ${added.rows} rows: ${added.targets.join(", ")} from ${added.inputs.length} inputs.`;
-    const switched = await give(context.live, "SwitchChallenge", { room: context.room, challenge: added.challenge, seen });
+    const switched = await give(context.live, "SwitchChallenge", {
+      room: context.room,
+      challenge: added.challenge,
+      seen,
+    });
     outcome.replaceChildren(switched ? done : `${done} It is among your challenges, but this room is not on it.`);
   }
 
@@ -34,5 +38,11 @@ export function mountUpload(scope, element) {
     });
   };
   const about = el("p", { class: "muted" }, "A table (CSV or Excel), or a challenge file.");
-  scope.show(element, button("Upload data", () => picker.click(), { class: "primary" }), about, outcome, picker);
+  scope.show(
+    element,
+    button("Upload data", () => picker.click(), { class: "primary" }),
+    about,
+    outcome,
+    picker,
+  );
 }

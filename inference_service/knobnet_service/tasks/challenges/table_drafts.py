@@ -43,6 +43,14 @@ def unsaved(name: str, cases: Cases, plan: Plan) -> Challenge:
     return Challenge(name, spec, cases, deal(cases, spec.data))
 
 
+def _usual_layers(cases: Cases) -> list[int]:
+    """A second layer bends better, but among many inputs it needs many rows."""
+    rows, inputs = cases.inputs.shape
+    if rows <= FEW_ROWS:
+        return [4]
+    return [16, 16] if not cases.classes and (inputs <= 3 or rows >= 1000) else [16]
+
+
 def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
     rows = len(cases.inputs)
     has_words = cases.table is not None and cases.table.encoding.has_words
@@ -50,8 +58,7 @@ def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
     test = plan.test_share
     if test is None and ENOUGH_TO_TEST <= rows < ENOUGH_TO_SPLIT and not is_truth_table:
         test = SMALL_TEST_SHARE
-    usual = [4] if rows <= FEW_ROWS else [16] if cases.classes else [16, 16]
-    hidden = list(usual if plan.hidden is None else plan.hidden)
+    hidden = list(_usual_layers(cases) if plan.hidden is None else plan.hidden)
     network = {"hidden": hidden, "activation": plan.activation or "relu"}
     document: dict[str, Any] = {
         "version": NEWEST_VERSION,
@@ -73,7 +80,7 @@ def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
     goal = baseline.goal(train, held_out, are_bits(cases.targets))
     document["solved"] = goal.model_dump(exclude_none=True)
     if rows > FEW_ROWS:
-        # Small weights at the start, and a penalty that grows with the noise, keep it simple until the data ask for more.
+        # Small start weights, and a penalty that grows with the noise, keep it simple until the data ask for more.
         noise = 1 if cases.classes else (goal.loss or float(train.targets.var(axis=0).mean()) / 2)
         document["training"]["l2"] = min(float(f"{PENALTY * noise / rows:.1g}"), MAX_RATE)
         document["start"] |= {"spread": SPREAD} if len(hidden) <= 2 else {}

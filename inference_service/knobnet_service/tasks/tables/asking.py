@@ -59,6 +59,8 @@ def _find_header(rows: list[Row], encoding: Encoding) -> tuple[Row | None, int]:
     header, start = layout.find_header(rows)
     if layout.is_pandas_header(rows):
         return header, start
+    if header and sum(map(bool, header.cells)) < len(encoding.columns) <= header.width:
+        header = None
     gaps, words = Gaps(encoding.gaps), {word_key(word) for column in encoding.columns for word in column.words}
     for at, row in enumerate(rows[:start]):
         telling = any(word_key(cell) in words or gaps.among_words(cell) for cell in row.cells if cell)

@@ -60,7 +60,8 @@ def find_header(all_rows: list[Row]) -> tuple[Row | None, int]:
         return rows[0], 1
     lower = rows[len(rows) // 2 :]
     width = max(multimode(len(row.cells) for row in lower))
-    widest = max(len(row.cells) for row in all_rows[len(rows) // 2 :])  # the last columns may be mostly gaps
+    widest = max(multimode(row.width for row in lower))  # the last columns may be mostly gaps
+    lines = {row.line for row in rows}
     filled = max(multimode(_filled(row) for row in lower))
     numeric = {at for row in lower for at, cell in enumerate(row.cells) if is_number(cell)}
     repeated = _repeated_cells(all_rows)
@@ -76,7 +77,8 @@ def find_header(all_rows: list[Row]) -> tuple[Row | None, int]:
         return len(row.cells) != width and is_word(next(filter(None, row.cells)))
 
     def is_full(row: Row) -> bool:
-        return width <= len(row.cells) <= widest and _filled(row) >= filled - 1
+        fits = len(row.cells) == width or (width < len(row.cells) <= widest and row.line + 1 in lines)
+        return fits and _filled(row) >= filled - 1
 
     above = list(takewhile(lambda row: is_names(row) or is_title(row) or _filled(row) == 1 < filled, rows))
     full = [row for row in above if is_names(row) and is_full(row)]
