@@ -86,7 +86,7 @@ def test_the_row_numbers_of_pandas_are_no_input(library):
         (SMALL, ["y"], {"choices": TableChoices(inputs=("a", "3"))}, "column 3 (y) is chosen twice"),
         (SMALL, ["y"], {"test_share": 0.5, "hidden_share": 0.5}, "leave nothing to learn from"),
         (SMALL, ["y"], {"hidden": [5000, 5000]}, "at most 16,000,000 parameters"),
-        (SMALL, ["y"], {"activation": "swish"}, "use one of linear, relu"),
+        (SMALL, ["y"], {"activation": "mish"}, "use one of linear, relu"),
         (b"x,y\n1,2\n2,oops\n3,4\n", ["y"], {}, "line 3, column 2 (y): 'oops' is not a number"),
         (b"who,y\nAnn,2\nBo,4\n", ["y"], {}, "who is left out: it holds names"),
         (b"x,y\n1,NA\n2,?\n", ["y"], {}, "every row has no y"),
