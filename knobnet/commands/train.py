@@ -56,7 +56,9 @@ def run(args: argparse.Namespace) -> None:
 
     challenge = Library(args.data.challenges).load(args.challenge)
     changes = {key: getattr(args, key) for key in RECIPE if getattr(args, key) is not None}
-    recipe = replace(challenge.recipe, **changes | ({"patience": None} if args.patience == 0 else {}))
+    if args.patience == 0:
+        changes["patience"] = None
+    recipe = replace(challenge.recipe, **changes)
     network = challenge.start(args.seed)
     out = args.out or unused_path(challenge.name)
     # Find out now, and not after the training, that the result cannot be saved.

@@ -119,7 +119,7 @@ def _targets(table: Table, roles: Roles, gaps: Gaps, decisions: list[Decision]) 
         if len(classes) < 2:
             cause = f"every row says {classes[0]!r}, so there is nothing to tell apart"
             raise KnobnetError(f"{table.describe(first)}: {cause}")
-        return numbers, classes
+        return numbers.astype(np.float64), classes
     values = np.column_stack([table.numbers_with_gaps(at, gaps, roles.kinds[at].unit) for at in roles.targets])
     different = np.unique(values) if len(roles.targets) == 1 else np.empty(0)
     if different.tolist() == [0, 1]:

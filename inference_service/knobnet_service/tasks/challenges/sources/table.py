@@ -50,4 +50,6 @@ def as_cases(table: Table, roles: Roles, choices: TableChoices) -> Cases:
     with blame(table.describe(roles.targets[0])):
         if roles.kinds[roles.targets[0]].dated and not choices.labels and not choices.categories:
             raise KnobnetError("it holds dates or times, which are neither amounts nor classes")
-        return Cases(inputs, one_hot(targets, len(classes)), *names, classes, table=Provenance(encoding, decisions))
+        return Cases(
+            inputs, one_hot(targets.astype(int), len(classes)), *names, classes, table=Provenance(encoding, decisions)
+        )
