@@ -8,7 +8,7 @@ from knobnet_service.network import Network
 from knobnet_service.tasks import formats
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import SetPermits
-from knobnet_shared.commands.rooms import FreezeParams
+from knobnet_shared.commands.rooms import FreezeParams, SwitchChallenge
 from knobnet_shared.commands.workshop import (
     BuildNetwork,
     ContinueFrom,
@@ -125,6 +125,6 @@ def test_a_freeze_goes_along_to_a_child_run_of_the_same_shape_and_else_says_that
     assert [notice["kind"] for notice in rig.give(RestoreSnapshot("main", 1))["notices"]] == ["frozen-kept"]
     assert (rig.value(PARAMS[0]), board.tune(PARAMS[0], 0.0)["ok"]) == (3.0, False)
     rig.give(SetPermits(("build",)))
-    with pytest.raises(KnobnetError, match="only the host builds"):
-        rig.give(BuildNetwork("main", hidden=(3,)), Actor("player", "main", board="pi"))
-    assert [notice["kind"] for notice in rig.give(BuildNetwork("main", hidden=(3,)))["notices"]] == ["thawed"]
+    with pytest.raises(KnobnetError, match="the host has frozen"):
+        rig.give(BuildNetwork("main", hidden=(), drop=True, features=("xy",)), Actor("player", "main", board="pi"))
+    assert [notice["kind"] for notice in rig.give(SwitchChallenge("main", "nand"))["notices"]] == ["thawed"]

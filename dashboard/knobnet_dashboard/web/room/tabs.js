@@ -35,6 +35,10 @@ export function mountTabs(scope, element) {
     inner.show(element, body);
     const style = loadStyle(new URL("../teaching/panels.css", import.meta.url));
     const [module] = await Promise.all([attempt(panel.load), style]);
-    if (!inner.closed) module?.mount(inner, body);
+    if (inner.closed) return;
+    module?.mount(inner, body);
+    // A click elsewhere on the page has led here.
+    const led = context.mistake ?? (panel.id === "mistakes" && context.browsing);
+    if (led) element.scrollIntoView({ block: context.compact ? "start" : "nearest" });
   });
 }

@@ -51,6 +51,7 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
 def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
     return replace(
         layout,
+        goal=challenge.flaw or challenge.goal,
         classes=challenge.classes,
         image_shape=list(challenge.image_shape) if challenge.image_shape else None,
         tokens=challenge.tokens,
