@@ -10,6 +10,7 @@ from knobnet_service.network import Network, Scorer, measure
 from knobnet_service.tasks.challenges import Library, imported, variant
 from knobnet_service.tasks.challenges.sources.formulas import drive
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.tables import TableChoices
 from tests.challenges.support import XOR, csv_file, is_solved, mnist_files, refusal, trained, write_folder
 
 SMALL = b"a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
@@ -39,7 +40,7 @@ def test_text_labels_become_classes_and_a_rare_one_is_learnt_from(library):
 def test_numbers_are_classes_on_request(library):
     content = csv_file("x,digit", [(n, n % 3) for n in range(9)])
     assert library.add_table("plain", content, "t.csv", ["2"]).classes is None
-    assert library.add_table("classes", content, "t.csv", ["2"], labels=True).classes == ["0", "1", "2"]
+    assert library.add_table("classes", content, "t.csv", ["2"], TableChoices(labels=True)).classes == ["0", "1", "2"]
 
 
 def test_a_truth_table_is_left_unscaled_and_judged_like_xor(library):
@@ -69,7 +70,7 @@ def test_the_cars_file_with_its_doubled_names(library):
     challenge = library.add_table("mine", content, "car.csv", ["brakes", "accel", "7", "8"])
     assert challenge.input_names == ["front", "back", "left", "right", "dummy"]
     assert challenge.target_names == ["brakes", "accel", "left", "right"]
-    assert (challenge.train.targets == drive(distances)).all()
+    assert (challenge.cases.targets == drive(distances)).all()
     assert library.add_table("brakes", content, "car.csv", ["5"]).input_names[2::3] == ["left (3)", "left (7)"]
 
 
@@ -82,14 +83,14 @@ def test_the_row_numbers_of_pandas_are_no_input(library):
     [
         (SMALL, [], {}, "It has: 1 a, 2 b, 3 y"),
         (SMALL, ["a", "b", "y"], {}, "no column left"),
-        (SMALL, ["y"], {"inputs": ["a", "3"]}, "column 3 (y) is chosen twice"),
+        (SMALL, ["y"], {"choices": TableChoices(inputs=("a", "3"))}, "column 3 (y) is chosen twice"),
         (SMALL, ["y"], {"test_share": 0.5, "hidden_share": 0.5}, "leave nothing to learn from"),
         (SMALL, ["y"], {"hidden": [5000, 5000]}, "at most 16,000,000 parameters"),
         (SMALL, ["y"], {"activation": "mish"}, "use one of linear, relu"),
-        (b"x,y\n1,2\n2,n/a\n3,4\n", ["y"], {}, "line 3, column 2 (y): 'n/a' is not a number"),
-        (b"x,y\n1,$5\n2,$6\n", ["y"], {}, "line 2, column 2 (y): '$5' is not a number"),
-        (b"who,x,y\nAnn,1,2\nBo,3,4\n", ["y"], {}, "line 2, column 1 (who): 'Ann' is not a number"),
-        (b"x,y\n1,cat\n2,\n3,dog\n", ["y"], {}, "line 3, column 2 (y) is empty"),
+        (b"x,y\n1,2\n2,oops\n3,4\n", ["y"], {}, "line 3, column 2 (y): 'oops' is not a number"),
+        (b"who,y\nAnn,2\nBo,4\n", ["y"], {}, "who is left out: it holds names"),
+        (b"x,y\n1,NA\n2,?\n", ["y"], {}, "every row has no y"),
+        (b"x,y\n1,2025-01-02\n2,2025-01-03\n", ["y"], {}, "column 2 (y): it holds dates"),
         (b"x,y\n1,cat\n2,Cat\n", ["y"], {}, "every row says 'cat'"),
         (b"x,y,z\n1,cat,1\n2,dog,2\n", ["y", "z"], {}, "must be the only target"),
         (csv_file("x,y", [(n, f"id{n}") for n in range(300)]), ["y"], {}, "there are 300 classes"),

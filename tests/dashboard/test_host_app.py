@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
-from tests.dashboard.host_page import choose, chosen, click, go, live_loss, upload
+from tests.dashboard.host_page import choose, chosen, click, go, live_loss, upload, upload_data
 from tests.dashboard.web_client import AWKWARD_NAMES
 from tests.room_page.pages import overlapping_values, tag
 from tests.support.waiting import wait_for
@@ -181,18 +181,9 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
     page.get_by_text("Files", exact=True).click()
     expect(page.get_by_role("link", name="Download")).to_have_attribute("href", "/host/networks/main.safetensors")
 
-    upload(
-        page,
-        "Upload data",
-        "My table.csv",
-        b"a;b;c;**sum**\n" + b"".join(b"%d;1;2;%d\n" % (i, i + 3) for i in range(30)),
-    )
-    page.get_by_label("Columns to predict", exact=True).fill("**total**")
+    upload_data(page, "My table.csv", b"a;b;c;**sum**\n" + b"".join(b"%d;1;2;%d\n" % (i, i + 3) for i in range(30)))
     click(page, "Make it the challenge")
-    expect(page.locator(".form-outcome[role=alert]")).to_contain_text("**total**")
-    page.get_by_label("Columns to predict", exact=True).fill("**sum**")
-    click(page, "Make it the challenge")
-    expect(page.locator(".form-outcome")).to_contain_text("Read 30 rows")
+    expect(page.get_by_text("Read 30 rows: **sum** from 3 inputs.")).to_be_visible()
     assert main("layout", lambda layout: layout["challenge"] == "my-table")["input_names"] == ["a", "b", "c"]
 
     school.call(SwitchChallenge("main", "nand"))  # the form follows the run that the page shows

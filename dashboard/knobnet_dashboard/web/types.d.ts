@@ -141,8 +141,16 @@ export interface CoachView {
   way_out: boolean;
 }
 
+export interface ColumnPreview {
+  position: number;
+  name: string;
+  role: "input" | "target" | "left out";
+  kind: "number" | "category";
+  cells: Array<string>;
+}
+
 export interface Commands {
-  AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
+  AddChallenge: { args: { title: string; filename: string; targets?: Array<string | number>; hidden?: Array<number> | null; choices?: TableChoices }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
   AnswerNewcomers: { args: { numbers: Array<number>; admit: boolean }; result: object };
@@ -182,8 +190,10 @@ export interface Commands {
   OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
   ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
+  RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
@@ -214,6 +224,7 @@ export interface Commands {
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
+  TakeBackCase: { args: { room: string; seen: number; case: number }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
@@ -269,6 +280,13 @@ export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "me
 
 export type Curve = Array<[number, number]>;
 
+export interface Decision {
+  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  column: string | null;
+  count: number;
+  text: string;
+}
+
 export interface DiagnosisView {
   trouble: string;
   name: string;
@@ -323,6 +341,7 @@ export interface Feeds {
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
+  [name: `rooms/${string}/live`]: LiveCases;
   [name: `rooms/${string}/building`]: Building;
   [name: `rooms/${string}/epochs`]: Epochs;
   [name: `rooms/${string}/earlier`]: EarlierRuns;
@@ -357,6 +376,7 @@ export interface Frame {
   frozen_layers: Array<number>;
   hints: Hints;
   clock: ContestClock | null;
+  has_live_case: boolean;
   notice: string | null;
   allowance: Allowance | null;
 }
@@ -384,6 +404,15 @@ export interface History {
 }
 
 export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
+
+export interface InputColumn {
+  name: string;
+  position: number;
+  words: Array<string>;
+  unit: string;
+  lenient: boolean;
+  gap: Array<number>;
+}
 
 export interface Insight {
   reading: Reading;
@@ -469,6 +498,23 @@ export interface Link {
 export interface Listed {
   added: Array<string>;
   repeated: Array<string>;
+}
+
+export interface LiveCase {
+  board: string;
+  name: string;
+  input_names: Array<string>;
+  inputs: Array<number> | null;
+  output_names: Array<string>;
+  outputs: Array<number>;
+  problem: string | null;
+}
+
+export interface LiveCases {
+  run: number;
+  cases: Array<LiveCase>;
+  recorded: Array<RecordedCase>;
+  takes_more: boolean;
 }
 
 export interface MadeContest {
@@ -653,6 +699,11 @@ export interface Reading {
   words: Array<[string, number]>;
 }
 
+export interface RecordedCase {
+  inputs: Array<number>;
+  targets: Array<number>;
+}
+
 export interface Replaced {
   run: number;
   challenge: string;
@@ -690,6 +741,7 @@ export interface RoomFeeds {
   pictures: Pictures;
   words: Words;
   training: Training;
+  live: LiveCases;
   building: Building;
   epochs: Epochs;
   earlier: EarlierRuns;
@@ -722,6 +774,7 @@ export interface RoomLayout {
   size: number;
   train: Cases;
   test: Cases | null;
+  columns: Array<InputColumn> | null;
 }
 
 export interface RoomLesson {
@@ -841,6 +894,28 @@ export interface StudentStatus {
   classroom: string;
   class_is_on: boolean;
   step: "leave" | "rejoin" | null;
+}
+
+export interface TableChoices {
+  inputs: Array<string | number>;
+  ignore: Array<string | number>;
+  keep: Array<string | number>;
+  categories: Array<string | number>;
+  numbers: Array<string | number>;
+  labels: boolean;
+  gaps: Array<string>;
+  drop_gaps: boolean;
+  header_rows: number | null;
+}
+
+export interface TablePreview {
+  columns: Array<ColumnPreview>;
+  width: number;
+  header_rows: number;
+  gaps: Array<string>;
+  summary: string;
+  decisions: Array<Decision>;
+  problem: string | null;
 }
 
 export interface TensorInfo {

@@ -42,6 +42,7 @@ class Task(ABC):
     key = ""  # its name in the TaskStore, once it is kept there
     origin: Origin | None = None  # None for a network that was built or imported in a room
     problem: str | None = None  # why it cannot be played or scored, if so
+    takes_numbers = True  # False if its network means nothing to rows of inputs
     goal = ""
     rule = ""  # when it is solved, in words
     credit = ""
@@ -56,7 +57,6 @@ class Task(ABC):
     methods: tuple[Method, ...] = ()  # by which it can be trained
     rooms_per_batch = 1  # how many rooms' slow scoring `score_together` takes at once
     lane: Lane | None = None  # one of its own, if another process does its scoring
-    takes_numbers = True  # its network answers inputs by itself
     _reopen: Callable[[str], "Task"] | None = None
 
     @property

@@ -8,6 +8,7 @@ from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.initials import NamesPeople, RoomName, initials
 from knobnet_shared.language_views import Words
 from knobnet_shared.messages import Lcd
+from knobnet_shared.tables import TableChoices
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
 
 
@@ -90,8 +91,9 @@ class AddChallenge(Command[AddedChallenge]):
 
     title: str
     filename: str
-    targets: tuple[str, ...] = ()
+    targets: tuple[str | int, ...] = ()
     hidden: tuple[int, ...] | None = None
+    choices: TableChoices = field(default_factory=TableChoices)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import { mountTrain } from "../workshop/train.js";
 import { withCatalog } from "../workshop/with-catalog.js";
 import { challengeNote, mountChallenges } from "./challenges.js";
 import { followRoom, roomPicker } from "./current-room.js";
+import { mountUpload } from "./upload.js";
 
 /** @import {Catalog} from "../types.js" */
 /** @import {Shell, View} from "./common.js" */
@@ -61,6 +62,7 @@ function mountTools(scope, element, catalog, shell) {
     Files(inner) {
       inner.on(["layout"], () => shell.showForms({ room: context.room, run: context.run }));
       inner.add(() => shell.showForms(null));
+      mountUpload(inner, body);
     },
     Challenges: (inner) => mountChallenges(inner, body),
   });

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from knobnet_service.network import ACTIVATIONS, Layer, Network, Scale, Shape, Skip, Tunable
 from knobnet_service.network.arrays import require, shape_text
+from knobnet_service.tasks.formats import table_inputs
 
 MOST_PARAMETERS = 2_000_000
 
@@ -35,7 +36,7 @@ def predict(rows):
 
 
 {functions}{tensors}
-
+{table}
 
 if __name__ == "__main__":
     if len(sys.argv) != 1 + {inputs}:
@@ -53,11 +54,12 @@ def write(network: Network) -> bytes:
         size=network.size,
         inputs=network.input_size,
         shape=", ".join(map(str, network.input_shape)),
-        steps="\n".join(steps),
+        steps="\n".join(steps).replace("×", "x"),
         functions=_functions("\n".join(steps)),
         tensors="\n".join(tensors),
+        table=table_inputs.as_python(network),
     )
-    return text.replace("×", "x").encode()
+    return text.encode()
 
 
 class _Script:
