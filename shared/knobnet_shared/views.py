@@ -7,6 +7,7 @@ from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.allowance import Permit as Permit
 from knobnet_shared.initials import NamesPeople, RoomName, initials
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.tables import InputColumn
 from knobnet_shared.training_views import BudgetLeft
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
@@ -17,7 +18,7 @@ RankedBy = Literal["time", "moves", "lap"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
 How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load"]
 FileState = Literal["same", "changed", "broken", "gone"]
-Display = Literal["table", "curve", "plane", "image", "car", "sequence", "world"]
+Display = Literal["table", "curve", "plane", "image", "car", "sequence", "world", "language"]
 Curve = list[tuple[float, float]]  # seconds, loss
 
 HOST_BOARD = "host"
@@ -176,6 +177,7 @@ class RoomLayout(NamesPeople):
     size: int
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
+    columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
 
     def with_initials(self, room_name: RoomName) -> Self:
         return replace(self, name=room_name(self.room, self.name))

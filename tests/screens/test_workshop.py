@@ -22,8 +22,8 @@ def test_long_forms_scroll_beside_a_room_that_holds_still(school):
     host = school.host()
     go(host, "Workshop")
     click(host, "Files")
-    host.get_by_text("Upload data").click()
-    last = host.get_by_role("button", name="Make it the challenge")
+    host.get_by_text("Upload a model").click()
+    last = host.get_by_role("button", name="Load it")
     wait_for(lambda: last.evaluate(SCROLLED_TO))  # the form takes a moment to unfold
     expect(last).to_be_in_viewport(ratio=0.99)
     expect(host.locator(".room")).to_be_in_viewport(ratio=0.99)

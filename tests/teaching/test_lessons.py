@@ -32,8 +32,9 @@ from tests.teaching.player import MADE_UP
 def test_a_learner_alone_can_walk_the_whole_path(rig):
     rig.give(SetHints("full"))
     board, learner = seat(rig, "Ada")
-    path = [entry["id"] for entry in rig.feed("lessons")["path"]]
-    assert len(path) == len(list(BUILT_IN.iterdir())) >= 10
+    stops = rig.feed("lessons")["path"]
+    assert len(stops) == len(list(BUILT_IN.iterdir())) >= 10
+    path = [stop["id"] for stop in stops if not stop["needs_model"]]
     following = path[0]
     while following:
         rig.give(StartLesson("main", following), learner)
@@ -131,7 +132,12 @@ def test_a_lesson_on_gradients_shows_them_while_it_lasts_unless_hints_are_off(ri
 def test_a_teachers_copy_joins_the_path_and_can_freeze_parameters(rig):
     copy = NEURON.replace('"A neuron"', '"Zoë’s line"\nfrozen = ["B1.1"]').replace("\n", "\r\n")
     write(rig, "01b-mine.TOML", copy, "utf-8-sig")
-    assert rig.feed("lessons")["path"][1] == {"id": "01b-mine", "title": "Zoë’s line", "warning": None}
+    assert rig.feed("lessons")["path"][1] == {
+        "id": "01b-mine",
+        "title": "Zoë’s line",
+        "warning": None,
+        "needs_model": False,
+    }
     rig.give(StartLesson("main", "01b-mine"))
     board = rig.board()
     assert "frozen" in board.tune(BIAS, 1)["error"]

@@ -7,6 +7,15 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface Aim {
+  text: string;
+  reading: Reading;
+  word: [string, number];
+  at_least: number;
+  at_most: number;
+  met: boolean;
+}
+
 export interface Allowance {
   permits: Array<Permit>;
   budget: Budget;
@@ -132,8 +141,16 @@ export interface CoachView {
   way_out: boolean;
 }
 
+export interface ColumnPreview {
+  position: number;
+  name: string;
+  role: "input" | "target" | "left out";
+  kind: "number" | "category";
+  cells: Array<string>;
+}
+
 export interface Commands {
-  AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
+  AddChallenge: { args: { title: string; filename: string; targets?: Array<string | number>; hidden?: Array<number> | null; choices?: TableChoices }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
   AnswerNewcomers: { args: { numbers: Array<number>; admit: boolean }; result: object };
@@ -152,6 +169,7 @@ export interface Commands {
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FetchLanguageModel: { args: { folder?: string | null }; result: object };
   FreezeNeuron: { args: { room: string; layer: number; neuron: number; frozen?: boolean }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   FreshWeights: { args: { room: string; seen: number }; result: Replaced };
@@ -166,12 +184,15 @@ export interface Commands {
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
   MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
+  MuteHead: { args: { room: string; head: Param; muted?: boolean }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
   OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
+  ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
   RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
@@ -198,6 +219,7 @@ export interface Commands {
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
+  ShowText: { args: { room: string; prompt?: number; text?: string | null }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
@@ -207,6 +229,7 @@ export interface Commands {
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
   UndoBuild: { args: { room: string; seen: number; drop?: boolean }; result: Replaced };
+  WriteOn: { args: { room: string; prompt?: number; text?: string | null; written?: Array<number>; temperature?: number; moment?: [number, number] | null }; result: Continuation };
 }
 
 export interface ContestClock {
@@ -241,6 +264,12 @@ export interface ContestView {
   standings: Array<Standing>;
 }
 
+export interface Continuation {
+  written: Array<number>;
+  text: string;
+  ended: boolean;
+}
+
 export interface Contribution {
   name: string;
   moves: number;
@@ -251,6 +280,13 @@ export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "me
 
 export type Curve = Array<[number, number]>;
 
+export interface Decision {
+  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  column: string | null;
+  count: number;
+  text: string;
+}
+
 export interface DiagnosisView {
   trouble: string;
   name: string;
@@ -258,7 +294,7 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world" | "language";
 
 export interface EarlierRuns {
   run: number;
@@ -277,7 +313,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -294,6 +330,7 @@ export interface Feeds {
   invitation: Invitation;
   pairing: PairingView;
   sharing: SharingView;
+  language: ModelState;
   [name: `contests/${string}`]: ContestView;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
@@ -302,6 +339,7 @@ export interface Feeds {
   [name: `rooms/${string}/tensors`]: Tensors;
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
+  [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/live`]: LiveCases;
   [name: `rooms/${string}/building`]: Building;
@@ -343,6 +381,11 @@ export interface Frame {
   allowance: Allowance | null;
 }
 
+export interface HeadAttention {
+  pattern: string;
+  seekers: Array<number>;
+}
+
 export interface HintView {
   sign: Sign;
   headline: string;
@@ -361,6 +404,21 @@ export interface History {
 }
 
 export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
+
+export interface InputColumn {
+  name: string;
+  position: number;
+  words: Array<string>;
+  unit: string;
+  lenient: boolean;
+  gap: Array<number>;
+}
+
+export interface Insight {
+  reading: Reading;
+  attention: HeadAttention | null;
+  blocks: Array<Array<[string, number]>> | null;
+}
 
 export interface Invitation {
   address: string;
@@ -505,6 +563,13 @@ export interface Mistakes {
   worst: Array<Mistake>;
 }
 
+export interface ModelState {
+  ready: boolean;
+  step: string | null;
+  share: number;
+  problem: string | null;
+}
+
 export interface Moment {
   layout: RoomLayout;
   frame: Frame;
@@ -512,6 +577,7 @@ export interface Moment {
   lcd: Lcd;
   tensors: Tensors | null;
   pictures: Pictures | null;
+  words: Words | null;
 }
 
 export interface MoveList {
@@ -585,9 +651,10 @@ export interface PathStop {
   id: string;
   title: string;
   warning: string | null;
+  needs_model: boolean;
 }
 
-export type Permit = "build" | "train";
+export type Permit = "build" | "train" | "talk";
 
 export type Phase = "lobby" | "countdown" | "running" | "paused" | "ended" | "final";
 
@@ -626,6 +693,11 @@ export interface QuestionView {
 }
 
 export type RankedBy = "time" | "moves" | "lap";
+
+export interface Reading {
+  tokens: Array<string>;
+  words: Array<[string, number]>;
+}
 
 export interface RecordedCase {
   inputs: Array<number>;
@@ -667,6 +739,7 @@ export interface RoomFeeds {
   metrics: RoomMetrics;
   tensors: Tensors;
   pictures: Pictures;
+  words: Words;
   training: Training;
   live: LiveCases;
   building: Building;
@@ -701,6 +774,7 @@ export interface RoomLayout {
   size: number;
   train: Cases;
   test: Cases | null;
+  columns: Array<InputColumn> | null;
 }
 
 export interface RoomLesson {
@@ -824,6 +898,28 @@ export interface StudentStatus {
   step: "leave" | "rejoin" | null;
 }
 
+export interface TableChoices {
+  inputs: Array<string | number>;
+  ignore: Array<string | number>;
+  keep: Array<string | number>;
+  categories: Array<string | number>;
+  numbers: Array<string | number>;
+  labels: boolean;
+  gaps: Array<string>;
+  drop_gaps: boolean;
+  header_rows: number | null;
+}
+
+export interface TablePreview {
+  columns: Array<ColumnPreview>;
+  width: number;
+  header_rows: number;
+  gaps: Array<string>;
+  summary: string;
+  decisions: Array<Decision>;
+  problem: string | null;
+}
+
 export interface TensorInfo {
   layer: number;
   kind: Kind;
@@ -905,6 +1001,12 @@ export interface Weight {
   text: string;
   param: Param;
   value: number;
+}
+
+export interface Words {
+  run: number;
+  aims: Array<Aim>;
+  problem: string | null;
 }
 
 export interface WorkView {

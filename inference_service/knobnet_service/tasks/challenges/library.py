@@ -11,11 +11,11 @@ from typing import Any
 import tomlkit
 from filelock import FileLock
 
-from knobnet_service.tasks.challenges import drafts, spec_file
+from knobnet_service.tasks.challenges import drafts, spec_file, table_drafts
 from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
 from knobnet_service.tasks.challenges.data_kind import DataKind
-from knobnet_service.tasks.challenges.drafts import Draft, given
-from knobnet_service.tasks.challenges.kind import Kind, Progress
+from knobnet_service.tasks.challenges.drafts import Draft
+from knobnet_service.tasks.challenges.kind import Fetch, Kind, Progress
 from knobnet_service.tasks.challenges.kinds import KINDS, kind_of
 from knobnet_service.tasks.challenges.sources import table
 from knobnet_service.tasks.challenges.spec import Heading
@@ -27,6 +27,7 @@ from knobnet_shared.files import write_atomically
 from knobnet_shared.ids import check_id
 from knobnet_shared.names import new_id
 from knobnet_shared.settings import DataFolder
+from knobnet_shared.tables import TableChoices
 from knobnet_shared.views import ChallengeEntry
 
 BUILT_IN = DataKind.built_in
@@ -106,25 +107,17 @@ class Library:
         name: str,
         content: bytes,
         filename: str,
-        targets: Sequence[str],
+        targets: Sequence[str | int],
+        choices: TableChoices | None = None,
         *,
-        inputs: Sequence[str] = (),
-        ignore: Sequence[str] = (),
-        labels: bool = False,
-        hidden: Sequence[int] | None = None,
-        activation: str | None = None,
-        test_share: float | None = None,
-        hidden_share: float | None = None,
-        seed: int | None = None,
         title: str | None = None,
+        **plan: Any,
     ) -> Challenge:
-        """Columns go by name, or by position from 1. `hidden` is the sizes of the hidden layers."""
+        """Columns go by name, or by position from 1. `plan` has the fields of a Plan."""
         self._require_free(name)
-        cases = table.choose(read_table(content, filename), targets, inputs, ignore, labels)
-        draft = drafts.from_cases(name, name if title is None else check_title(title), cases, hidden, activation)
-        draft.document["data"] |= given(test=test_share, hidden=hidden_share, seed=seed)
-        draft.document["start"] = given(seed=seed)
-        return with_cases(self._add(draft))
+        choices, title = choices or TableChoices(), name if title is None else check_title(title)
+        cases = table.choose(read_table(content, filename, choices.header_rows), targets, choices)
+        return with_cases(self._add(table_drafts.draft(name, title, cases, table_drafts.Plan(**plan))))
 
     def add_toml(self, name: str, text: str | bytes, beside: Path | None = None, title: str | None = None) -> Task:
         """`beside` is the folder with any table or model that the text names. They are copied."""
@@ -166,13 +159,18 @@ class Library:
                     file.unlink()
 
     def fetch(
-        self, name: str, source: Path | None = None, address: str | None = None, progress: Progress | None = None
+        self,
+        name: str,
+        source: Path | None = None,
+        address: str | None = None,
+        progress: Progress | None = None,
+        again: bool = False,
     ) -> Task:
         """Copy what a challenge needs from the folder `source`. Without one, download it, unless it is here already."""
         path = self._find(name)
         with blame(path.name):
             kind, spec = _parse(spec_file.read_text(path))
-        kind.fetch(name, spec, self.folder, source, address, progress)
+        kind.fetch(name, spec, self.folder, Fetch(source, address, progress, again))
         return self.load(name)
 
     def _summarize(self, path: Path, shipped: dict[str, Path]) -> tuple[int, Summary]:
@@ -196,6 +194,7 @@ class Library:
         """Another title, comment or layout does not change it."""
         kind, spec = _parse(text)
         digest = hashlib.sha256(spec.model_dump_json(exclude={"title"}, exclude_unset=True).encode())
+        digest.update(kind.edition(self.folder).encode())
         for file in (*kind.files(spec), *kind.fetched(spec)):
             if (path := self.folder / file).is_file():
                 status = path.stat()
