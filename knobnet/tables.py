@@ -46,6 +46,7 @@ def read_table(
     labels: bool = False,
     gaps: Sequence[str] = GAPS,
     drop_gaps: bool = False,
+    keep_totals: bool = False,
     header_rows: int | None = None,
     hidden: Sequence[int] | None = None,
     activation: str | None = None,
@@ -55,7 +56,7 @@ def read_table(
     """A challenge that is stored nowhere. `test` is the share of the rows that is kept out of training."""
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
-        table = tables.read_table(read_file(path), path.name, header_rows)
+        table = tables.read_table(read_file(path), path.name, header_rows, not keep_totals)
     else:
         table = _from_frame(source)
 

@@ -14,6 +14,7 @@ PLAN = ["hidden", "activation", "test_share", "hidden_share", "seed"]
 DECISIONS_PRINTED = 40
 OVERRIDES = {
     "units row": "--header-rows 1",
+    "totals row": "--keep-totals",
     "no target": "--gaps WORDS",
     "incomplete": "--gaps WORDS",
     "left out": "--keep COL",
@@ -49,6 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     about = f"what stands for a gap, besides an empty cell (default: {','.join(GAPS)})"
     table.add_argument("--gaps", metavar="WORD[,WORD]", type=columns, help=about)
     table.add_argument("--drop-gaps", action="store_true", default=None, help="leave out the rows that have gaps")
+    table.add_argument("--keep-totals", action="store_true", default=None, help="a last row called Total is a case")
     about = "0: no header; 1: names; 2: names and units (default: as it looks)"
     table.add_argument("--header-rows", metavar="N", type=int, choices=range(3), help=about)
     table.add_argument("--labels", action="store_true", default=None, help="the target's numbers name classes")

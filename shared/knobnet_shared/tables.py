@@ -6,7 +6,7 @@ from typing import Literal
 ColumnRole = Literal["input", "target", "left out"]
 ColumnKind = Literal["number", "category"]
 DecisionKind = Literal[
-    "units row", "no target", "incomplete", "left out", "category", "unit", "gaps", "unseen", "few values"
+    "units row", "totals row", "no target", "incomplete", "left out", "category", "unit", "gaps", "unseen", "few values"
 ]
 
 GAPS = ("NA", "n/a", "#N/A", "NaN", "?", "null")  # in any letter case, and besides the empty cell
@@ -24,6 +24,7 @@ class TableChoices:
     labels: bool = False  # the target's numbers name classes
     gaps: tuple[str, ...] = GAPS
     drop_gaps: bool = False  # leave out the rows that have any
+    keep_totals: bool = False  # a last row that says "Total" is a case
     header_rows: int | None = None  # 0: none. 1: names. 2: names and units
 
 

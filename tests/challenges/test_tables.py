@@ -32,6 +32,7 @@ SAME = {
     "padded title": "Results,,\nExported:,2024-05-01,\n,,\n" + CLEAN,
     "title as wide as the table": "Monday, room 4, Ms Lee\n\n" + CLEAN,
     "title wider than the table": "One, two, three, four\n" + CLEAN,
+    "full width": CLEAN.replace("1.5", "\uff11\uff0e\uff15"),
     "units": CLEAN.replace("y\n", "y\ncm,%,\n"),
     "code fence": f"```csv\n{CLEAN}```\n",
     "spaces and tabs": CLEAN.replace(",", "  ").replace("  12", "\t12"),
@@ -72,7 +73,7 @@ def test_the_header_is_optional(text, values):
 
 def test_a_workbook_gives_the_sheet_that_was_open():
     sheet = [["Results"], [], [None, "a", "b", "y"], [None, 1.234, "2,5", True], [], [None, 4, 5, False]]
-    for book in (workbook([["notes"]], sheet, active=1), workbook([], sheet)):
+    for book in (workbook([["notes"]], sheet, active=1), workbook([], sheet), workbook([["notes"]], sheet)):
         table = read(book)
         assert (table.names, table.lines) == (["a", "b", "y"], [4, 6])
         assert table.numbers().tolist() == [[1.234, 2.5, 1], [4, 5, 0]]
@@ -96,6 +97,7 @@ def test_a_workbook_gives_the_sheet_that_was_open():
         ("a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 cells, but the header in line 1 has 2."),
         ("1,2\n3,4\n5,6,7\n8,9\n", "line 3 has 3 cells, but most lines have 2."),
         ('a,b\n1,"1,234"\n', "line 2, column 2 (b): '1,234' could be 1.234 or 1234."),
+        ("a;b\n1;944\n2;1.412\n", "line 3, column 2 (b): '1.412' could be 1.412 or 1412."),
         ('a,b\n1,2\n3,"4\n5,6\n', "line 3: a quotation mark"),
         ("a,b\n", "no rows of data below line 1"),
         ("\n,,\n", "t.csv is empty."),

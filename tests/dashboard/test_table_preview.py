@@ -48,7 +48,6 @@ def test_a_table_is_previewed_chosen_from_and_asked_in_its_own_words(page, schoo
     network = formats.decode(host.get("/host/networks/main.safetensors").content, "main.safetensors")
     *_, mass, sex = network.encoding.columns
     (chances,) = network.predict([[0, 0, 1, 260, *mass.gap, *sex.gap]])
-    expect(page.get_by_test_id("prediction")).to_contain_text(
-        f"{network.classes[chances.argmax()]}: {chances.max():.0%}"[:-1]
-    )
+    answer = f"{network.classes[chances.argmax()]}: {chances.max():.1%}"
+    expect(page.get_by_test_id("prediction")).to_contain_text(answer)
     expect(chosen(page, "Sex")).to_have_text("not known")

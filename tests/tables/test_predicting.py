@@ -43,7 +43,7 @@ def test_predict_answers_every_row_and_names_the_classes(run, birds, network, ex
     "content",
     [
         HEADER + "1,a,b,South,260.5,119,M,no,\n",
-        "ringed;SEX;Mass g;Wing mm;Shore\n;;g;mm;\nno;m;119;260,5;south\n",
+        "ringed;SEX;mass_g;Wing mm;Shore\n;;g;mm;\nno;m;119;260,5;south\n",
         "1,a,b,South,260.5,119,M,no,tern",
         "1,a,b,South,260.5,119,M,no",
         ",,,South,260.5,119,M,no,",

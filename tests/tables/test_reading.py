@@ -148,6 +148,13 @@ def test_a_stray_word_among_numbers_is_a_typo(cells, line):
     assert f"line {line}, column 1 (load)" in refusal(with_column, "load", cells)
 
 
+def test_a_row_of_totals_is_no_case(run):
+    Path("t.csv").write_bytes(csv_file("fuel,size,y", [*(("gas", n % 7, n) for n in ROWS), ("Total", 85, 435)]))
+    added = run("challenge", "add", "one", "--csv", "t.csv", "--targets", "y")
+    assert (added["rows"], counts(added)["totals row", None]) == (30, 1)
+    assert run("challenge", "add", "two", "--csv", "t.csv", "--targets", "y", "--keep-totals")["rows"] == 31
+
+
 def test_the_sample_with_a_typo():
     assert "line 8, column 2 (load)" in refusal(cases_of, (HERE / "typo.csv").read_bytes(), "sag")
 

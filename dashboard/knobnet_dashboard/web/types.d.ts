@@ -281,7 +281,7 @@ export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "me
 export type Curve = Array<[number, number]>;
 
 export interface Decision {
-  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  kind: "units row" | "totals row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
   column: string | null;
   count: number;
   text: string;
@@ -907,6 +907,7 @@ export interface TableChoices {
   labels: boolean;
   gaps: Array<string>;
   drop_gaps: boolean;
+  keep_totals: boolean;
   header_rows: number | null;
 }
 

@@ -29,6 +29,7 @@ class Said {
   /** @type {Map<number, string>} */ kinds = new Map();
   /** @type {number | null} */ headerRows = null;
   dropGaps = false;
+  keepTotals = false;
 
   /** @param {TablePreview} first */
   constructor(first) {
@@ -47,9 +48,9 @@ class Said {
   get choices() {
     const ignore = having(this.roles, "left out");
     const [categories, numbers] = [having(this.kinds, "category"), having(this.kinds, "number")];
-    const { gaps, dropGaps: drop_gaps, headerRows: header_rows } = this;
+    const { gaps, dropGaps: drop_gaps, keepTotals: keep_totals, headerRows: header_rows } = this;
     const keep = having(this.roles, "input");
-    return { inputs: [], ignore, keep, categories, numbers, labels: false, gaps, drop_gaps, header_rows };
+    return { inputs: [], ignore, keep, categories, numbers, labels: false, gaps, drop_gaps, keep_totals, header_rows };
   }
 }
 
@@ -96,6 +97,10 @@ export async function previewTable(parent, live, file, add) {
     dropGaps.show(drop);
     return change(() => (said.dropGaps = drop));
   });
+  const keepTotals = checkbox("Keep the row of totals", (keep) => {
+    keepTotals.show(keep);
+    return change(() => (said.keepTotals = keep));
+  });
   const make = el("button", { class: "primary" }, "Make it the challenge");
 
   /** @param {TablePreview} preview */
@@ -103,6 +108,7 @@ export async function previewTable(parent, live, file, add) {
     showColumns(preview.columns.map((column) => [String(column.position), column]));
     header.show(String(preview.header_rows));
     gaps.show(preview.gaps.join(", "));
+    keepTotals.element.hidden = !said.keepTotals && !preview.decisions.some(({ kind }) => kind === "totals row");
     const unseen = preview.width - preview.columns.length;
     setText(summary, `${preview.summary}${unseen ? ` ${unseen} columns in the middle are not shown.` : ""}`);
     fill(
@@ -126,7 +132,7 @@ export async function previewTable(parent, live, file, add) {
   };
   const heading = el("h2", null, file.name);
   const about = el("p", { class: "muted" }, "Choose the column to predict. Knobnet has guessed the rest.");
-  const reading = row(header.element, gaps.element, dropGaps.element);
+  const reading = row(header.element, gaps.element, dropGaps.element, keepTotals.element);
   const more = el("details", null, el("summary", null, "Header and gaps"), reading);
   const cancel = button("Cancel", () => dialog.close(), { class: "end" });
   const last = row(title.element, ...layers.elements, cancel, make);

@@ -28,7 +28,7 @@ class TablePreviews(Feature):
 def _preview(command: PreviewTable, content: bytes) -> TablePreview:
     """What another choice can mend is a `problem`, so that the columns are there to choose from."""
     choices = command.choices
-    table = read_table(content, PurePath(command.filename).name, choices.header_rows)
+    table = read_table(content, PurePath(command.filename).name, choices.header_rows, not choices.keep_totals)
     roles = assign(table, command.targets, choices)
     summary, decisions, problem = "", list[Decision](), None
     try:

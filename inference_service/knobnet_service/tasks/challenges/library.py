@@ -116,7 +116,9 @@ class Library:
         """Columns go by name, or by position from 1. `plan` has the fields of a Plan."""
         self._require_free(name)
         choices, title = choices or TableChoices(), name if title is None else check_title(title)
-        cases = table.choose(read_table(content, filename, choices.header_rows), targets, choices)
+        cases = table.choose(
+            read_table(content, filename, choices.header_rows, not choices.keep_totals), targets, choices
+        )
         return with_cases(self._add(table_drafts.draft(name, title, cases, table_drafts.Plan(**plan))))
 
     def add_toml(self, name: str, text: str | bytes, beside: Path | None = None, title: str | None = None) -> Task:

@@ -10,9 +10,9 @@ from knobnet_service.tasks.tables import layout
 from knobnet_service.tasks.tables.encoding import counted, encode, fill, gaps_and_unseen_words, parts
 from knobnet_service.tasks.tables.gaps import Gaps
 from knobnet_service.tasks.tables.numerals import is_number
-from knobnet_service.tasks.tables.reading import units_row
+from knobnet_service.tasks.tables.reading import skipped_rows
 from knobnet_service.tasks.tables.rows import SAMPLE, Row, read_rows
-from knobnet_service.tasks.tables.table import Table, fold, word_key
+from knobnet_service.tasks.tables.table import Table, name_key, word_key
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.tables import Decision, Encoding, InputColumn
 
@@ -27,7 +27,7 @@ def read_questions(content: bytes, filename: str, network: Network) -> Questions
         return questions(layout.read_table(content, filename), network)
     rows, separator = read_rows(content, filename)
     header, start = _find_header(rows, network.encoding)
-    has_units = bool(header and rows[start:] and _is_units(header, rows[start], network.encoding))
+    has_units = bool(header and rows[start:] and _is_units(header, rows[start], network))
     return questions(layout.lay_out(filename, header, rows[start:], separator, has_units), network)
 
 
@@ -37,10 +37,10 @@ def questions(table: Table, network: Network) -> Questions:
         for form in (table, table.without_empty_columns()):
             if (places := _places(form, encoding)) is not None:
                 inputs = encode(form, encoding, places)
-                decisions = units_row(form) + gaps_and_unseen_words(form, encoding, places, inputs)
+                decisions = skipped_rows(form) + gaps_and_unseen_words(form, encoding, places, inputs)
                 return Questions(fill(encoding, inputs), decisions)
     table = table.without_empty_columns()
-    return Questions(table.numbers(_own_columns(table, network)), units_row(table))
+    return Questions(table.numbers(_own_columns(table, network)), skipped_rows(table))
 
 
 def labels(network: Network, outputs: Array) -> list[str]:
@@ -51,8 +51,8 @@ def labels(network: Network, outputs: Array) -> list[str]:
 
 def _find_header(rows: list[Row], encoding: Encoding) -> tuple[Row | None, int]:
     """A few rows full of gaps say little about a table's form, so what the network knows of it comes first."""
-    names = {fold(name) for column in encoding.columns for name in (column.name, *column.input_names)}
-    named = [sum(fold(cell) in names and not is_number(cell) for cell in row.cells) for row in rows[: SAMPLE // 2]]
+    names = {name_key(name) for column in encoding.columns for name in (column.name, *column.input_names)}
+    named = [sum(name_key(cell) in names and not is_number(cell) for cell in row.cells) for row in rows[: SAMPLE // 2]]
     if 2 * max(named) >= len(encoding.columns):
         start = named.index(max(named))
         return rows[start], start + 1
@@ -70,15 +70,18 @@ def _find_header(rows: list[Row], encoding: Encoding) -> tuple[Row | None, int]:
     return header, start
 
 
-def _is_units(header: Row, row: Row, encoding: Encoding) -> bool:
-    by_name = {fold(column.name): column for column in encoding.columns}
-    columns = [by_name.get(fold(name)) for name in header.cells]
-    numeric = [column is not None and not column.words for column in columns]
+def _is_units(header: Row, row: Row, network: Network) -> bool:
+    if not (encoding := network.encoding) or len(header.cells) < 2:
+        return False
+    by_name = {name_key(column.name): column for column in encoding.columns}
+    columns = [by_name.get(name_key(name)) for name in header.cells]
+    amounts = encoding.targets if len(columns) == encoding.width and not network.classes else []
+    numeric = [not column.words if column else at in amounts for at, column in enumerate(columns, start=1)]
     known = [
         word_key(cell) in map(word_key, column.words) if column else is_number(cell)
         for cell, column in zip(row.cells, columns, strict=False)
     ]
-    return layout.is_units(row.cells, numeric, known) and sum(map(bool, row.cells)) > 1
+    return layout.is_units(row.cells, numeric, known)
 
 
 def _holds_own_inputs(table: Table, encoding: Encoding) -> bool:

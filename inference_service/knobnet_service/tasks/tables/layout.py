@@ -1,5 +1,6 @@
 """Finding the table among a file's rows: titles first, then perhaps a header and its units, then the data."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise, takewhile, zip_longest
@@ -12,9 +13,10 @@ from knobnet_shared.errors import KnobnetError
 
 NO_VALUE = {"nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none", "?", "-"}  # bad data, but never a name
 COMPARED_CELLS = 200_000  # in which a first row's words are looked for
+_TOTAL = re.compile(r"((grand )?tota(ls?|le|al)|sum(me|a)?|somme|gesamt|average|mean|итого|合計|合计):?", re.IGNORECASE)
 
 
-def read_table(content: bytes, filename: str, header_rows: int | None = None) -> Table:
+def read_table(content: bytes, filename: str, header_rows: int | None = None, find_totals: bool = False) -> Table:
     """A header is optional. Empty rows and columns are left out, and so are titles above the table.
 
     `header_rows` says that there is no header (0), a row of names (1), or names and units (2).
@@ -29,7 +31,10 @@ def read_table(content: bytes, filename: str, header_rows: int | None = None) ->
     if not body:
         raise KnobnetError(f"{filename} has no rows of data below line {rows[-1].line}.")
     has_units = header and (header_rows == 2 or (header_rows is None and _starts_with_units(body)))
-    return lay_out(filename, header, body, separator, bool(has_units)).without_empty_columns()
+    totals = body.pop() if find_totals and _ends_with_totals(body) else None
+    table = lay_out(filename, header, body, separator, bool(has_units)).without_empty_columns()
+    table.totals_line = totals.line if totals else None
+    return table
 
 
 def lay_out(filename: str, header: Row | None, body: list[Row], separator: str | None, has_units: bool) -> Table:
@@ -106,7 +111,7 @@ def is_units(cells: Sequence[str], numeric: Sequence[bool], known: Sequence[bool
     units = [cell for cell in measured if not is_number(cell) and cell.lower() not in NO_VALUE]
     if any(cell[0].isdecimal() and not cell.startswith(("1/", "10")) for cell in units):
         return False  # 5 cm and 2O are cases, but 1/s and 1000 t are units
-    return len(units) == len(measured) > 0 and not any(known)
+    return len(units) == len(measured) > 0 and (len(units) > 1 or not any(known))
 
 
 def _starts_with_units(body: list[Row]) -> bool:
@@ -115,6 +120,13 @@ def _starts_with_units(body: list[Row]) -> bool:
     numeric = [2 * sum(map(is_number, column)) > len(column) for column in columns]
     known = [cell in column for cell, column in zip(body[0].cells, columns, strict=False)]
     return is_units(body[0].cells, numeric, known)
+
+
+def _ends_with_totals(body: list[Row]) -> bool:
+    at, label = next((at, cell) for at, cell in enumerate(body[-1].cells) if cell)
+    return (
+        len(body) > 3 and bool(_TOTAL.fullmatch(label)) and all(row.cells[at : at + 1] != [label] for row in body[:-1])
+    )
 
 
 def _repeated_cells(rows: list[Row]) -> set[tuple[int, str]]:

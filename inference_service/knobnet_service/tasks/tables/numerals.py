@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 _PLAIN = str.maketrans({"−": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+_PLAIN |= {ord(letter) + 0xFEE0: letter for letter in "0123456789.,+-%"}  # as typed in full width
 _TRUTH = {"true": 1.0, "false": 0.0}
 _SPELLINGS = {  # by decimal mark
     mark: re.compile(

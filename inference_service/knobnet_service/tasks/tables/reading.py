@@ -30,7 +30,7 @@ class Reading(NamedTuple):
 
 def read(table: Table, roles: Roles, choices: TableChoices) -> Reading:
     _require_roles(table, roles)
-    gaps, decisions = Gaps(choices.gaps), units_row(table)
+    gaps, decisions = Gaps(choices.gaps), skipped_rows(table)
     table = _without_gaps(table, roles, roles.targets, gaps, decisions)
     if choices.drop_gaps:
         table = _without_gaps(table, roles, roles.inputs, gaps, decisions)
@@ -53,9 +53,10 @@ def read(table: Table, roles: Roles, choices: TableChoices) -> Reading:
     return Reading(inputs, targets, _names(table, roles.targets), classes, encoding, decisions)
 
 
-def units_row(table: Table) -> list[Decision]:
-    line = table.units_line
-    return [Decision("units row", None, 1, f"Skipped 1 row of units, in line {line}.")] if line else []
+def skipped_rows(table: Table) -> list[Decision]:
+    units = Decision("units row", None, 1, f"Skipped 1 row of units, in line {table.units_line}.")
+    totals = Decision("totals row", None, 1, f"Skipped 1 row of totals, in line {table.totals_line}.")
+    return [units] * bool(table.units_line) + [totals] * bool(table.totals_line)
 
 
 def _require_roles(table: Table, roles: Roles) -> None:

@@ -107,9 +107,10 @@ def _records(text: str, separator: str, filename: str) -> Iterator[tuple[int, li
 
 
 def _workbook(content: bytes, filename: str) -> list[Row]:
-    """The sheet that was open when the file was saved, as in a CSV export. If that is empty, the first with data."""
+    """The sheet that was open when the file was saved, as in a CSV export. If that has no table, the first that has."""
     import openpyxl  # slow to import
 
+    notes: list[Row] = []  # a column of words is the table only if there is no other
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNZIPPED_BYTES:
@@ -119,14 +120,17 @@ def _workbook(content: bytes, filename: str) -> list[Row]:
             for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
                 sheet.reset_dimensions()  # some programs state them wrongly
                 values = enumerate(sheet.iter_rows(values_only=True), start=1)
-                if rows := _tidy(((line, [cell_text(value) for value in row]) for line, row in values), filename):
-                    width = max(len(row.cells) for row in rows)  # a sheet does not store a row's last gaps
-                    return [row._replace(width=width) for row in rows]
+                rows = _tidy(((line, [cell_text(value) for value in row]) for line, row in values), filename)
+                width = max((len(row.cells) for row in rows), default=0)  # a sheet does not store a row's last gaps
+                rows = [row._replace(width=width) for row in rows]
+                if width > 1 or any(is_number(row.cells[0]) for row in rows):
+                    return rows
+                notes = notes or rows
     except KnobnetError:
         raise
     except Exception as error:  # openpyxl lets every kind of error through
         raise KnobnetError(f"{filename} is damaged, or is not an .xlsx file. Save it as .xlsx or CSV.") from error
-    return []
+    return notes
 
 
 def cell_text(value: object) -> str:

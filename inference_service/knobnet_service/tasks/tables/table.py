@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, compress
@@ -29,6 +29,11 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def name_key(name: str) -> str:
+    """The same for total_bill and Total Bill."""
+    return fold(name.replace("_", " "))
+
+
 def word_key(cell: str) -> tuple[float, str]:
     """The same for all spellings of one word or number. Numbers sort first."""
     text = tidy(cell)
@@ -51,6 +56,7 @@ class Table:
         self.filename, self.header, self.lines, self.width = filename, header, lines, len(columns)
         self.names = [name or f"column {number}" for number, name in enumerate(header, start=1)]
         self.units_line = units_line  # of the row of units that was skipped, if any
+        self.totals_line: int | None = None  # likewise
         self._columns, self._separator = columns, separator
         self._plain: dict[int, NDArray[np.float64] | None] = {}
 
@@ -65,7 +71,7 @@ class Table:
         columns: list[Sequence[str]] = [list(compress(cells, chosen)) for cells in self._columns]
         lines = list(compress(self.lines, chosen))
         table = Table(self.filename, self.header, columns, lines, self._separator, self.units_line)
-        table._has_commas, table._marks = self._has_commas, self._marks
+        table._marks_differ, table._marks = self._marks_differ, self._marks
         return table
 
     def without_empty_columns(self) -> "Table":
@@ -92,14 +98,20 @@ class Table:
         with suppress(ValueError):
             if 1 <= int(wanted) <= self.width:
                 return int(wanted) - 1
+        if (alike := self.headed([wanted])[0]) is not None:
+            return alike
         raise KnobnetError(f"{self.filename} has no column {wanted[:60]!r}. It has: {self.listing()}.")
 
     def headed(self, names: Sequence[str]) -> list[int | None]:
         """For each name, the column whose header it is, if that is just one."""
-        folded = list(map(fold, self.header))
-        uses = Counter(folded)
-        columns = {name: at for at, name in enumerate(folded) if uses[name] == 1}
-        return [columns.get(fold(name)) for name in names]
+
+        def find(key: Callable[[str], str]) -> list[int | None]:
+            keys = list(map(key, self.header))
+            uses = Counter(keys)
+            columns = {name: at for at, name in enumerate(keys) if name and uses[name] == 1}
+            return [columns.get(key(name)) for name in names]
+
+        return [loose if close is None else close for close, loose in zip(find(fold), find(name_key), strict=True)]
 
     def listing(self) -> str:
         shown = [f"{number} {name}".strip() for number, name in enumerate(self.header[:30], start=1)]
@@ -123,7 +135,7 @@ class Table:
         """The quick way, for a column in which every cell is a number as Python writes it."""
         if column not in self._plain:
             self._plain[column], cells = None, self._columns[column]
-            if not self._has_commas and "_" not in "".join(cells):  # Python reads 1_0 as a number
+            if not self._marks_differ and "_" not in "".join(cells):  # Python reads 1_0 as a number
                 with suppress(ValueError):
                     values = np.array(cells, np.float64)
                     self._plain[column] = values if (np.abs(values) <= LARGEST).all() else None
@@ -181,14 +193,21 @@ class Table:
         return value
 
     @cached_property
-    def _has_commas(self) -> bool:
-        """In any number."""
-        return any("," in cell and is_number(cell) for cell in chain.from_iterable(self._columns))
+    def _marks_differ(self) -> bool:
+        """From Python's: a number has a comma, or points may part thousands, as in a column with 944 and 1.412."""
+        if any("," in cell and is_number(cell) for cell in chain.from_iterable(self._columns)):
+            return True
+        if self._separator != ";" or proven_marks(chain.from_iterable(self._columns)):
+            return False
+        return any(
+            any(len(cell) == 3 and cell.isdecimal() for cell in cells) and any("." in c and is_number(c) for c in cells)
+            for cells in self._columns
+        )
 
     @cached_property
     def _marks(self) -> set[str]:
         """For a column that does not prove its own decimal mark: the file's. None is known if it is left open."""
-        if not self._has_commas:
+        if not self._marks_differ:
             return {"."}
         if marks := proven_marks(chain.from_iterable(self._columns)):
             return marks
