@@ -8,7 +8,7 @@ overtaken, or follows one that was lost, is noticed.
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from knobnet_shared import dashboard_views, teaching_views, views
+from knobnet_shared import dashboard_views, teaching_views, views, world_views
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.ids import is_id
 
@@ -54,6 +54,7 @@ CLASS = Feed("class", dashboard_views.ClassView, "host", made_by="dashboard")
 INVITATION = Feed("invitation", dashboard_views.Invitation, "host", made_by="dashboard")
 PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboard")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
+RACE = Feed("contests/*/race", world_views.Race, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
 FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of a knob
 HISTORY = Feed("rooms/*/history", views.History, "room")
@@ -61,6 +62,8 @@ METRICS = Feed("rooms/*/metrics", views.RoomMetrics, "room")
 TENSORS = Feed("rooms/*/tensors", views.Tensors, "room")  # all weights of a network too large for a frame
 PICTURES = Feed("rooms/*/pictures", views.Pictures, "room")  # at full size, for the host and the host's computer
 LIGHT_PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # of "all" neurons, or of the "output"
+EPISODE = Feed("rooms/*/episode", world_views.Episode, "room")
+POPULATION = Feed("rooms/*/population", world_views.Population, "room")
 TRAINING = Feed("rooms/*/training", views.Training, "room")
 SNAPSHOTS = Feed("rooms/*/snapshots", views.Snapshots, "room")
 COACH = Feed("rooms/*/coach/*", teaching_views.CoachView, "room")  # for this board

@@ -13,6 +13,9 @@ from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.results import Results
+from knobnet_service.features.contests.race import Races
+from knobnet_service.features.episode_feeds import EpisodeFeeds
+from knobnet_service.features.teaching.moments import Moments
 from knobnet_service.features.picture_feeds import PictureFeeds
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup
@@ -71,6 +74,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
+        replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
@@ -106,7 +110,8 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
-            Replay(rooms, boards, replacer, store.path, tasks, jobs),
+            *(replay, Moments(rooms, replay.after_move, jobs)),
+            *(EpisodeFeeds(rooms, trainers.picture, jobs, clock), Races(contests, store.path, tasks, jobs)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
         ]
 

@@ -63,6 +63,15 @@ class ExplainCase(RoomQuery[ForwardPass]):
 
 
 @dataclass(frozen=True)
+class ExplainMoment(RoomQuery[ForwardPass]):
+    """The forward pass at one step of the room's episode. With a `run`, of its episode after move `number`."""
+
+    step: int = 0
+    run: int | None = None
+    number: int = 0
+
+
+@dataclass(frozen=True)
 class ExplainGradient(RoomQuery[Backpropagation]):
     """A hint: the chain rule for one parameter and one training case, with the network's own numbers."""
 

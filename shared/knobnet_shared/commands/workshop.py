@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.messages import Lcd
+from knobnet_shared.world_views import Episode
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
 
 
@@ -44,6 +45,7 @@ class Moment:
     lcd: Lcd  # on the parameter that was turned last
     tensors: Tensors | None
     pictures: Pictures | None
+    episode: Episode | None
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,9 @@ export function mountContest(element, live, { contest, room, controls, invite })
   const showControls = controls?.(stage.tools);
   /** @type {ContestView | undefined} */ let view;
   /** @type {Scene | undefined} */ let scene;
+  /** @type {MakeScene | undefined} */ let made;
+  /** @type {((view: ContestView) => MakeScene | null) | undefined} */ let races;
+  let stopped = false;
   let [received, ticking] = [0, false];
 
   /** The service's clock decides. Between its messages the time is counted on here, but not while it is away. */
@@ -60,12 +63,22 @@ export function mountContest(element, live, { contest, room, controls, invite })
     scene?.tick?.(view, left);
   }
 
+  async function loadRaces() {
+    const style = loadStyle(new URL("../world/race.css", import.meta.url));
+    const [{ raceScenes }] = await Promise.all([import("../world/race.js"), style]);
+    races ??= raceScenes(live, contest, SCENES);
+    if (!stopped) show(live.newest(`contests/${contest}`));
+  }
+
   /** @param {ContestView | null} newest */
   function show(newest) {
     if (!newest) return;
-    if (!view || SCENES[view.phase] !== SCENES[newest.phase]) {
+    if (!races && newest.rounds.some(({ raced }) => raced)) return void loadRaces();
+    const wanted = races?.(newest) ?? SCENES[newest.phase];
+    if (wanted !== made) {
       scene?.stop?.();
-      scene = SCENES[newest.phase](invite);
+      made = wanted;
+      scene = wanted(invite);
       fill(sceneBox, scene.element);
     }
     view = newest;
@@ -97,6 +110,7 @@ export function mountContest(element, live, { contest, room, controls, invite })
       ticking &&= link === "ready";
     }),
     () => clearInterval(timer),
+    () => (stopped = true),
     () => scene?.stop?.(),
     stage.stop,
   );

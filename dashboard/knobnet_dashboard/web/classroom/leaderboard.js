@@ -15,17 +15,23 @@ const LEAST_SECONDS = 30;
 
 /** @type {MakeScene} */
 export function leaderboard() {
+  const [list, chart] = [ranking(), curves()];
+  return { element: div("race", list.element, chart.element), update: list.update, tick: chart.draw };
+}
+
+/** The teams of the present round, best first. */
+export function ranking() {
   const list = el("ol", { class: "ranking", "aria-label": "Leaderboard" });
-  const [chart, showRows] = [curves(), keyedList(list, makeRow)];
+  const showRows = keyedList(list, makeRow);
   return {
-    element: div("race", list, chart.element),
+    element: list,
+    /** @param {ContestView} view */
     update(view) {
       const { standings } = view.rounds[view.round];
       list.classList.toggle("many", standings.length > MOST_ROWS);
       list.style.setProperty("--rows", String(Math.max(rowsFor(standings), 5)));
       showRows(standings.map((team) => [team.room, [team, view]]));
     },
-    tick: chart.draw,
   };
 }
 

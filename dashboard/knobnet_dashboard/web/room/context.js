@@ -9,7 +9,9 @@ import { Painter } from "./painter.js";
 
 /**
  * @typedef {"layout" | "frame" | "status" | "lcd" | "selected" | "caseIndex" | "highlighted" | "annotations"
- *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact"} Field
+ *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact"
+ *   | "activity"} Field
+ * @typedef {{values: number[][], strengths: number[][]}} Activity By the diagram's columns; a strength is from −1 to 1.
  * @typedef {{inputs: number[], outputs: number[]}} Trial Inputs of the person's own, and the network's answer.
  */
 
@@ -23,6 +25,7 @@ export class RoomContext {
   /** An index into `layout.train`. */ caseIndex = 0;
   /** @type {Param[]} */ highlighted = [];
   /** @type {(number[] | null)[] | null} */ annotations = null;
+  /** @type {Activity | null} The neurons at the moment that a world's picture shows. */ activity = null;
   /** Whether `layout`, `frame` and `lcd` are a replayed state. */ previewing = false;
   /** @type {Record<string, any> | null} The views of a replayed state, by the names of their feeds. */ replayed = null;
   /** @type {string[] | null} */ controls = null;

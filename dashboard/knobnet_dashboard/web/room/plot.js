@@ -10,7 +10,7 @@ const LEAST_EM = 16; // pixels; labels are three quarters of it
 /**
  * Clear a canvas and match it to its size on the screen, so that drawing is in CSS pixels.
  * @param {HTMLCanvasElement} canvas
- * @param {Palette} palette
+ * @param {Pick<Palette, "font">} palette
  */
 export function freshCanvas(canvas, palette) {
   const { clientWidth: width, clientHeight: height } = canvas;

@@ -10,7 +10,7 @@ import { mountHeader } from "./header.js";
 import { mountMembers } from "./members.js";
 import { fitsDiagram, mountNetwork } from "./network/network.js";
 import { mountOutputs } from "./outputs.js";
-import { pictureOf } from "./pictures/choice.js";
+import { drives, pictureOf } from "./pictures/choice.js";
 import { Scope, shown } from "./scope.js";
 import { mountTabs } from "./tabs.js";
 import { followTheme } from "./theme.js";
@@ -124,7 +124,7 @@ function mountParts(scope, root, themeSwitch, workshop) {
   /** @param {Promise<{mount(scope: Scope, card: HTMLElement): void}> | undefined} code @param {Scope} inner @param {HTMLElement} element */
   const start = (code, inner, element) => code && inner.load(code, ({ mount }) => mount(inner, element));
   const run = () => `${context.layout?.challenge} ${context.layout?.run} ${context.compact}`;
-  const picture = () => (context.hasCases ? pictureOf(shown(context).layout) : null);
+  const picture = () => pictureOf(shown(context).layout);
 
   scope.on(["layout", "panel"], () => {
     const { layout } = shown(context);
@@ -134,9 +134,21 @@ function mountParts(scope, root, themeSwitch, workshop) {
     const tallest = Math.max(...layout.tensors.flatMap(({ shape }) => shape));
     const low = fitsDiagram(layout) && tallest <= LOW_NETWORK;
     root.classList.toggle("is-one-row", tallest === 1);
-    const under = picture() && low && context.panel === null;
+    const under = picture() && !drives(layout) && low && context.panel === null;
     if (under && cards.loss.parentElement !== middle) tabs.before(cards.loss);
     if (!under && cards.loss.parentElement !== right) right.prepend(cards.loss);
+  });
+  // What moves has the middle. A world needs all of it, and its network stands beside it.
+  const driven = () => context.shows("picture") && drives(shown(context).layout) && shown(context).layout.display;
+  scope.rebuild(["layout", "controls"], driven, (inner) => {
+    root.dataset.driven = `${driven()}`;
+    middle.prepend(cards.picture);
+    if (driven() === "world") right.prepend(cards.network);
+    inner.add(() => {
+      delete root.dataset.driven;
+      cards.outputs.before(cards.picture);
+      middle.prepend(cards.network);
+    });
   });
   part("board", () => context.seated, mountBoard);
   part("members", () => true, mountMembers);

@@ -11,9 +11,10 @@ import { workedLines } from "./working.js";
 /**
  * @param {Scope} scope
  * @param {HTMLElement} element
+ * @param {HTMLElement | null} [picker] chooses what the calculation is about
  * @returns {(steps: Step[]) => void} gives it new numbers; it stays on the same step
  */
-export function mountStepper(scope, element) {
+export function mountStepper(scope, element, picker = casePicker(scope)) {
   const { context } = scope;
   /** @type {Step[]} */ let steps = [];
   let current = 0;
@@ -36,7 +37,7 @@ export function mountStepper(scope, element) {
     go(current + by);
   };
   const buttons = el("div", { class: "teach-buttons", onkeydown }, count, back, next);
-  scope.show(element, div("teach-bar", title, casePicker(scope), buttons), body);
+  scope.show(element, div("teach-bar", title, picker, buttons), body);
   scope.add(() => {
     context.highlight([]);
     context.annotate(null);

@@ -7,17 +7,32 @@ import { formatNumber } from "../room/format.js";
 import { Grid } from "./grid.js";
 import { Playback, prefersStill } from "./playback.js";
 
-/** @import {Scene} from "../classroom/scenes.js" */
+/** @import {MakeScene, Scene} from "../classroom/scenes.js" */
 /** @import {Live} from "../live.js" */
-/** @import {ContestView, Race} from "../types.js" */
+/** @import {ContestView, Phase, Race} from "../types.js" */
 /** @import {Entrant} from "./grid.js" */
 
 const LIGHTS_SECONDS = 3;
 const FLAG_SECONDS = 4; // between the end of the final and the results
 const MOST_LISTED = 12;
 
+/**
+ * @param {Live} live
+ * @param {string} contest
+ * @param {Record<Phase, MakeScene>} usual
+ * @returns {(view: ContestView) => MakeScene | null} the scene that takes the usual one's place, if any
+ */
+export function raceScenes(live, contest, usual) {
+  const tuning = () => practice(live, contest);
+  const finals = { ended: () => final(live, contest, usual.ended), final: () => final(live, contest, usual.final) };
+  return ({ rounds, round, phase, frozen, called_off }) => {
+    if (!rounds[round].raced || called_off || phase === "lobby" || phase === "countdown") return null;
+    return !frozen && (phase === "ended" || phase === "final") ? finals[phase] : tuning;
+  };
+}
+
 /** While the teams tune: their cars, beside the leaderboard. @param {Live} live @param {string} contest @returns {Scene} */
-export function practice(live, contest) {
+function practice(live, contest) {
   const [grid, list] = [new Grid(), ranking()];
   /** @type {ContestView | undefined} */ let view;
   const playback = new Playback(() => {
@@ -54,7 +69,7 @@ export function practice(live, contest) {
  * @param {() => Scene} makeResults
  * @returns {Scene}
  */
-export function final(live, contest, makeResults) {
+function final(live, contest, makeResults) {
   const grid = new Grid();
   const banner = el("p", { class: "circuit-banner", role: "status" }, "The final, on a track that nobody has seen");
   const lights = div("circuit-lights");

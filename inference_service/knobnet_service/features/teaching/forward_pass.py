@@ -63,17 +63,28 @@ def case_loss(network: Network, example: Example) -> float:
 def forward_steps(network: Network, example: Example) -> list[Step]:
     network, example = as_printed(network, example)
     stages = printed_trace(network.layers, network.shaped(example.inputs[None]))
+    steps = _steps(network, stages, example, "The case comes in as numbers.")
+    return [*steps, replace(_loss_step(network, stages, example), numbers=steps[-1].numbers)]
+
+
+def steps_to_outputs(network: Network, example: Example, about_inputs: str) -> list[Step]:
+    """For inputs that have no targets, and so no loss."""
+    network, example = as_printed(network, example)
+    return _steps(network, printed_trace(network.layers, network.shaped(example.inputs[None])), example, about_inputs)
+
+
+def _steps(network: Network, stages: list[Stage], example: Example, about_inputs: str) -> list[Step]:
     numbers: list[list[float] | None] = [None] * (len(network.tunable) + 1)
     numbers[0] = annotation(stages[network.depths[0]].inputs)
     names = source_names(network, stages, 0, example)
-    inputs = _listing(Given, "Inputs", "The case comes in as numbers.", names, example.inputs)
+    inputs = _listing(Given, "Inputs", about_inputs, names, example.inputs)
     steps = [replace(inputs, numbers=list(numbers))]
     for depth, stage in enumerate(stages):
         for step, values in _layer_steps(network, stages, depth, example):
             if isinstance(stage.layer, Tunable):
                 numbers[network.tunable.index(stage.layer) + 1] = annotation(values)
             steps.append(replace(step, numbers=list(numbers)))
-    return [*steps, replace(_loss_step(network, stages, example), numbers=numbers)]
+    return steps
 
 
 def annotation(values: Array) -> list[float] | None:

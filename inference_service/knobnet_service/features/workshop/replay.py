@@ -10,7 +10,7 @@ from knobnet_service.rooms import Boards, Room, Rooms, archive, set_up
 from knobnet_service.rooms.archive import Checkpoint, RunInfo
 from knobnet_service.rooms.boards.lcd import still_lcd
 from knobnet_service.rooms.opening import StoredRun, read_stored_run
-from knobnet_service.rooms.views import pictures
+from knobnet_service.rooms.views import episodes, pictures
 from knobnet_service.rooms.views.frame import still_frame, still_member
 from knobnet_service.rooms.views.layout import room_layout
 from knobnet_service.rooms.views.tensors import quantized
@@ -45,12 +45,9 @@ class Replay(Feature):
     @handles
     async def replay(self, command: ReplayMove) -> Moment:
         room, number = self._rooms.get(command.room), command.number
-        await self._jobs.committed()
-        past = await self._jobs.run("thread", _read_past, self._database, room.record.key, command.run, number)
+        past, task, score = await self._scored_past(room, command.run, number)
         run, network, curve = past.info.id, past.network, past.state.curve.points
-        task = await self._jobs.run("thread", self._tasks.open, past.info.task)
-        lane: Lane = "slow" if isinstance(task, Challenge) and is_heavy(network, len(task.train)) else "thread"
-        score = await self._jobs.run(lane, _score, task, network, curve[-1][1])
+        episode = await self._jobs.run("thread", episodes.episode, task, network, score, run, 0, number)
         members = [
             still_member(board, self._boards.name_of(board), share, network, past.cursors[board])
             for board, share in past.state.tally.shares.items()
@@ -63,7 +60,19 @@ class Replay(Feature):
             lcd=still_lcd(network, past.turned, task.grid(network, past.turned.layer, past.turned.kind), score),
             tensors=quantized(network, run, frame.version) if frame.weights is None else None,
             pictures=pictures.draw(network, task, run, frame.version),
+            episode=episode,
         )
+
+    async def after_move(self, room: Room, run: int, number: int) -> tuple[Task, Network, Score]:
+        past, task, score = await self._scored_past(room, run, number)
+        return task, past.network, score
+
+    async def _scored_past(self, room: Room, run: int, number: int) -> tuple[_Past, Task, Score]:
+        await self._jobs.committed()
+        past = await self._jobs.run("thread", _read_past, self._database, room.record.key, run, number)
+        task = await self._jobs.run("thread", self._tasks.open, past.info.task)
+        lane: Lane = "slow" if isinstance(task, Challenge) and is_heavy(past.network, len(task.train)) else "thread"
+        return past, task, await self._jobs.run(lane, _score, task, past.network, past.state.curve.points[-1][1])
 
     @handles
     async def continue_from(self, command: ContinueFrom) -> Replaced:

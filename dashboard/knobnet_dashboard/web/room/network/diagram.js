@@ -4,6 +4,7 @@ import { el, fill, setText, svg } from "../../dom.js";
 import { dragValue } from "../board/drag.js";
 import { clamp, formatValue } from "../format.js";
 import { describeParam, paramAt, paramLabel, positionOf, tensorOf, tunableLayers } from "../params.js";
+import { drives } from "../pictures/choice.js";
 import { shown } from "../scope.js";
 import { cursorsOf } from "./cursors.js";
 import { arrange, distanceTo } from "./geometry.js";
@@ -62,6 +63,8 @@ export function mountDiagram(scope, stage) {
   diagram.dataset.density = layout.size <= 10 ? "sparse" : layout.size <= MOST_WRITTEN ? "medium" : "dense";
   scope.show(stage, diagram);
   handlePointer(scope, diagram, reach, marks);
+  if (drives(layout))
+    scope.load(import("../../world/currents.js"), ({ mountCurrents }) => mountCurrents(scope, drawing, marks));
 
   let [laidOut, widest, marked] = [false, 0, ""];
   const layOut = () => {

@@ -44,7 +44,7 @@ export class Neurons {
     this.element = div("net-neurons", this.compact ? [] : this.headings, boxes);
 
     /** @type {(number[] | null)[] | null} */ this.activity = null;
-    const repaint = scope.paint(["annotations", "palette", "previewing"], () => this.#write(scope));
+    const repaint = scope.paint(["annotations", "activity", "palette", "previewing"], () => this.#write(scope));
     scope.paint(["frame"], () => this.#markOwners(scope));
     if (!this.compact) this.#enliven(scope, repaint);
     const enlarge = (/** @type {KeyboardEvent} */ { key }) => {
@@ -100,12 +100,14 @@ export class Neurons {
   /** @param {Scope} scope */
   #write({ context }) {
     const { palette } = shown(context);
-    const values = context.annotations ?? (context.previewing ? null : this.activity);
+    const driving = context.annotations ? null : context.activity;
+    const values = context.annotations ?? driving?.values ?? (context.previewing ? null : this.activity);
     for (const [at, column] of this.columns.entries()) {
       column.forEach(({ face, number }, unit) => {
         const value = values?.[at]?.[unit];
         setText(number, value === undefined ? "" : formatNumber(value));
-        face.style.background = value === undefined ? "" : palette.css(0.48 * clamp(value, -1, 1));
+        const strength = driving?.strengths[at]?.[unit] ?? value;
+        face.style.background = strength === undefined ? "" : palette.css(0.48 * clamp(strength, -1, 1));
       });
     }
   }

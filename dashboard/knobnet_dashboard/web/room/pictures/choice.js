@@ -9,9 +9,15 @@ export function hasPictures(layout) {
   return sizeOf(layout.architecture.input_shape) <= 2 && layout.tokens === null;
 }
 
+/** @param {RoomLayout} layout Whether its network steers something that moves. */
+export function drives({ display }) {
+  return display === "world" || display === "car";
+}
+
 /** @param {RoomLayout} layout */
 export function pictureOf(layout) {
-  if (layout.display === "car") return () => import("./car.js");
+  if (drives(layout)) return () => import("../../world/world.js");
+  if (layout.train.inputs.length === 0) return null;
   if (layout.tensors.some((tensor) => tensor.type === "Attention")) return () => import("./attention.js");
   if (!hasPictures(layout)) return null;
   return sizeOf(layout.architecture.input_shape) === 1 ? () => import("./curve.js") : () => import("./surface.js");
