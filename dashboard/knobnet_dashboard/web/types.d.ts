@@ -30,6 +30,14 @@ export interface Backpropagation {
   mean_gradient: number;
 }
 
+export interface BalanceScenery {
+  kind: "balance";
+  furthest: number;
+  steepest: number;
+  pole: number;
+  longest: number;
+}
+
 export interface Bar {
   text: string;
   count: number;
@@ -126,6 +134,7 @@ export interface Commands {
   EraseClass: { args: { classroom: string; delete_copies?: boolean }; result: object };
   ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
+  ExplainMoment: { args: { room: string; step?: number; run?: number | null; number?: number }; result: ForwardPass };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
@@ -219,6 +228,12 @@ export interface Contribution {
 
 export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
+export interface Course {
+  seconds: number;
+  path: Series;
+  crashed: boolean;
+}
+
 export type Curve = Array<[number, number]>;
 
 export interface DiagnosisView {
@@ -228,7 +243,21 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
+
+export interface Episode {
+  run: number;
+  edits: number;
+  move: number;
+  scenery: TrackScenery | BalanceScenery | RoadScenery;
+  seconds: number;
+  steps: number;
+  path: Series;
+  values: Series;
+  neurons: Array<number>;
+  crashes: Array<number>;
+  outcome: string;
+}
 
 export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
 
@@ -247,6 +276,7 @@ export interface Feeds {
   invitation: Invitation;
   pairing: PairingView;
   [name: `contests/${string}`]: ContestView;
+  [name: `contests/${string}/race`]: Race;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
   [name: `rooms/${string}/history`]: History;
@@ -254,6 +284,8 @@ export interface Feeds {
   [name: `rooms/${string}/tensors`]: Tensors;
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
+  [name: `rooms/${string}/episode`]: Episode;
+  [name: `rooms/${string}/population`]: Population;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/snapshots`]: Snapshots;
   [name: `rooms/${string}/coach/${string}`]: CoachView;
@@ -425,6 +457,7 @@ export interface Moment {
   lcd: Lcd;
   tensors: Tensors | null;
   pictures: Pictures | null;
+  episode: Episode | null;
 }
 
 export interface MoveList {
@@ -518,6 +551,12 @@ export interface Pictures {
   pieces: PictureLayer | null;
 }
 
+export interface Population {
+  run: number;
+  generation: number;
+  drivers: Array<Course>;
+}
+
 export interface Prediction {
   inputs: Array<Array<number>>;
   outputs: Array<Array<number>>;
@@ -538,12 +577,34 @@ export interface QuestionView {
   choices: Array<Markup>;
 }
 
+export interface Race {
+  round: number;
+  final: boolean;
+  scenery: TrackScenery | null;
+  racers: Array<Racer>;
+}
+
+export interface Racer {
+  room: string;
+  course: Course;
+  lap_seconds: number | null;
+}
+
 export type RankedBy = "time" | "moves";
 
 export interface Replaced {
   run: number;
   challenge: string;
   notices: Array<Notice>;
+}
+
+export interface RoadScenery {
+  kind: "road";
+  half_width: number;
+  car_length: number;
+  car_width: number;
+  reaches: Array<number>;
+  closeness: boolean;
 }
 
 export type Role = "host" | "player" | "viewer";
@@ -574,6 +635,8 @@ export interface RoomFeeds {
   metrics: RoomMetrics;
   tensors: Tensors;
   pictures: Pictures;
+  episode: Episode;
+  population: Population;
   training: Training;
   snapshots: Snapshots;
   coach: CoachView;
@@ -639,6 +702,7 @@ export interface RoundView {
   hidden_split: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
+  raced: boolean;
 }
 
 export interface RunEntry {
@@ -648,6 +712,12 @@ export interface RunEntry {
   at: number;
   parent: number | null;
   parent_move: number | null;
+}
+
+export interface Series {
+  scales: Array<number>;
+  bits: number;
+  data: string;
 }
 
 export type Sharing = "free" | "neurons" | "layers";
@@ -750,6 +820,16 @@ export interface TracedStage {
   sums: Array<number>;
   activations: Array<number>;
   attention: Array<Array<number>> | null;
+}
+
+export interface TrackScenery {
+  kind: "track";
+  centre: Series;
+  length: number;
+  width: number;
+  car_length: number;
+  rays: Array<number>;
+  reach: number;
 }
 
 export interface TrainerSetting {

@@ -12,10 +12,9 @@ from knobnet_service.features.classroom.students import Students
 from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
 from knobnet_service.features.contests.contests import Contests
-from knobnet_service.features.contests.results import Results
 from knobnet_service.features.contests.race import Races
+from knobnet_service.features.contests.results import Results
 from knobnet_service.features.episode_feeds import EpisodeFeeds
-from knobnet_service.features.teaching.moments import Moments
 from knobnet_service.features.picture_feeds import PictureFeeds
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup
@@ -28,6 +27,7 @@ from knobnet_service.features.teaching.explanations import Explanations
 from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.lesson_pages import LessonPages
 from knobnet_service.features.teaching.marking import Marking
+from knobnet_service.features.teaching.moments import Moments
 from knobnet_service.features.teaching.progress import ProgressBook
 from knobnet_service.features.workshop.challenge_list import ChallengeList
 from knobnet_service.features.workshop.files import Models

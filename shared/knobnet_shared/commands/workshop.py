@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Literal
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.messages import Lcd
-from knobnet_shared.world_views import Episode
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
+from knobnet_shared.world_views import Episode
 
 
 @dataclass(frozen=True)
