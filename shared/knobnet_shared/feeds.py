@@ -54,7 +54,7 @@ CLASS = Feed("class", dashboard_views.ClassView, "host", made_by="dashboard")
 INVITATION = Feed("invitation", dashboard_views.Invitation, "host", made_by="dashboard")
 PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboard")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
-RACE = Feed("contests/*/race", world_views.Race, "contest")
+RACE = Feed("races/*", world_views.Race, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
 FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of a knob
 HISTORY = Feed("rooms/*/history", views.History, "room")

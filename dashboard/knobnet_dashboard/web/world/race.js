@@ -40,7 +40,7 @@ function practice(live, contest) {
     const places = standings.map(({ room, rank }) => ({ room, place: rank }));
     if (view) grid.draw(view, places, prefersStill() ? Infinity : playback.time);
   }, 1.5);
-  const unwatch = live.watch(`contests/${contest}/race`, (race) => {
+  const unwatch = live.watch(`races/${contest}`, (race) => {
     if (!race || race.final) return;
     playback.resize(grid.load(race));
     if (!playback.playing && !prefersStill()) playback.play();
@@ -120,7 +120,7 @@ function final(live, contest, makeResults) {
   const playback = new Playback(show, FLAG_SECONDS, finish);
   if (prefersStill()) finish();
   else start();
-  const unwatch = live.watch(`contests/${contest}/race`, (newest) => {
+  const unwatch = live.watch(`races/${contest}`, (newest) => {
     if (!newest?.final || race) return;
     race = newest;
     grid.load(race);
