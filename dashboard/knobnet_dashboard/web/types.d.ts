@@ -276,7 +276,7 @@ export interface Feeds {
   invitation: Invitation;
   pairing: PairingView;
   [name: `contests/${string}`]: ContestView;
-  [name: `contests/${string}/race`]: Race;
+  [name: `races/${string}`]: Race;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
   [name: `rooms/${string}/history`]: History;
