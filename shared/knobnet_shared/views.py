@@ -351,7 +351,6 @@ class RoundView:
     hidden_split: bool
     standings: list[Standing]  # empty until it has begun
     rival: Curve | None  # gradient descent: shown, never ranked
-    raced: bool = False  # on a track, so the contest's race feed has its cars
 
 
 @dataclass(frozen=True)

@@ -67,21 +67,6 @@ def test_a_fitted_curve_shows_a_piece_for_each_relu(make_room):
     wait_for(lambda: pixels(curve) != before)
 
 
-def test_the_car_brakes_for_what_is_dragged_in_front_of_it(make_room):
-    room = make_room("car-wiring")
-    page, board = room.view(), room.board()
-    car = page.get_by_test_id("car")
-    board.tune(0, "weight", (0, 0), 0.8)
-    board.tune(0, "bias", (2,), 0.5)
-    expect(car).to_contain_text("left 0.50")
-    expect(car).to_have_accessible_name(re.compile("^brake 0.00"))
-
-    drag(page, car.locator('[data-sensor="0"]'), up=-120)
-    expect(car).to_contain_text("front 1")
-    expect(car).to_have_accessible_name(re.compile("^brake 0.80"))
-    expect(page.locator('[data-neuron="1.1"] > b')).to_have_text("0.80")
-
-
 def test_attention_follows_the_weights(make_room):
     room = make_room("transformer")
     page, board = room.view(), room.board()

@@ -73,7 +73,7 @@ export function mountContest(element, live, { contest, room, controls, invite })
   /** @param {ContestView | null} newest */
   function show(newest) {
     if (!newest) return;
-    if (!races && newest.rounds.some(({ raced }) => raced)) return void loadRaces();
+    if (!races && newest.rounds.some((each) => each.has_laps)) return void loadRaces();
     const wanted = races?.(newest) ?? SCENES[newest.phase];
     if (wanted !== made) {
       scene?.stop?.();

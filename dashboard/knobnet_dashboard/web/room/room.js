@@ -158,7 +158,8 @@ function mountParts(scope, root, themeSwitch, workshop) {
   part("loss", run, (inner, card) => inner.whileSeen(card, (seen) => start(import("./loss-chart.js"), seen, card)));
   const pictured = () => picture() && run();
   part("picture", pictured, (inner, card) => inner.whileSeen(card, (seen) => start(picture()?.(), seen, card)));
-  part("predict", run, (inner, card) => start(import("./predict/predict.js"), inner, card));
+  const askable = () => context.layout?.display !== "world" && run();
+  part("predict", askable, (inner, card) => start(import("./predict/predict.js"), inner, card));
   mountTabs(scope, tabs);
   if (!workshop) mountGuide(scope, guide);
 }

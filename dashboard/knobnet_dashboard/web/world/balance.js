@@ -7,6 +7,7 @@ import { burst, disc, faint, slab, stroke } from "./sprites.js";
 /** @import {Canvas, Drawing, Shot} from "./world.js" */
 
 const CART = { width: 0.56, height: 0.22, wheel: 0.07 };
+const LEAST_SPAN = 2.6;
 const CHART_SHARE = 0.32; // of the height
 
 /** @param {BalanceScenery} scenery @returns {Drawing} */
@@ -44,14 +45,19 @@ function drawChart({ pen, width, height, em, colours }, top, { steepest, longest
 }
 
 /** @param {Canvas} canvas @param {number} floor @param {BalanceScenery} scenery @param {Shot} shot */
-function drawCarts({ pen, width, colours }, floor, { furthest, steepest, pole }, { take, ghost, flock, time, closeUp }) {
+function drawCarts({ pen, width, colours }, floor, { furthest, steepest, pole }, { take, ghost, flock, time }) {
   const hinge = CART.height + CART.wheel;
   const tallest = floor / (pole + hinge + 0.15);
-  const scale = closeUp ? tallest : Math.min(tallest, width / (2 * furthest + CART.width + 0.3));
+  const scale = Math.min(tallest, width / LEAST_SPAN);
+  // Where the rail is wider than the picture, its end comes into view as the cart nears it.
+  const unseen = Math.max(0, furthest + CART.width - width / scale / 2);
   const [x, angle] = take.path.at(time);
-  pen.translate(width / 2 - (closeUp ? x * scale : 0), floor);
+  pen.translate(width / 2 - (scale * unseen * x) / furthest, floor);
   pen.scale(scale, scale);
-  for (let metre = -2; metre <= 2; metre++) slab(pen, colours.muted, [metre - 0.01, -0.06, 0.02, 0.06]);
+  for (let mark = -2; mark <= 2; mark += 0.5) {
+    const tall = mark === 0 ? 0.14 : 0.06;
+    slab(pen, colours.muted, [mark - 0.01, -tall, 0.02, tall]);
+  }
   for (const side of [-1, 1])
     slab(pen, colours.kerb, [side * (furthest + CART.width / 2 + 0.04) - 0.04, -0.36, 0.08, 0.36], 0.02);
 

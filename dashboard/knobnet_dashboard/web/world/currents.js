@@ -24,10 +24,11 @@ export function mountCurrents(scope, drawing, marks) {
       const strength = wire.dataset.sign === "0" ? undefined : strengths?.[param.layer]?.[param.index[1]];
       const size = Math.abs(strength ?? 0);
       wire.setAttribute("opacity", strength === undefined ? "1" : (0.35 + 0.65 * size).toFixed(2));
-      glow.setAttribute("opacity", (0.75 * size).toFixed(2));
+      glow.setAttribute("opacity", (0.32 * size).toFixed(2));
       if (size === 0) continue;
+      glow.dataset.sign = wire.dataset.sign;
       glow.setAttribute("d", wire.getAttribute("d") ?? "");
-      glow.setAttribute("stroke-width", String(1.6 * parseFloat(wire.style.strokeWidth) + 5));
+      glow.setAttribute("stroke-width", String(2 * parseFloat(wire.style.strokeWidth) + 4));
     }
   });
 }

@@ -26,7 +26,7 @@ export function raceScenes(live, contest, usual) {
   const tuning = () => practice(live, contest);
   const finals = { ended: () => final(live, contest, usual.ended), final: () => final(live, contest, usual.final) };
   return ({ rounds, round, phase, frozen, called_off }) => {
-    if (!rounds[round].raced || called_off || phase === "lobby" || phase === "countdown") return null;
+    if (!rounds[round].has_laps || called_off || phase === "lobby" || phase === "countdown") return null;
     return !frozen && (phase === "ended" || phase === "final") ? finals[phase] : tuning;
   };
 }

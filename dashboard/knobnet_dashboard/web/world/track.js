@@ -40,7 +40,7 @@ export class Circuit {
     this.line.closePath();
     const [low, high] = [Math.min, Math.max].map((pick) => [pick(...xs), pick(...ys)]);
     this.middle = [0, 1].map((axis) => (low[axis] + high[axis]) / 2);
-    this.size = [0, 1].map((axis) => high[axis] - low[axis] + 1.5 * width);
+    this.size = [0, 1].map((axis) => high[axis] - low[axis] + 1.8 * width);
     this.#plant(xs, ys);
   }
 

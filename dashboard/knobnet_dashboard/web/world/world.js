@@ -65,7 +65,7 @@ class WorldCard {
     this.scope = scope;
     const caption = div("world-caption", this.#outcome, this.#before);
     const controls = div("world-controls", this.#play, this.#slider, this.#clock, this.#toCrash, this.#step);
-    scope.show(card, div("world-view", this.#canvas, caption, this.#zoom), controls);
+    scope.show(card, caption, div("world-view", this.#canvas, this.#zoom), controls);
     scope.add(() => {
       this.#playback.stop();
       context.set({ activity: null });
@@ -203,7 +203,7 @@ class WorldCard {
     this.#toCrash.disabled = crashes.length === 0;
     this.#step.ariaExpanded = String(this.#stepping);
     this.#zoom.ariaPressed = String(this.#closeUp);
-    this.#zoom.hidden = scenery.kind === "road";
+    this.#zoom.hidden = scenery.kind !== "track";
   }
 }
 

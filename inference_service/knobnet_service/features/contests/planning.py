@@ -7,7 +7,6 @@ import secrets
 from knobnet_service.features.contests.records import Round
 from knobnet_service.rooms import Rooms
 from knobnet_service.tasks.task import Task
-from knobnet_service.tasks.worlds import WorldTask
 from knobnet_shared.allowance import MOST_PARAMETERS, Budget
 from knobnet_shared.commands.contests import CreateContest
 from knobnet_shared.errors import KnobnetError
@@ -39,8 +38,7 @@ def plan_round(task: Task, command: CreateContest) -> Round:
     """Each round has a start of its own, so that one learnt by heart in practice is no help."""
     seed, secret = random.getrandbits(32), secrets.randbits(53)
     seconds, budget = 60 * command.minutes, _budget(task, command) if command.training else None
-    hidden, raced = task.has_hidden_test, isinstance(task, WorldTask) and task.world.has_laps
-    return Round(task.name, task.key, task.title, seconds, hidden, seed, secret=secret, budget=budget, raced=raced)
+    return Round(task.name, task.key, task.title, seconds, task.has_hidden_test, seed, secret=secret, budget=budget)
 
 
 def _budget(task: Task, command: CreateContest) -> Budget:

@@ -37,7 +37,7 @@ class Races(Feature):
 
     def tick(self) -> None:
         for contest in self._contests:
-            if contest.record.current_round.raced and contest.record.is_playing:
+            if contest.record.current_round.has_laps and contest.record.is_playing:
                 self._before_freeze[contest] = self._scores(contest)
             elif not contest.record.standings_held:
                 self._before_freeze.pop(contest, None)
@@ -50,11 +50,11 @@ class Races(Feature):
 
     def _state(self, contest: Contest) -> object:
         record = contest.record
-        return record.key, record.round, _is_final(contest) or (record.current_round.raced and self._scores(contest))
+        return record.key, record.round, _is_final(contest) or (record.current_round.has_laps and self._scores(contest))
 
     def _race(self, contest: Contest) -> Race | Awaitable[Race]:
         record = contest.record
-        if not record.current_round.raced or record.called_off:
+        if not record.current_round.has_laps or record.called_off:
             return Race(record.round, False, None, [])
         if _is_final(contest):
             known = self._finals.get(contest)

@@ -29,7 +29,6 @@ class Round:
     attended: frozenset[str] = frozenset()  # the keys of the teams that have had a member connected while it ran
     secret: int | None = None  # what its hidden test is drawn from. It never leaves the service
     budget: Budget | None = None  # of each team, in a training contest
-    raced: bool = False  # on a track
 
 
 @dataclass

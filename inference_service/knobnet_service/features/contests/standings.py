@@ -29,7 +29,6 @@ def contest_view(
                 seconds=each.seconds,
                 hidden_split=each.hidden_split,
                 standings=_standings(record, [rounds[at]], placings.rounds[at], name_of) if at < played else [],
-                raced=each.raced,
                 rival=rounds[at].rival if at < played else None,
             )
             for at, each in enumerate(record.rounds)

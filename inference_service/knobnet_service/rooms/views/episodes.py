@@ -118,7 +118,7 @@ def _of_world(world: World, network: Network, score: WorldScore) -> Recording:
 
 
 def _outcome(world: World, driven: worlds.Episode) -> str:
-    achieved = f"{format_fixed(driven.achieved, 0)} {world.unit}"
+    achieved = f"{int(driven.achieved):,} {world.unit}"
     if driven.ending == "stalled" and driven.achieved == 0:
         return "Stands still"
     ending = f"Drove {achieved}" if world.has_laps and driven.ending == "time" else _ENDINGS[driven.ending]

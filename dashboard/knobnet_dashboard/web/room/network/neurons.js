@@ -20,6 +20,7 @@ export class Neurons {
     const { layout } = shown(context);
     const last = counts.length - 1;
     this.compact = context.compact;
+    this.nameShare = layout.display === "world" ? 0.22 : 0.17; // of the width, at most
 
     this.columns = counts.map((count, column) =>
       Array.from({ length: count }, (_, unit) => {
@@ -60,7 +61,7 @@ export class Neurons {
   margins(em, width) {
     const [left, right] = ["input", "output"].map((side) => {
       const widths = [...this.element.querySelectorAll(`.is-${side}`)].map((name) => name.scrollWidth);
-      return Math.min(width * 0.17, Math.max(0.8 * em, ...widths) + 0.7 * em);
+      return Math.min(width * this.nameShare, Math.max(0.8 * em, ...widths) + 0.7 * em);
     });
     this.element.style.cssText = `--left: ${left}px; --right: ${right}px`;
     return { left, right, top: (this.compact ? 0.6 : 2.6) * em };
@@ -105,7 +106,7 @@ export class Neurons {
     for (const [at, column] of this.columns.entries()) {
       column.forEach(({ face, number }, unit) => {
         const value = values?.[at]?.[unit];
-        setText(number, value === undefined ? "" : formatNumber(value));
+        setText(number, value === undefined || (driving && this.compact) ? "" : formatNumber(value));
         const strength = driving?.strengths[at]?.[unit] ?? value;
         face.style.background = strength === undefined ? "" : palette.css(0.48 * clamp(strength, -1, 1));
       });
