@@ -1,12 +1,13 @@
 """Retake the screenshots in docs/images, from a real running system.
 
-python -m scripts.screenshots
+python -m scripts.screenshots [classroom] [rooms] [driving]
 """
 
 # The test helpers that this drives have no annotations.
 # mypy: allow-untyped-calls
 
 import itertools
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from typing import Any
 
 from playwright.sync_api import Browser, Page, ViewportSize
 
-from knobnet_shared.commands.classroom import MoveBoard, RenameBoard
+from knobnet_shared.commands.classroom import MakeLink, MoveBoard, RenameBoard
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
 from knobnet_shared.commands.workshop import Train
@@ -43,16 +44,30 @@ MOVES = [
     (1, "weight", (0, 0), 0.9),
     (0, "weight", (0, 0), 0.9),
 ]
+# Each team's steering, pedal and brake.
+DRIVERS = {
+    "Foxes": (2, 1, 1.45),
+    "Owls": (1.5, 0.8, 1.1),
+    "Otters": (1, 0.6, 0.6),
+    "Pandas": (1, 0.3, 0),
+    "Herons": (2, 0.5, 0.5),
+    "Lynxes": (1, 0.6, 0),
+    "Badgers": (1.5, 0.2, 0),
+    "Geckos": (1.5, 0.6, 0.95),
+}
 
 
 def main() -> None:
     if "--inside" not in sys.argv:
         # The QR code needs --lan, so everything runs on a network of its own (Linux only).
         with Network() as network:
-            subprocess.run([*network.computer().enter, sys.executable, "-m", __spec__.name, "--inside"], check=True)
+            again = [sys.executable, "-m", __spec__.name, "--inside", *sys.argv[1:]]
+            subprocess.run([*network.computer().enter, *again], check=True)
         return
     with chromium() as browser:
-        for scene, args in ((_classroom, ["--lan"]), (_rooms, [])):
+        for scene, args in ((_classroom, ["--lan"]), (_rooms, []), (_driving, [])):
+            if sys.argv[2:] and scene.__name__.lstrip("_") not in sys.argv[2:]:
+                continue
             with tempfile.TemporaryDirectory() as folder, System(folder, args=args) as system:
                 scene(system, browser)
 
@@ -124,6 +139,37 @@ def _classroom(system: System, browser: Browser) -> None:
             time.sleep(0.4)
     _save(page, "leaderboard")
     page.close()
+
+
+def _driving(system: System, browser: Browser) -> None:
+    system.call(SwitchChallenge("main", "track"))
+    page, pi = _player(system, browser, "Laptop", viewport=LAPTOP), system.board("pi")
+    system.call(RenameBoard("main", "pi", "Pi board"))
+    for move in [*_driver(1, 0.3, 0), (0, "bias", (1,), 0.4)]:
+        pi.tune(*move)
+        time.sleep(2)
+    click(page, "Before the crash")
+    _save(page, "room-track")
+    page.close()
+
+    system.call(CreateContest("Friday cup", ("track",), tuple(DRIVERS), minutes=5))
+    boards = [system.board(f"pi-{team.lower()}", team.lower(), **ENCODERS) for team in DRIVERS]
+    page = browser.new_context(viewport=LAPTOP).new_page()
+    page.set_default_timeout(300_000)
+    page.goto(f"{system.url}/v/{system.call(MakeLink('viewer', contest='friday-cup')).result['token']}")
+    system.call(RunContest("friday-cup", "start"))
+    page.get_by_test_id("race").wait_for()
+    for board, driver in zip(boards, DRIVERS.values(), strict=True):
+        dial(board, _driver(*driver))
+    system.call(RunContest("friday-cup", "stop"))
+    page.get_by_test_id("position").filter(has_text=re.compile(r"3\d\d m")).first.wait_for()
+    _save(page, "race")
+    page.close()
+
+
+def _driver(steering: float, pedal: float, brake: float) -> list[tuple[int, str, tuple[int, ...], float]]:
+    wires = {(0, 1): steering, (0, 3): -steering, (1, 2): -brake}
+    return [*((0, "weight", index, value) for index, value in wires.items() if value), (0, "bias", (1,), pedal)]
 
 
 def _player(system: System, browser: Browser, name: str, **options: Any) -> Page:

@@ -69,7 +69,18 @@ def challenges(school):
     own = school.call(AddChallenge(HEBREW, "pets.csv", ("النوع",)), TABLE.encode())["challenge"]
     pages = {"laptop": school.play(name=HEBREW, **LAPTOP), "phone": school.play(name=ARABIC, **phone())}
     pages["view"] = school.open(school.link("viewer", room="main"), **LAPTOP)
-    for challenge in (own, "curve", "adder", "car-wiring-2", "spirals", "digits", "digits-cnn", "transformer"):
+    for challenge in (
+        own,
+        "curve",
+        "adder",
+        "car-wiring-2",
+        "track",
+        "balance",
+        "spirals",
+        "digits",
+        "digits-cnn",
+        "transformer",
+    ):
         before = pages["view"].get_by_role("heading", level=1).inner_text()
         school.call(SwitchChallenge("main", challenge))
         for device, page in pages.items():

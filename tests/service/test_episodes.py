@@ -67,7 +67,7 @@ def test_a_turn_sends_a_rough_path_at_once_and_the_exact_episode_at_rest(rig):
     rig.wait(2 * REST_SECONDS)
     fine, driven = rig.feeds[EPISODE], rig.room().run.score.episode
     path, values = unpacked(fine["path"]), unpacked(fine["values"])
-    assert path.T == pytest.approx(driven.states[:, :3] * [1, -1, -1], abs=0.01)
+    assert pytest.approx(driven.states[:, :3] * [1, -1, -1], abs=0.01) == path.T
     assert rough_path[:, -1] == pytest.approx(path[:, -1], abs=0.01)
     assert values.T[:-1] == pytest.approx(np.column_stack([driven.inputs, driven.outputs]), abs=0.01)
     assert (fine["neurons"], fine["crashes"], fine["seconds"]) == ([5, 2], [], 40)
