@@ -10,7 +10,7 @@ from knobnet_shared.commands.classroom import NewClass
 from knobnet_shared.commands.contests import CreateContest
 from knobnet_shared.commands.rooms import SetHints, StartOver, SwitchChallenge
 from knobnet_shared.commands.teaching import AnswerLesson, ExplainGradient, SendLesson, StartLesson, TraceCase
-from knobnet_shared.commands.workshop import ContinueFrom
+from knobnet_shared.commands.workshop import ContinueFrom, Train
 from knobnet_shared.errors import KnobnetError
 from tests.teaching.following import advised, hint, obey
 from tests.teaching.learning import (
@@ -45,6 +45,9 @@ def test_a_learner_alone_can_walk_the_whole_path(rig):
             gradient = rig.give(ExplainGradient("main", Param(0, "weight", (1, 0)), 2))["gradient"]
             assert abs(gradient) > 0.1  # or a guess of 0 would do
             rig.give(AnswerLesson("main", round(gradient, 2)), learner)
+        elif following == "19-evolution":
+            rig.give(Train("main", "play"), learner)
+            rig.wait(5)
         for _ in range(30):
             rig.wait(0.5)
             if lesson(rig)["reached"]:

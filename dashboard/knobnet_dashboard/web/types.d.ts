@@ -590,7 +590,7 @@ export interface Racer {
   lap_seconds: number | null;
 }
 
-export type RankedBy = "time" | "moves";
+export type RankedBy = "time" | "moves" | "lap";
 
 export interface Replaced {
   run: number;
@@ -700,9 +700,9 @@ export interface RoundView {
   title: string;
   seconds: number;
   hidden_split: boolean;
+  has_laps: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
-  raced: boolean;
 }
 
 export interface RunEntry {
@@ -756,6 +756,7 @@ export interface Standing {
   members: Array<Contribution>;
   parameters: number | null;
   public_rank: number | null;
+  lap_seconds: number | null;
 }
 
 export interface Step {
