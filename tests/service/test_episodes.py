@@ -74,16 +74,16 @@ def test_a_turn_sends_a_rough_path_at_once_and_the_exact_episode_at_rest(rig):
 
 
 def test_an_unsolved_room_is_shown_a_start_that_fails(rig):
-    board = tuned(rig, "balance", {Param(0, "weight", (0, 2)): 1.0, Param(0, "weight", (0, 3)): 1.0})
-    for position in np.arange(-0.3, 0.3, 0.02):
-        board.tune(Param(0, "weight", (0, 0)), float(position))
+    board = tuned(rig, "track", driver(0.3))
+    for pedal in np.arange(0.3, 0.45, 0.002):
+        board.tune(PEDAL, float(pedal))
         score = rig.room().run.score
-        if score.episode.steps == 500 and not score.solved:
+        if score.lap_seconds and not score.solved:
             break
-    rig.wait(0.25)
+    rig.wait(0.5)
     episode = rig.feeds[EPISODE]
     assert episode["outcome"].endswith("from the hardest start")
-    assert episode["crashes"] == [pytest.approx(score.worst.steps * 0.02)]
+    assert episode["crashes"] == [pytest.approx(score.worst.steps * 0.1)]
 
 
 def test_a_moment_is_explained_with_its_own_numbers_now_and_in_the_replay(rig):
