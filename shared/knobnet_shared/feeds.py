@@ -8,7 +8,7 @@ overtaken, or follows one that was lost, is noticed.
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from knobnet_shared import dashboard_views, teaching_views, views, world_views
+from knobnet_shared import building_views, dashboard_views, teaching_views, training_views, views, world_views
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.ids import is_id
 
@@ -65,6 +65,9 @@ LIGHT_PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # of "all" 
 EPISODE = Feed("rooms/*/episode", world_views.Episode, "room")
 POPULATION = Feed("rooms/*/population", world_views.Population, "room")
 TRAINING = Feed("rooms/*/training", views.Training, "room")
+BUILDING = Feed("rooms/*/building", building_views.Building, "room")
+EPOCHS = Feed("rooms/*/epochs", training_views.Epochs, "room")  # of the newest training run
+EARLIER_RUNS = Feed("rooms/*/earlier", training_views.EarlierRuns, "room")
 SNAPSHOTS = Feed("rooms/*/snapshots", views.Snapshots, "room")
 COACH = Feed("rooms/*/coach/*", teaching_views.CoachView, "room")  # for this board
 CURVE = Feed("rooms/*/curve/*", teaching_views.KnobCurve, "room")  # of the parameter at this place among the weights

@@ -29,8 +29,11 @@ from knobnet_service.features.teaching.lesson_pages import LessonPages
 from knobnet_service.features.teaching.marking import Marking
 from knobnet_service.features.teaching.moments import Moments
 from knobnet_service.features.teaching.progress import ProgressBook
+from knobnet_service.features.workshop.building import Builder
 from knobnet_service.features.workshop.challenge_list import ChallengeList
 from knobnet_service.features.workshop.files import Models
+from knobnet_service.features.workshop.freezing import Freezing
+from knobnet_service.features.workshop.mistakes import MistakeLists
 from knobnet_service.features.workshop.move_list import MoveLists
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
@@ -74,6 +77,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
+        builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
@@ -94,6 +98,7 @@ class Core:
         lists = ClassLists(classes.find, roster.learners, learner, contests.points)
         coach.led.listen(marking.count_hint)
         replacer.started_over.listen(course.keep_lesson)
+        builder.built.listen(course.follow_build)
         roster.room_made.listen(course.share_lesson)
         roster.merged.listen(book.merge)
         roster.erasing.listen(lambda _, learners: book.erase(learners))
@@ -110,6 +115,7 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
             *(replay, Moments(rooms, replay.after_move, jobs)),
             *(EpisodeFeeds(rooms, trainers.picture, jobs, clock), Races(contests, store.path, tasks, jobs)),
             MoveLists(rooms, boards, store.path, tasks, jobs),

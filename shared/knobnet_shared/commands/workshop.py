@@ -73,6 +73,7 @@ class BuildNetwork(ReplacesRun[Replaced]):
     noise: float | None = None
     split: float | None = None
     loss: str | None = None
+    drop: bool = False  # agrees to lose the weights and freezes that do not fit
 
 
 @dataclass(frozen=True)
@@ -108,11 +109,14 @@ class RemoveChallenge(Command[None]):
 
 @dataclass(frozen=True)
 class Train(Command[None]):
-    """Run the room's trainer. `recipe` changes those of its settings that it names; "set" does only that."""
+    """Run the room's trainer. `recipe` changes those of its settings that it names; "set" does only that.
+
+    "best" returns to the epoch of the newest training run that had the lowest test loss.
+    """
 
     permit: ClassVar[Permit | None] = "train"
     room: str
-    action: Literal["play", "pause", "step", "undo", "set"]
+    action: Literal["play", "pause", "step", "undo", "best", "set"]
     recipe: dict[str, Any] = field(default_factory=dict)
 
 

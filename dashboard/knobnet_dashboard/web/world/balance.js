@@ -35,7 +35,8 @@ function drawChart({ pen, width, height, em, colours }, top, { steepest, longest
   faint(pen, 0.25, () => stroke(pen, level(0), colours.paint, 1));
   [pen.fillStyle, pen.textAlign] = [colours.paint, "right"];
   faint(pen, 0.85, () => pen.fillText("The pole's lean, over time", left + across, top + 1.15 * em));
-  for (const { path } of flock) faint(pen, 0.3, () => stroke(pen, path.line(point, 0, path.seconds, 80), colours.ray, 1));
+  for (const { path } of flock)
+    faint(pen, 0.3, () => stroke(pen, path.line(point, 0, path.seconds, 80), colours.ray, 1));
   if (ghost) faint(pen, 0.6, () => stroke(pen, ghost.path.line(point), colours.paint, 1.5, [2, 4]));
   stroke(pen, take.path.line(point), colours.path, 2.2);
   for (const at of take.crashes) burst(pen, point(take.path.at(at), at), 0.45 * em);
@@ -75,7 +76,8 @@ function drawCarts({ pen, width, colours }, floor, { furthest, steepest, pole },
   pen.arc(x, -hinge, 1.06 * pole, -Math.PI / 2 - steepest, -Math.PI / 2 + steepest);
   pen.fillStyle = Math.abs(angle) > steepest ? colours.kerb : colours.car;
   faint(pen, 0.13, () => pen.fill());
-  for (const { path } of flock) if (time <= path.seconds) faint(pen, 0.2, () => cart(path, colours.muted, colours.muted));
+  for (const { path } of flock)
+    if (time <= path.seconds) faint(pen, 0.2, () => cart(path, colours.muted, colours.muted));
   if (ghost) faint(pen, 0.2, () => cart(ghost.path, colours.muted, colours.muted));
   const tip = cart(take.path, colours.car, colours.pole);
   const push = (take.values.held(time).at(-1) ?? 0) > 0 ? 1 : -1;

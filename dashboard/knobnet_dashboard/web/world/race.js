@@ -75,7 +75,7 @@ function final(live, contest, makeResults) {
   const lights = div("circuit-lights");
   const list = el("ol", { class: "ranking circuit-order", "aria-label": "Positions" });
   const showRows = keyedList(list, makeRow);
-  const racing = div("circuit is-final", div("circuit-track", grid.canvas, banner, lights), list);
+  const racing = div("circuit is-final", banner, div("circuit-track", grid.canvas, lights), list);
   const button = el("button", { class: "circuit-switch", onclick: () => (results ? start() : finish()) });
   const element = div("circuit-final");
   /** @type {ContestView | undefined} */ let view;
@@ -108,7 +108,7 @@ function final(live, contest, makeResults) {
     grid.draw(view, places, time);
     const listed = order.slice(0, MOST_LISTED);
     const [shownView, { length }] = [view, race.scenery ?? { length: 1 }];
-    list.style.setProperty("--rows", String(Math.max(listed.length, 7)));
+    list.style.setProperty("--rows", String(Math.max(listed.length + 1, 7)));
     showRows(listed.map((entrant, at) => [entrant.room, rowOf(shownView, entrant, at, time, byLap())]));
     const lap = 1 + Math.floor(Math.max(0, order[0]?.path.at(time)[2] ?? 0) / length);
     const lapText = byLap() ? "One lap" : `Lap ${lap}`;

@@ -3,7 +3,19 @@
 /** @typedef {CanvasRenderingContext2D} Pen */
 /** @typedef {ReturnType<typeof coloursOf>} Colours */
 
-const NAMES = /** @type {const} */ (["ground", "trees", "asphalt", "paint", "kerb", "car", "path", "ray", "traffic", "sky", "pole"]);
+const NAMES = /** @type {const} */ ([
+  "ground",
+  "trees",
+  "asphalt",
+  "paint",
+  "kerb",
+  "car",
+  "path",
+  "ray",
+  "traffic",
+  "sky",
+  "pole",
+]);
 const SPIKES = 9;
 
 /** @param {Element} element within which world.css or race.css sets them */

@@ -11,7 +11,7 @@ import { burst, car, disc, faint, ray, slab, stroke } from "./sprites.js";
 const KERB_RADIUS = 24; // a bend that is tighter has kerbs
 const TREE_GAP = 11;
 const CLOSE_UP = 62; // what the shorter side of the picture then spans
-const LEAST_CAR_PIXELS = 15;
+const LEAST_CAR = { pixels: 15, share: 0.042 }; // of the picture's longer side
 
 export class Circuit {
   line = new Path2D();
@@ -23,7 +23,7 @@ export class Circuit {
     const [xs, ys] = new Samples(centre).channels;
     const point = (/** @type {number} */ at) => [xs, ys].map((all) => all[(at + all.length) % all.length]);
     const between = (/** @type {number} */ at) => point(at).map((value, axis) => (value + point(at + 1)[axis]) / 2);
-    const way = (/** @type {number} */ at) => 
+    const way = (/** @type {number} */ at) =>
       Math.atan2(point(at + 1)[1] - point(at)[1], point(at + 1)[0] - point(at)[0]);
     this.width = width;
     this.start = [...point(0), way(0)];
@@ -134,7 +134,8 @@ export function drawing(scenery) {
     const { pen, colours } = canvas;
     const pose = take.path.at(time);
     const pixel = circuit.draw(canvas, closeUp ? pose : null);
-    const length = Math.max(1.15 * scenery.car_length, LEAST_CAR_PIXELS * pixel);
+    const least = Math.max(LEAST_CAR.pixels, LEAST_CAR.share * Math.max(canvas.width, canvas.height));
+    const length = Math.max(scenery.car_length, least * pixel);
     const thick = Math.max(2 * pixel, 0.45);
     if (ghost) {
       faint(pen, 0.55, () => stroke(pen, lineOf(ghost.path), colours.paint, 0.7 * thick, [thick, 2.2 * thick]));
@@ -149,7 +150,9 @@ export function drawing(scenery) {
     stroke(pen, lineOf(take.path), colours.path, thick);
     for (let rank = flock.length - 1; rank >= 0; rank--) {
       const { path } = flock[rank];
-      faint(pen, time > path.seconds ? 0.4 : 1, () => car(pen, circuit.poseOf(path, time), 0.85 * length, shades[rank]));
+      faint(pen, time > path.seconds ? 0.4 : 1, () =>
+        car(pen, circuit.poseOf(path, time), 0.85 * length, shades[rank]),
+      );
     }
     const values = take.values.at(time);
     scenery.rays.forEach((angle, at) => {
