@@ -1,5 +1,6 @@
 """What a person does on the room page."""
 
+import re
 import secrets
 
 from playwright.sync_api import expect
@@ -19,7 +20,7 @@ class Room:
 
     def play(self, address=str, **options):
         page = self._open_page(address(self.link("player")), **options)
-        expect(page.get_by_test_id("lcd")).to_contain_text("w1.")
+        expect(page.get_by_test_id("lcd")).to_contain_text(re.compile(r"w1\.|>"))  # a world's wires go by their ends
         return page
 
     def view(self, **options):

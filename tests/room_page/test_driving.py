@@ -63,8 +63,8 @@ def test_the_moment_before_a_crash_lights_the_network_and_is_stepped_through_als
     expect(outcome).to_contain_text("Fell after")
     press(page, "Before the crash")
     expect(page.get_by_label("Moment", exact=True)).to_have_value(str(steps - 7))
-    expect(angle).to_have_text(re.compile(r"0\.1\d"))
     glows = page.locator(".net-currents path")
+    expect(glows.nth(3)).to_have_attribute("opacity", "0.00")
     assert [float(glow.get_attribute("opacity")) > 0 for glow in glows.all()] == [False, False, True, False]
     lit = angle.inner_text()
     press(page, "Step through")

@@ -10,6 +10,7 @@ from knobnet_service.features.episode_feeds import EPISODE_BYTES_PER_SECOND, RES
 from knobnet_service.rooms.views.series import packed
 from knobnet_service.tasks.challenges import road
 from knobnet_service.tasks.challenges.sources import formulas
+from knobnet_service.tasks.worlds import drive
 from knobnet_shared.commands.contests import RunContest
 from knobnet_shared.commands.rooms import SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainMoment
@@ -74,16 +75,13 @@ def test_a_turn_sends_a_rough_path_at_once_and_the_exact_episode_at_rest(rig):
 
 
 def test_an_unsolved_room_is_shown_a_start_that_fails(rig):
-    board = tuned(rig, "track", driver(0.3))
-    for pedal in np.arange(0.3, 0.45, 0.002):
-        board.tune(PEDAL, float(pedal))
-        score = rig.room().run.score
-        if score.lap_seconds and not score.solved:
-            break
-    rig.wait(0.5)
+    task, rows = rig.library.load("balance"), np.random.default_rng(0).uniform(-0.3, 1, (60, 5)) * [1, 1, 1, 1, 0]
+    scores = drive(task.world, [task.start().viewing(row) for row in rows])
+    score = next(each for each in scores if each.episode.steps == 500 and not each.solved)
+    tuned(rig, "balance", {Param(0, "weight", (0, at)): value for at, value in enumerate(score.weights[:4].tolist())})
     episode = rig.feeds[EPISODE]
     assert episode["outcome"].endswith("from the hardest start")
-    assert episode["crashes"] == [pytest.approx(score.worst.steps * 0.1)]
+    assert episode["crashes"] == [pytest.approx(score.worst.steps * 0.02)]
 
 
 def test_a_moment_is_explained_with_its_own_numbers_now_and_in_the_replay(rig):

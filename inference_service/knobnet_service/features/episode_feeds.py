@@ -25,7 +25,7 @@ class EpisodeFeeds(Feature):
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         source = self._rooms.source
-        yield source(feeds.EPISODE, self._episode, self._episode_state, _interval, EPISODE_BYTES_PER_SECOND)
+        yield source(feeds.EPISODE, self._episode, self._episode_state, _interval, _episode_bytes)
         yield source(feeds.POPULATION, self._population, self._population_state, 1, POPULATION_BYTES_PER_SECOND, True)
 
     def _detail(self, run: Run) -> episodes.Detail:
@@ -66,3 +66,8 @@ def _edits(run: Run) -> int:
 
 def _interval(room: Room) -> float:
     return 0.03 if isinstance(room.run.task, WorldTask) else 0.1
+
+
+def _episode_bytes(room: Room) -> int:
+    """A second. A trainer's population takes its share out of them."""
+    return EPISODE_BYTES_PER_SECOND - POPULATION_BYTES_PER_SECOND * room.run.is_being_trained
