@@ -26,6 +26,7 @@ RECIPE = {
     "l1": (float, "a penalty on the weights' sizes"),
     "l2": (float, "a penalty on the weights' squares"),
     "target": (float, "stop at this loss"),
+    "patience": (int, "stop after this many epochs with no lower test loss, and keep the best; 0 for never"),
     "seed": (int, "for the start weights and the order of the cases"),
 }
 
@@ -54,7 +55,10 @@ def run(args: argparse.Namespace) -> None:
     from knobnet_service.tasks.worlds import WorldTask
 
     challenge = Library(args.data.challenges).load(args.challenge)
-    recipe = replace(challenge.recipe, **{key: getattr(args, key) for key in RECIPE if getattr(args, key) is not None})
+    changes = {key: getattr(args, key) for key in RECIPE if getattr(args, key) is not None}
+    if args.patience == 0:
+        changes["patience"] = None
+    recipe = replace(challenge.recipe, **changes)
     network = challenge.start(args.seed)
     out = args.out or unused_path(challenge.name)
     # Find out now, and not after the training, that the result cannot be saved.
@@ -75,6 +79,11 @@ def run(args: argparse.Namespace) -> None:
         in_world(challenge, network) if isinstance(challenge, WorldTask) else on_cases(with_cases(challenge), network)
     )
     document = {"file": str(out), "epochs": trainer.epochs} | results
+    if recipe.patience and (best := trainer.state.best):
+        document["best_epoch"] = best.losses.epoch
+        judge = "training" if best.losses.test is None else "test"
+        kept = f"Kept epoch {best.losses.epoch:,}, with the lowest {judge} loss."
+        lines.insert(0, f"Stopped after {trainer.epochs:,} epochs. {kept}")
     verdict = "Solved." if results["solved"] else f"Not solved: try another --seed, or more --epochs. {challenge.rule}"
     options.report(args, document, "\n".join([*lines, verdict, f"Saved {out}"]))
 

@@ -1,11 +1,13 @@
 """What the service shows the dashboard. feeds.py says on which feed each view travels."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.allowance import Permit as Permit
+from knobnet_shared.initials import NamesPeople, RoomName, initials
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.tables import InputColumn
 from knobnet_shared.training_views import BudgetLeft
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
@@ -152,7 +154,7 @@ class Cases:
 
 
 @dataclass(frozen=True)
-class RoomLayout:
+class RoomLayout(NamesPeople):
     room: str
     name: str
     run: int
@@ -175,6 +177,10 @@ class RoomLayout:
     size: int
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
+    columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        return replace(self, name=room_name(self.room, self.name))
 
 
 @dataclass(frozen=True)
@@ -223,7 +229,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Frame:
+class Frame(NamesPeople):
     room: str
     run: int
     version: int  # rises with every change of the weights
@@ -241,8 +247,12 @@ class Frame:
     frozen_layers: list[int] = field(default_factory=list)
     hints: Hints = "off"
     clock: ContestClock | None = None
+    has_live_case: bool = False  # a board sends live inputs
     notice: str | None = None  # why nothing can be turned, if so
     allowance: Allowance | None = None  # None where players only turn knobs
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        return replace(self, members=[replace(member, name=initials(member.name)) for member in self.members])
 
 
 @dataclass(frozen=True)
@@ -361,7 +371,7 @@ class RoundView:
 
 
 @dataclass(frozen=True)
-class ContestView:
+class ContestView(NamesPeople):
     id: str
     name: str
     phase: Phase
@@ -373,3 +383,11 @@ class ContestView:
     rules: list[str]
     rounds: list[RoundView]
     standings: list[Standing]
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        def shortened(team: Standing) -> Standing:
+            members = [replace(member, name=initials(member.name)) for member in team.members]
+            return replace(team, team=room_name(team.room, team.team), members=members)
+
+        rounds = [replace(each, standings=list(map(shortened, each.standings))) for each in self.rounds]
+        return replace(self, rounds=rounds, standings=list(map(shortened, self.standings)))

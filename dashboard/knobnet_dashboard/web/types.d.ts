@@ -140,10 +140,19 @@ export interface CoachView {
   way_out: boolean;
 }
 
+export interface ColumnPreview {
+  position: number;
+  name: string;
+  role: "input" | "target" | "left out";
+  kind: "number" | "category";
+  cells: Array<string>;
+}
+
 export interface Commands {
-  AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
+  AddChallenge: { args: { title: string; filename: string; targets?: Array<string | number>; hidden?: Array<number> | null; choices?: TableChoices }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
+  AnswerNewcomers: { args: { numbers: Array<number>; admit: boolean }; result: object };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
   BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null; drop?: boolean }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
@@ -176,9 +185,12 @@ export interface Commands {
   MoveBoard: { args: { board: string; room: string }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
+  OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
+  RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
@@ -202,11 +214,13 @@ export interface Commands {
   SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
+  SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
+  TakeBackCase: { args: { room: string; seen: number; case: number }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
@@ -260,6 +274,13 @@ export interface Course {
 }
 
 export type Curve = Array<[number, number]>;
+
+export interface Decision {
+  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  column: string | null;
+  count: number;
+  text: string;
+}
 
 export interface DiagnosisView {
   trouble: string;
@@ -317,6 +338,7 @@ export interface Feeds {
   class: ClassView;
   invitation: Invitation;
   pairing: PairingView;
+  sharing: SharingView;
   [name: `contests/${string}`]: ContestView;
   [name: `races/${string}`]: Race;
   [name: `rooms/${string}/layout`]: RoomLayout;
@@ -329,6 +351,7 @@ export interface Feeds {
   [name: `rooms/${string}/episode`]: Episode;
   [name: `rooms/${string}/population`]: Population;
   [name: `rooms/${string}/training`]: Training;
+  [name: `rooms/${string}/live`]: LiveCases;
   [name: `rooms/${string}/building`]: Building;
   [name: `rooms/${string}/epochs`]: Epochs;
   [name: `rooms/${string}/earlier`]: EarlierRuns;
@@ -363,6 +386,7 @@ export interface Frame {
   frozen_layers: Array<number>;
   hints: Hints;
   clock: ContestClock | null;
+  has_live_case: boolean;
   notice: string | null;
   allowance: Allowance | null;
 }
@@ -385,6 +409,15 @@ export interface History {
 }
 
 export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
+
+export interface InputColumn {
+  name: string;
+  position: number;
+  words: Array<string>;
+  unit: string;
+  lenient: boolean;
+  gap: Array<number>;
+}
 
 export interface Invitation {
   address: string;
@@ -464,6 +497,23 @@ export interface Link {
 export interface Listed {
   added: Array<string>;
   repeated: Array<string>;
+}
+
+export interface LiveCase {
+  board: string;
+  name: string;
+  input_names: Array<string>;
+  inputs: Array<number> | null;
+  output_names: Array<string>;
+  outputs: Array<number>;
+  problem: string | null;
+}
+
+export interface LiveCases {
+  run: number;
+  cases: Array<LiveCase>;
+  recorded: Array<RecordedCase>;
+  takes_more: boolean;
 }
 
 export interface MadeContest {
@@ -654,6 +704,11 @@ export interface Racer {
 
 export type RankedBy = "time" | "moves" | "lap";
 
+export interface RecordedCase {
+  inputs: Array<number>;
+  targets: Array<number>;
+}
+
 export interface Replaced {
   run: number;
   challenge: string;
@@ -701,6 +756,7 @@ export interface RoomFeeds {
   episode: Episode;
   population: Population;
   training: Training;
+  live: LiveCases;
   building: Building;
   epochs: Epochs;
   earlier: EarlierRuns;
@@ -733,6 +789,7 @@ export interface RoomLayout {
   size: number;
   train: Cases;
   test: Cases | null;
+  columns: Array<InputColumn> | null;
 }
 
 export interface RoomLesson {
@@ -787,6 +844,17 @@ export interface Series {
 }
 
 export type Sharing = "free" | "neurons" | "layers";
+
+export interface SharingView {
+  offered: boolean;
+  on: boolean;
+  server: string;
+  address: string | null;
+  is_open: boolean;
+  problem: string | null;
+  moves: number;
+  waiting: Array<[number, string]>;
+}
 
 export type Sign = "warmer" | "colder" | "up" | "down" | "go" | "wait" | "thinking";
 
@@ -849,6 +917,28 @@ export interface StudentStatus {
   classroom: string;
   class_is_on: boolean;
   step: "leave" | "rejoin" | null;
+}
+
+export interface TableChoices {
+  inputs: Array<string | number>;
+  ignore: Array<string | number>;
+  keep: Array<string | number>;
+  categories: Array<string | number>;
+  numbers: Array<string | number>;
+  labels: boolean;
+  gaps: Array<string>;
+  drop_gaps: boolean;
+  header_rows: number | null;
+}
+
+export interface TablePreview {
+  columns: Array<ColumnPreview>;
+  width: number;
+  header_rows: number;
+  gaps: Array<string>;
+  summary: string;
+  decisions: Array<Decision>;
+  problem: string | null;
 }
 
 export interface TensorInfo {

@@ -1,5 +1,7 @@
 """Puts rooms, boards and features together, from what the database holds. Each part is given only what it needs."""
 
+from knobnet_service.features.bench.live_cases import Bench
+from knobnet_service.features.bench.outputs import LiveOutputs
 from knobnet_service.features.classroom.class_change import ClassChange
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.homework import Homework
@@ -38,6 +40,7 @@ from knobnet_service.features.workshop.move_list import MoveLists
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
 from knobnet_service.features.workshop.snapshots import Snapshots
+from knobnet_service.features.workshop.table_preview import TablePreviews
 from knobnet_service.features.workshop.training import Trainers
 from knobnet_service.rooms import Boards, RoomContext, Rooms, Setups
 from knobnet_service.rooms.boards.inbox import Inbox
@@ -47,6 +50,7 @@ from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.runtime import Clock, Jobs, Revision
 from knobnet_service.service.directory import DirectoryBuilder
 from knobnet_service.service.feeds import Feeds
+from knobnet_service.service.room_names import RoomNames
 from knobnet_service.service.router import CommandRouter
 from knobnet_service.store import Store
 from knobnet_service.tasks.challenges import Library
@@ -64,7 +68,8 @@ class Core:
         classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)
         boards = self.boards = Boards(rooms, context)
-        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, jobs, clock)
+        room_name = RoomNames(rooms, boards)
+        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, room_name, jobs, clock)
 
         contests = self.contests = Contests(rooms, context, jobs)
         contests.deleted.listen(classes.drop_contest_links)
@@ -77,8 +82,8 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
-        builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
+        builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
@@ -115,17 +120,21 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            replay,
+            Bench(rooms, boards, setups, replacer, replay.resume, store.path, tasks, jobs),
             *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
-            *(replay, Moments(rooms, replay.after_move, jobs)),
+            Moments(rooms, replay.after_move, jobs),
             *(EpisodeFeeds(rooms, trainers.picture, jobs, clock), Races(contests, store.path, tasks, jobs)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
+            TablePreviews(jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
         self.inbox = Inbox(boards, menu, jobs, clock)
+        self.outputs = LiveOutputs(boards, contests.awaits_round, context, jobs)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
-        self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
+        self.router = CommandRouter(self.features, self.directory, room_name, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())
         roster.erasing.listen(lambda *_: self.router.forget_answers())
         roster.erasing.listen(lambda *_: store.scrub_after_commit(rebuild=True))
