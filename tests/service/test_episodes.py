@@ -10,7 +10,6 @@ from knobnet_service.features.episode_feeds import EPISODE_BYTES_PER_SECOND, RES
 from knobnet_service.rooms.views.series import packed
 from knobnet_service.tasks.challenges import road
 from knobnet_service.tasks.challenges.sources import formulas
-from knobnet_service.tasks.worlds import drive
 from knobnet_shared.commands.contests import RunContest
 from knobnet_shared.commands.rooms import SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainMoment
@@ -75,10 +74,10 @@ def test_a_turn_sends_a_rough_path_at_once_and_the_exact_episode_at_rest(rig):
 
 
 def test_an_unsolved_room_is_shown_a_start_that_fails(rig):
-    task, rows = rig.library.load("balance"), np.random.default_rng(0).uniform(-0.3, 1, (60, 5)) * [1, 1, 1, 1, 0]
-    scores = drive(task.world, [task.start().viewing(row) for row in rows])
-    score = next(each for each in scores if each.episode.steps == 500 and not each.solved)
-    tuned(rig, "balance", {Param(0, "weight", (0, at)): value for at, value in enumerate(score.weights[:4].tolist())})
+    wires = {Param(0, "weight", (0, at)): value for at, value in enumerate([0.4, 0.4, 1.4, 0.3])}
+    tuned(rig, "balance", wires | {Param(0, "bias", (0,)): 0.1})
+    score = rig.room().run.score
+    assert (score.episode.steps, score.solved) == (500, False)
     episode = rig.feeds[EPISODE]
     assert episode["outcome"].endswith("from the hardest start")
     assert episode["crashes"] == [pytest.approx(score.worst.steps * 0.02)]
