@@ -12,6 +12,7 @@ from knobnet_shared import (
     bench_views,
     building_views,
     dashboard_views,
+    language_views,
     teaching_views,
     training_views,
     views,
@@ -70,6 +71,7 @@ CLASS = Feed("class", dashboard_views.ClassView, "host", made_by="dashboard")
 INVITATION = Feed("invitation", dashboard_views.Invitation, "host", made_by="dashboard")
 PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboard")
 SHARING = Feed("sharing", dashboard_views.SharingView, "host", made_by="dashboard")
+LANGUAGE_MODEL = Feed("language", language_views.ModelState, "host")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
 RACE = Feed("races/*", world_views.Race, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
@@ -81,6 +83,7 @@ PICTURES = Feed("rooms/*/pictures", views.Pictures, "room")  # at full size, for
 LIGHT_PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # of "all" neurons, or of the "output"
 EPISODE = Feed("rooms/*/episode", world_views.Episode, "room")
 POPULATION = Feed("rooms/*/population", world_views.Population, "room")
+WORDS = Feed("rooms/*/words", language_views.Words, "room")
 TRAINING = Feed("rooms/*/training", views.Training, "room")
 LIVE = Feed("rooms/*/live", bench_views.LiveCases, "room")  # what boards feed the network now
 BUILDING = Feed("rooms/*/building", building_views.Building, "room")

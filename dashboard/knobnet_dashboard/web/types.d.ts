@@ -7,6 +7,15 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface Aim {
+  text: string;
+  reading: Reading;
+  word: [string, number];
+  at_least: number;
+  at_most: number;
+  met: boolean;
+}
+
 export interface Allowance {
   permits: Array<Permit>;
   budget: Budget;
@@ -169,6 +178,7 @@ export interface Commands {
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FetchLanguageModel: { args: { folder?: string | null }; result: object };
   FreezeNeuron: { args: { room: string; layer: number; neuron: number; frozen?: boolean }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   FreshWeights: { args: { room: string; seen: number }; result: Replaced };
@@ -183,6 +193,7 @@ export interface Commands {
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
   MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
+  MuteHead: { args: { room: string; head: Param; muted?: boolean }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
   OpenToNetwork: { args: {  }; result: object };
@@ -190,6 +201,7 @@ export interface Commands {
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
+  ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
   RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
@@ -216,6 +228,7 @@ export interface Commands {
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
+  ShowText: { args: { room: string; prompt?: number; text?: string | null }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
@@ -225,6 +238,7 @@ export interface Commands {
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
   UndoBuild: { args: { room: string; seen: number; drop?: boolean }; result: Replaced };
+  WriteOn: { args: { room: string; prompt?: number; text?: string | null; written?: Array<number>; temperature?: number; moment?: [number, number] | null }; result: Continuation };
 }
 
 export interface ContestClock {
@@ -259,6 +273,12 @@ export interface ContestView {
   standings: Array<Standing>;
 }
 
+export interface Continuation {
+  written: Array<number>;
+  text: string;
+  ended: boolean;
+}
+
 export interface Contribution {
   name: string;
   moves: number;
@@ -289,7 +309,7 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world" | "language";
 
 export interface EarlierRuns {
   run: number;
@@ -322,7 +342,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -339,6 +359,7 @@ export interface Feeds {
   invitation: Invitation;
   pairing: PairingView;
   sharing: SharingView;
+  language: ModelState;
   [name: `contests/${string}`]: ContestView;
   [name: `races/${string}`]: Race;
   [name: `rooms/${string}/layout`]: RoomLayout;
@@ -350,6 +371,7 @@ export interface Feeds {
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/episode`]: Episode;
   [name: `rooms/${string}/population`]: Population;
+  [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/live`]: LiveCases;
   [name: `rooms/${string}/building`]: Building;
@@ -391,6 +413,11 @@ export interface Frame {
   allowance: Allowance | null;
 }
 
+export interface HeadAttention {
+  pattern: string;
+  seekers: Array<number>;
+}
+
 export interface HintView {
   sign: Sign;
   headline: string;
@@ -417,6 +444,12 @@ export interface InputColumn {
   unit: string;
   lenient: boolean;
   gap: Array<number>;
+}
+
+export interface Insight {
+  reading: Reading;
+  attention: HeadAttention | null;
+  blocks: Array<Array<[string, number]>> | null;
 }
 
 export interface Invitation {
@@ -562,6 +595,13 @@ export interface Mistakes {
   worst: Array<Mistake>;
 }
 
+export interface ModelState {
+  ready: boolean;
+  step: string | null;
+  share: number;
+  problem: string | null;
+}
+
 export interface Moment {
   layout: RoomLayout;
   frame: Frame;
@@ -570,6 +610,7 @@ export interface Moment {
   tensors: Tensors | null;
   pictures: Pictures | null;
   episode: Episode | null;
+  words: Words | null;
 }
 
 export interface MoveList {
@@ -643,9 +684,10 @@ export interface PathStop {
   id: string;
   title: string;
   warning: string | null;
+  needs_model: boolean;
 }
 
-export type Permit = "build" | "train";
+export type Permit = "build" | "train" | "talk";
 
 export type Phase = "lobby" | "countdown" | "running" | "paused" | "ended" | "final";
 
@@ -704,6 +746,11 @@ export interface Racer {
 
 export type RankedBy = "time" | "moves" | "lap";
 
+export interface Reading {
+  tokens: Array<string>;
+  words: Array<[string, number]>;
+}
+
 export interface RecordedCase {
   inputs: Array<number>;
   targets: Array<number>;
@@ -755,6 +802,7 @@ export interface RoomFeeds {
   pictures: Pictures;
   episode: Episode;
   population: Population;
+  words: Words;
   training: Training;
   live: LiveCases;
   building: Building;
@@ -1032,6 +1080,12 @@ export interface Weight {
   text: string;
   param: Param;
   value: number;
+}
+
+export interface Words {
+  run: number;
+  aims: Array<Aim>;
+  problem: string | null;
 }
 
 export interface WorkView {

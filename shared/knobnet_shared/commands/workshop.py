@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, Self
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.initials import NamesPeople, RoomName, initials
+from knobnet_shared.language_views import Words
 from knobnet_shared.messages import Lcd
 from knobnet_shared.tables import TableChoices
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
@@ -52,6 +53,7 @@ class Moment(NamesPeople):
     tensors: Tensors | None
     pictures: Pictures | None
     episode: Episode | None
+    words: Words | None
 
     def with_initials(self, room_name: RoomName) -> Self:
         return replace(self, layout=self.layout.with_initials(room_name), frame=self.frame.with_initials(room_name))

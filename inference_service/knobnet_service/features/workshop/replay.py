@@ -14,6 +14,7 @@ from knobnet_service.rooms.views import episodes, pictures
 from knobnet_service.rooms.views.frame import still_frame, still_member
 from knobnet_service.rooms.views.layout import room_layout
 from knobnet_service.rooms.views.tensors import quantized
+from knobnet_service.rooms.views.words import words_view
 from knobnet_service.runtime import Feature, Jobs, Lane, handles
 from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.challenges import Challenge, is_heavy
@@ -61,6 +62,7 @@ class Replay(Feature):
             tensors=quantized(network, run, frame.version) if frame.weights is None else None,
             pictures=pictures.draw(network, task, run, frame.version),
             episode=episode,
+            words=words_view(run, task, score),
         )
 
     async def after_move(self, room: Room, run: int, number: int) -> tuple[Task, Network, Score]:
