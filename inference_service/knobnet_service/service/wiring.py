@@ -14,7 +14,9 @@ from knobnet_service.features.classroom.students import Students
 from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
 from knobnet_service.features.contests.contests import Contests
+from knobnet_service.features.contests.race import Races
 from knobnet_service.features.contests.results import Results
+from knobnet_service.features.episode_feeds import EpisodeFeeds
 from knobnet_service.features.language.model_keeper import ModelKeeper
 from knobnet_service.features.language.texts import Texts
 from knobnet_service.features.picture_feeds import PictureFeeds
@@ -29,6 +31,7 @@ from knobnet_service.features.teaching.explanations import Explanations
 from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.lesson_pages import LessonPages
 from knobnet_service.features.teaching.marking import Marking
+from knobnet_service.features.teaching.moments import Moments
 from knobnet_service.features.teaching.progress import ProgressBook
 from knobnet_service.features.workshop.building import Builder
 from knobnet_service.features.workshop.challenge_list import ChallengeList
@@ -123,6 +126,8 @@ class Core:
             replay,
             Bench(rooms, boards, setups, replacer, replay.resume, store.path, tasks, jobs),
             *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
+            Moments(rooms, replay.after_move, jobs),
+            *(EpisodeFeeds(rooms, trainers.picture, jobs, clock), Races(contests, store.path, tasks, jobs)),
             *(texts, ModelKeeper(data.models, challenges.list_again, rooms, jobs, clock)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
             TablePreviews(jobs),
