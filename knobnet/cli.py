@@ -45,6 +45,13 @@ COMMANDS = {
     "dashboard": "run the dashboard alone",
 }
 
+_ADVICE = {  # by kind of error. Pages show the same messages, so the messages themselves name no command
+    "unfetched": "Or use: knobnet challenge fetch language",
+    "no mnist": "Get it with: knobnet challenge fetch mnist",
+    "no challenge": "`knobnet challenge list` shows them all.",
+    "activation": "The option for that is --activation.",
+}
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -91,8 +98,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         _run(sys.argv[1:] if argv is None else argv)
         print(end="", flush=True)
     except KnobnetError as error:
-        advice = " Or use: knobnet challenge fetch language" if error.kind == "unfetched" else ""
-        sys.exit(f"knobnet: {error}{advice}")
+        sys.exit(f"knobnet: {error} {_ADVICE.get(error.kind, '')}".rstrip())
     except ModuleNotFoundError as error:
         sys.exit(f"knobnet: This command needs {error.name}, which a board's install lacks. Run it on the host.")
     except BrokenPipeError:  # as under `| head`; Python must not flush again on its way out

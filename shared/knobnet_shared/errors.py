@@ -14,6 +14,9 @@ ErrorKind = Literal[
     "damaged",  # a stored file
     "newer",  # a stored file is from a newer Knobnet
     "unfetched",  # the language model must be fetched first
+    "no mnist",  # likewise
+    "no challenge",  # of that name
+    "activation",  # a model file needs to be told its activations, or was told wrong ones
     "closed",  # nothing moves in this room just now
     "over",  # nothing moves in this room any more
     "frozen",

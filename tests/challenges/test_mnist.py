@@ -38,7 +38,7 @@ def is_ready(library):
 
 
 def test_it_downloads_once_with_progress(library):
-    assert "knobnet challenge fetch mnist" in refusal(library.load, "mnist")
+    assert "must be fetched" in refusal(library.load, "mnist")
     reports = []
     challenge = library.fetch("mnist", progress=lambda *report: reports.append(report))
     assert (len(challenge.train), len(challenge.test), len(challenge.hidden)) == (190, 50, 10)

@@ -26,7 +26,7 @@ def torch_zip(pickled):
 
 @pytest.mark.parametrize("name", ["deep.pt", "deep.safetensors", "dense.weights.h5"])
 def test_the_activation_is_never_guessed(name):
-    assert "--activation" in refusal((FIXTURES / name).read_bytes(), name)
+    assert "Say which activation" in refusal((FIXTURES / name).read_bytes(), name)
 
 
 @pytest.mark.parametrize("spelling", ["LeakyReLU", "leaky_relu", "leaky-relu"])
@@ -38,7 +38,7 @@ def test_an_activation_may_be_spelt_as_in_any_framework(spelling):
     ("name", "activation", "named"),
     [
         ("half.pt", "mish", "no activation 'mish'"),
-        ("half.pt", "relu,relu,relu", "2 layers, but --activation lists 3"),
+        ("half.pt", "relu,relu,relu", "2 layers, but 3 activations"),
         ("ends-in-sigmoid.pt", "tanh", "follows its last layer"),
         ("deep.keras", "relu", "states its own activations (tanh)"),
         ("whole-module.pt", "tanh", "torch.save(model.state_dict(), path)"),

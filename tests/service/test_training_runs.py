@@ -1,5 +1,7 @@
 """A room's training runs: their curves, the best epoch, what one Undo takes back, and the budget."""
 
+from pathlib import Path
+
 import pytest
 
 from knobnet_service.features.workshop.training_log import RUNS_KEPT
@@ -8,7 +10,7 @@ from knobnet_shared.allowance import Budget
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import SetPermits
 from knobnet_shared.commands.rooms import FreezeParams, StartOver, SwitchChallenge
-from knobnet_shared.commands.workshop import BuildNetwork, Train
+from knobnet_shared.commands.workshop import AddChallenge, BuildNetwork, Train
 from knobnet_shared.errors import KnobnetError
 
 W = Param(0, "weight", (0, 0))
@@ -221,3 +223,12 @@ def test_a_players_training_stops_when_the_host_forbids_it(rig):
     rig.give(SetPermits((), "main"))
     rig.wait(0.25)
     assert (training(rig)["playing"], training(rig)["budget"]) == (False, None)
+
+
+def test_default_play_on_a_table_stops_early_at_its_best_epoch(rig):
+    content = (Path(__file__).parents[1] / "tables" / "no-header.csv").read_bytes()
+    rig.give(SwitchChallenge("main", rig.give(AddChallenge("", "homes.csv", ("5",)), file=content)["challenge"]))
+    play(rig, {})
+    run = newest(rig)
+    assert (run["ending"], run["last"]["epoch"]) == ("best", run["best"]["epoch"] + run["recipe"]["patience"])
+    assert rig.feed("rooms/main/frame")["solved"]

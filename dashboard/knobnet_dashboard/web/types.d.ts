@@ -342,7 +342,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "activation" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;

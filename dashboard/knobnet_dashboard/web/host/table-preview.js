@@ -155,6 +155,7 @@ export async function previewTable(parent, live, file, add) {
   );
   show(first);
   parent.appendChild(dialog).showModal();
+  /** @type {HTMLElement | null} */ (columns.querySelector('[data-role="target"] select'))?.focus();
 }
 
 /** @param {number} position @param {Said} said @param {(edit: () => unknown) => Promise<void>} change */

@@ -212,7 +212,7 @@ class Library:
             return path
         close = get_close_matches(name[:60].lower(), paths, n=1)
         hint = f"Did you mean {close[0]}? " if close else ""
-        raise KnobnetError(f"There is no challenge {name[:60]!r}. {hint}`knobnet challenge list` shows them all.")
+        raise KnobnetError(f"There is no challenge {name[:60]!r}. {hint}".rstrip(), "no challenge")
 
     def _find_added(self, name: str) -> Path:
         """Also a file that `load` would not find, because of its name."""

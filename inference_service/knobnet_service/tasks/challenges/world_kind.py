@@ -97,7 +97,7 @@ class WorldKind(Kind[WorldSpec]):
         draft = Draft(name, spec_file.as_document(spec))
         if file := spec.network.file:
             if beside is None:
-                raise KnobnetError(f"it needs the file {file}. Put both in one folder, and use: knobnet challenge add")
+                raise KnobnetError(f"it needs the file {file}, which an upload cannot bring along")
             with blame("network"):
                 draft.keep_model(sources.model(beside / file))
         return draft

@@ -76,7 +76,7 @@ def _read(file: ModelFile) -> Network:
             network: Network = reader.read(file)
         check_activation(network, file.activation)
     except KnobnetError as error:
-        raise KnobnetError(f"Cannot read {file.name}: {error}") from error
+        raise KnobnetError(f"Cannot read {file.name}: {error}", error.kind) from error
     except Exception as error:  # the container libraries have no one exception for a bad file
         raise KnobnetError(f"Cannot read {file.name}: it is damaged, cut short, or no {extension} file.") from error
     return network

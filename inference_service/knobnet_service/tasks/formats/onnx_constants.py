@@ -145,8 +145,8 @@ class Constants:
     def _beside(self, location: str) -> Path:
         if self._folder is None:
             raise KnobnetError(
-                f"its weights are in a second file, {location[:80]!r}. Use `knobnet import`, or export it as one "
-                "file with torch.onnx.export(..., external_data=False)."
+                f"its weights are in a second file, {location[:80]!r}. An upload cannot bring that along. "
+                "Export it as one file with torch.onnx.export(..., external_data=False)."
             )
         outside = f"its weights are in {location[:80]!r}, which is outside the model's folder."
         require(not PureWindowsPath(location).anchor, outside)  # before resolving, which would contact a \\server

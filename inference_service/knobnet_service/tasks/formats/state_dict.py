@@ -7,6 +7,7 @@ from itertools import count, islice, pairwise
 
 from knobnet_service.network import ACTIVATIONS, MAX_LAYERS, Dense, Network
 from knobnet_service.network.arrays import Array, require, shape_text
+from knobnet_shared.errors import KnobnetError
 
 ONNX_CURE = "Export the model with torch.onnx.export, which saves the architecture too."
 
@@ -33,9 +34,9 @@ def check_activation(network: Network, activation: str | None) -> None:
     if activation is not None:
         given, own = set(activations(activation)), {layer.activation for layer in network.every_layer}
         stated = ", ".join(sorted(own - {"linear"})) or "linear"
-        require(
+        _require_activation(
             given <= own or len(network.tunable) == 1,
-            f"it states its own activations ({stated}), so leave out --activation.",
+            f"it states its own activations ({stated}), so give none.",
         )
 
 
@@ -67,14 +68,16 @@ def from_state_dict(
 
 def stack(layers: Sequence[Dense], activation: str | None) -> Network:
     """One activation goes between the layers. A list gives each layer its own, the last one too."""
-    require(
+    _require_activation(
         activation is not None,
-        "it holds weights but no architecture. Say what goes between its layers, such as --activation relu.",
+        "it holds weights but no architecture. Say which activation goes between its layers, such as relu.",
     )
     names = activations(activation or "")
     if len(names) == 1:
         names = [*names * (len(layers) - 1), "linear"]
-    require(len(names) == len(layers), f"it has {len(layers)} layers, but --activation lists {len(names)}.")
+    _require_activation(
+        len(names) == len(layers), f"it has {len(layers)} layers, but {len(names)} activations are given."
+    )
     for layer, name in zip(layers, names, strict=True):
         layer.activation = name
     return Network(layers[0].weight.shape[1:], layers)
@@ -82,14 +85,19 @@ def stack(layers: Sequence[Dense], activation: str | None) -> Network:
 
 def _check_sequential(order: Sequence[str], modules: Sequence[str]) -> None:
     """The numbers in an nn.Sequential show where layers without weights stood, though not what they were."""
-    cure = f"Name each layer's activation, such as --activation {'relu,' * (len(order) - 1)}softmax (or linear)."
+    cure = f"Name each layer's activation, such as {'relu,' * (len(order) - 1)}softmax (or linear)."
     places = [(parent, int(place)) for parent, _, place in (name.rpartition(".") for name in order) if place.isdigit()]
     gaps = {after[1] - before[1] > 1 for before, after in pairwise(places) if before[0] == after[0]}
-    require(len(gaps) < 2, f"only some of its layers have something between them. {cure}")
+    _require_activation(len(gaps) < 2, f"only some of its layers have something between them. {cure}")
     parent, dot, place = order[-1].rpartition(".")
     if place.isdigit():
         following = f"{parent}{dot}{int(place) + 1}"
-        require(following not in modules, f"something ({following!r}) follows its last layer. {cure}")
+        _require_activation(following not in modules, f"something ({following!r}) follows its last layer. {cure}")
+
+
+def _require_activation(condition: bool, message: str) -> None:
+    if not condition:
+        raise KnobnetError(message, "activation")
 
 
 def _order(layers: Layers, ordered: bool) -> list[str]:

@@ -20,14 +20,17 @@ export class Neurons {
     const { layout } = shown(context);
     const last = counts.length - 1;
     this.compact = context.compact;
-    this.nameShare = layout.display === "world" ? 0.22 : 0.17; // of the width, at most
+    this.nameShare = layout.display === "world" || layout.columns ? 0.22 : 0.17; // of the width, at most
+    // A phone has no room for "island = Dream", and the word is what tells the inputs apart.
+    const short = this.compact ? layout.columns?.flatMap(({ name, words }) => (words.length ? words : [name])) : null;
 
     this.columns = counts.map((count, column) =>
       Array.from({ length: count }, (_, unit) => {
         const name = (column === 0 ? sourceNames(layout) : column === last ? layout.output_names : [])[unit];
         const [face, number] = [div("net-face"), el("b")];
+        const text = (column === 0 && name === layout.input_names[unit] && short?.[unit]) || name;
         const label =
-          name && el("span", { class: column === 0 ? "net-name is-input" : "net-name is-output", title: name }, name);
+          name && el("span", { class: column === 0 ? "net-name is-input" : "net-name is-output", title: name }, text);
         const box = el("div", { class: "net-neuron", "data-neuron": `${column}.${unit + 1}` }, face, number, label);
         return { face, number, box };
       }),

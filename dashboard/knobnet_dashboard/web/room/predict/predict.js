@@ -39,7 +39,7 @@ export async function mount(scope, card) {
 /** @param {Scope} scope @param {Fields} fields */
 function form(scope, { labels, controls, read, write }) {
   const { context } = scope;
-  const { train } = shown(context).layout;
+  const { train, columns } = shown(context).layout;
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     attempt(async () => tryInputs(context, read()));
@@ -54,7 +54,12 @@ function form(scope, { labels, controls, read, write }) {
     write(inputs);
   });
   const labelled = labels.map((name, at) => el("label", { title: name }, el("small", null, name), controls[at]));
-  return el("form", { onsubmit }, labelled, el("button", null, "Predict"));
+  return el(
+    "form",
+    { onsubmit, class: columns?.some(({ words }) => words.length) && "has-words" },
+    labelled,
+    el("button", null, "Predict"),
+  );
 }
 
 /** @param {RoomLayout} layout @returns {Fields} */

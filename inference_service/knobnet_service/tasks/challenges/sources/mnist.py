@@ -37,7 +37,7 @@ Bytes = NDArray[np.uint8]
 
 def read(data: Data, folder: Path) -> Cases:
     if not (folder / STORE).exists():
-        raise KnobnetError("MNIST is not on this computer yet. Get it with: knobnet challenge fetch mnist")
+        raise KnobnetError("MNIST is not on this computer yet. It must be fetched once.", "no mnist")
     stored = array_file.read(folder / STORE, "images", "labels", "training")
     pixels, targets = stored["images"].reshape(-1, prod(SHAPE)), one_hot(stored["labels"], len(DIGITS))
     tested = len(pixels) - int(stored["training"][0])
