@@ -48,7 +48,7 @@ function newsRow(live) {
     const view = live.newest("sharing");
     const moved = view?.is_open && view.moves > 0 && seen.get() !== view.address;
     const down = view?.problem && `The tunnel is down, and Knobnet keeps trying: ${view.problem}`;
-    const address = `The shared address is now ${view?.address}. Students come back with their personal codes.`;
+    const address = "The shared address has changed. Students return with their personal codes.";
     setText(text, down || (moved ? address : ""));
     [element.hidden, noted.hidden] = [!down && !moved, !moved];
   }
