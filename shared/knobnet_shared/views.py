@@ -7,6 +7,7 @@ from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.allowance import Permit as Permit
 from knobnet_shared.initials import NamesPeople, RoomName, initials
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.tables import InputColumn
 from knobnet_shared.training_views import BudgetLeft
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
@@ -176,6 +177,7 @@ class RoomLayout(NamesPeople):
     size: int
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
+    columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
 
     def with_initials(self, room_name: RoomName) -> Self:
         return replace(self, name=room_name(self.room, self.name))
@@ -245,6 +247,7 @@ class Frame(NamesPeople):
     frozen_layers: list[int] = field(default_factory=list)
     hints: Hints = "off"
     clock: ContestClock | None = None
+    has_live_case: bool = False  # a board sends live inputs
     notice: str | None = None  # why nothing can be turned, if so
     allowance: Allowance | None = None  # None where players only turn knobs
 

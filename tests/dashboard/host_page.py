@@ -50,5 +50,11 @@ def upload(page, title, name, content):
     expect(section.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
 
 
+def upload_data(page, name, content):
+    with page.expect_file_chooser() as chooser:
+        click(page, "Upload data")
+    chooser.value.set_files({"name": name, "mimeType": "", "buffer": content})
+
+
 def live_loss(page):
     return float(page.get_by_test_id("live-loss").get_attribute("data-value"))

@@ -6,7 +6,7 @@ from knobnet_shared.commands.classroom import NewClass, RenameBoard, SetClass
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import MakeRoom, SetHints, SwitchChallenge
 from knobnet_shared.commands.workshop import AddChallenge
-from tests.dashboard.host_page import click, go
+from tests.dashboard.host_page import click, go, upload_data
 from tests.dashboard.test_contest import ENCODERS, XOR, dial
 from tests.screens.school import ARABIC, HEBREW, LAPTOP, NAMES, phone
 
@@ -120,9 +120,10 @@ def host_pages(school):
     yield "contest-form", host
     go(host, "Workshop")
     click(host, "Files")
-    for form in ("Upload data", "Upload a model"):
-        host.get_by_text(form).click()
+    host.get_by_text("Upload a model").click()
     yield "file-forms", settled(host, "text=Load it")
+    upload_data(host, "pets.csv", TABLE.encode())
+    yield "table-preview", settled(host, "text=Make it the challenge")
     host.goto(f"{school.system.url}/host/labels/bench?knob=w1.1.1&knob=")
     yield "labels", host
 

@@ -1,5 +1,7 @@
 """Puts rooms, boards and features together, from what the database holds. Each part is given only what it needs."""
 
+from knobnet_service.features.bench.live_cases import Bench
+from knobnet_service.features.bench.outputs import LiveOutputs
 from knobnet_service.features.classroom.class_change import ClassChange
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.homework import Homework
@@ -35,6 +37,7 @@ from knobnet_service.features.workshop.move_list import MoveLists
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
 from knobnet_service.features.workshop.snapshots import Snapshots
+from knobnet_service.features.workshop.table_preview import TablePreviews
 from knobnet_service.features.workshop.training import Trainers
 from knobnet_service.rooms import Boards, RoomContext, Rooms, Setups
 from knobnet_service.rooms.boards.inbox import Inbox
@@ -76,6 +79,7 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
+        replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
         builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
@@ -113,14 +117,17 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            replay,
+            Bench(rooms, boards, setups, replacer, replay.resume, store.path, tasks, jobs),
             *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
-            Replay(rooms, boards, replacer, store.path, tasks, jobs),
             MoveLists(rooms, boards, store.path, tasks, jobs),
+            TablePreviews(jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
         self.inbox = Inbox(boards, menu, jobs, clock)
+        self.outputs = LiveOutputs(boards, contests.awaits_round, context, jobs)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
         self.router = CommandRouter(self.features, self.directory, room_name, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())

@@ -24,6 +24,8 @@ SOURCE_KEYS = {  # the keys of [data] that only some sources take
     "table": {"file", "inputs", "outputs", "labels", "image"},
     "stored": {"file", *DESCRIBING},
     **{plane: {"count", "noise"} for plane in PLANES},
+    "penguins": {"inputs"},
+    "concrete": {"inputs"},
     "sums": {"count"},
     "driving": {"count"},
     "letters": set(),
