@@ -6,6 +6,7 @@ from knobnet_service.features.teaching.lesson_folder import BUILT_IN
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import TakeSeat
 from knobnet_shared.commands.teaching import AnswerLesson
+from knobnet_shared.commands.workshop import Train
 from knobnet_shared.messages import Param
 
 WEIGHT, BIAS = Param(0, "weight", (0, 0)), Param(0, "bias", (0,))
@@ -63,3 +64,10 @@ def write(rig, name, text, encoding="utf-8"):
     rig.data.lessons.mkdir(exist_ok=True)
     (rig.data.lessons / name).write_text(text, encoding)
     rig.wait(3.25)
+
+
+def train(rig, student, **recipe):
+    """Play until it stops by itself."""
+    rig.give(Train(student.room, "play", recipe), student)
+    while rig.feed(f"rooms/{student.room}/training")["playing"]:
+        rig.wait(1, 0.1)

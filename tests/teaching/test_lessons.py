@@ -27,6 +27,7 @@ from tests.teaching.learning import (
     write,
 )
 from tests.teaching.player import MADE_UP
+from tests.teaching.training_lessons import WAYS
 
 
 def test_a_learner_alone_can_walk_the_whole_path(rig):
@@ -45,6 +46,8 @@ def test_a_learner_alone_can_walk_the_whole_path(rig):
             gradient = rig.give(ExplainGradient("main", Param(0, "weight", (1, 0)), 2))["gradient"]
             assert abs(gradient) > 0.1  # or a guess of 0 would do
             rig.give(AnswerLesson("main", round(gradient, 2)), learner)
+        elif following in WAYS:
+            WAYS[following](rig, learner)
         for _ in range(30):
             rig.wait(0.5)
             if lesson(rig)["reached"]:

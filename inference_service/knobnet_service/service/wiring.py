@@ -85,7 +85,7 @@ class Core:
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
         attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner
-        marking = Marking(lessons, attempts, book, learner, coach.level, rooms, boards, context)
+        marking = Marking(lessons, attempts, book, learner, coach.level, trainers.runs, rooms, boards, context)
         course = Course(
             lessons, attempts, book, marking, learner, whole_class.send, rooms, setups, store.path, tasks, jobs
         )

@@ -1,22 +1,30 @@
 """Checking a lesson's goal and its questions against a room's network."""
 
+from collections.abc import Sequence
+
 from knobnet_service.features.teaching.lesson import Goal, Lesson, Question
 from knobnet_service.network import Dataset, Network, Param, Tunable, gradients
 from knobnet_service.rooms import Run
 from knobnet_service.tasks.challenges import with_cases
-from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.teaching import Marked
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.formatting import format_exact, format_percent
 from knobnet_shared.names import read_label
+from knobnet_shared.training_views import TrainingRun
 
 
-def is_met(goal: Goal | None, score: Score, answered: bool) -> bool:
+def is_met(goal: Goal | None, run: Run, answered: bool, trainings: Sequence[TrainingRun]) -> bool:
+    """`trainings` are those that were made on the lesson."""
+    score = run.score
+    rates = {recipe["rate"] for each in trainings for recipe in (each.first_recipe, each.recipe)}
     return goal is None or (
         (bool(score.solved) or not goal.solved)
         and (goal.loss is None or score.loss <= goal.loss)
         and (goal.accuracy is None or (score.accuracy or 0) >= goal.accuracy)
+        and (goal.parameters is None or run.network.size <= goal.parameters)
+        and len(rates) >= (goal.rates or 0)
+        and (not goal.best_epoch or any(each.overfits and each.ending == "best" for each in trainings))
         and (goal.question is None or answered)
     )
 
@@ -24,6 +32,9 @@ def is_met(goal: Goal | None, score: Score, answered: bool) -> bool:
 def rule_in_words(goal: Goal, task: Task) -> str:
     parts = [] if goal.loss is None else [f"the loss is {format_exact(goal.loss)} or less"]
     parts += [] if goal.accuracy is None else [f"{format_percent(goal.accuracy)} of answers are right"]
+    parts += [f"the network has at most {goal.parameters} parameters"] * bool(goal.parameters)
+    parts += [f"you have trained with {goal.rates} learning rates"] * bool(goal.rates)
+    parts += ["you have overfitted and returned to the best epoch"] * goal.best_epoch
     sentences = [task.rule] * goal.solved + [f"Reached when {' and '.join(parts)}."] * bool(parts)
     return " ".join(sentences)
 

@@ -16,6 +16,7 @@ VERSION = 2
 MOST_BYTES = 256 * 1024
 MOST_QUESTIONS = 50
 MOST_CHOICES = 10
+MOST_RATES = 10  # fewer than the training runs that a room remembers
 GOAL_QUESTION = 0  # its number. The closing questions count from 1
 
 
@@ -63,13 +64,20 @@ class Goal(_Table):
     solved: bool = False
     loss: float | None = None  # at most
     accuracy: float | None = Field(None, ge=0, le=1)  # at least
+    parameters: int | None = Field(None, ge=1)  # at most
+    rates: int | None = Field(None, ge=1, le=MOST_RATES)  # at least this many learning rates have been trained with
+    best_epoch: bool = False  # a training run has overfitted, and the room has returned to its best epoch
     question: Question | None = None
 
     @model_validator(mode="after")
     def _can_be_checked(self) -> Self:
-        if not self.solved and self.loss is None and self.accuracy is None and self.question is None:
-            raise ValueError("give at least one of solved, loss, accuracy and question")
+        if self.model_dump(exclude_defaults=True).keys() == {"text"}:
+            raise ValueError("give at least one of solved, loss, accuracy, parameters, rates, best_epoch and question")
         return self
+
+    @property
+    def needs_training(self) -> bool:
+        return bool(self.rates or self.best_epoch)
 
 
 class Workshop(_Table):
@@ -118,6 +126,8 @@ class Lesson(_Table):
             raise ValueError("choices and [[questions]] need version = 2")
         if self.version == 1 and self.workshop:
             raise ValueError("[workshop] needs version = 2")
+        if self.goal and self.goal.needs_training and not (self.workshop and self.workshop.train):
+            raise ValueError("goal.rates and goal.best_epoch need a [workshop] with train = true")
         if self.frozen and self.workshop and self.workshop.build:
             raise ValueError("a network that may be rebuilt can have nothing frozen; remove frozen, or build = true")
         return self

@@ -12,6 +12,7 @@ from knobnet_service.rooms import Board, Boards, Room, RoomContext, Rooms, Run
 from knobnet_service.runtime import Caller, Feature, Revision, handles
 from knobnet_shared.commands.teaching import AnswerLesson, Marked
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.training_views import TrainingRun
 from knobnet_shared.views import HOST_BOARD, Hints
 
 IDLE_SECONDS = 120.0  # a learner's time stops this long after the room's last arrival, move or answer
@@ -39,6 +40,7 @@ class Marking(Feature):
         book: ProgressBook,
         learner_of: Callable[[str], str],
         coach_level: Callable[[Room], Hints],
+        trainings_of: Callable[[Room], list[TrainingRun]],
         rooms: Rooms,
         boards: Boards,
         context: RoomContext,
@@ -47,6 +49,7 @@ class Marking(Feature):
         self._folder, self._attempts, self._book = folder, attempts, book
         self._learner_of, self._coach_level, self._rooms, self._boards = learner_of, coach_level, rooms, boards
         self._store, self._clock = context.store, context.clock
+        self._trainings_of = trainings_of
         self._sittings: dict[Room, _Sitting] = {}
 
     def lesson_in(self, room: Room) -> tuple[Attempt, Lesson] | None:
@@ -79,7 +82,7 @@ class Marking(Feature):
         sitting.coach = self._coach_level(room)
         if room.run.count != sitting.moves or now - sitting.counted_at >= _COUNT_SECONDS:
             self._count(room, sitting)
-        if not attempt.reached and is_met(lesson.goal, room.run.score, attempt.answered):
+        if not attempt.reached and self._has_reached(room, attempt, lesson):
             self._count(room, sitting)
             attempt.reached = True
             self._attempts.save(attempt)
@@ -118,6 +121,11 @@ class Marking(Feature):
         self.follow(room)
         room.changed()
         return marked
+
+    def _has_reached(self, room: Room, attempt: Attempt, lesson: Lesson) -> bool:
+        trainings = self._trainings_of(room) if lesson.goal and lesson.goal.needs_training else []
+        own = [each for each in trainings if each.run >= (attempt.began or attempt.run)]
+        return is_met(lesson.goal, room.run, attempt.answered, own)
 
     def _count(self, room: Room, sitting: _Sitting) -> None:
         attempt, now, moves = sitting.attempt, self._clock.now, moves_by_board(sitting.run)
