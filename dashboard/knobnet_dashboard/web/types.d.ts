@@ -7,6 +7,15 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface Aim {
+  text: string;
+  reading: Reading;
+  word: [string, number];
+  at_least: number;
+  at_most: number;
+  met: boolean;
+}
+
 export interface Allowance {
   permits: Array<Permit>;
   budget: Budget;
@@ -160,6 +169,7 @@ export interface Commands {
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FetchLanguageModel: { args: { folder?: string | null }; result: object };
   FreezeNeuron: { args: { room: string; layer: number; neuron: number; frozen?: boolean }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   FreshWeights: { args: { room: string; seen: number }; result: Replaced };
@@ -174,6 +184,7 @@ export interface Commands {
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
   MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
+  MuteHead: { args: { room: string; head: Param; muted?: boolean }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
   OpenToNetwork: { args: {  }; result: object };
@@ -181,6 +192,7 @@ export interface Commands {
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
+  ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
   RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
@@ -207,6 +219,7 @@ export interface Commands {
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
+  ShowText: { args: { room: string; prompt?: number; text?: string | null }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
@@ -216,6 +229,7 @@ export interface Commands {
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
   UndoBuild: { args: { room: string; seen: number; drop?: boolean }; result: Replaced };
+  WriteOn: { args: { room: string; prompt?: number; text?: string | null; written?: Array<number>; temperature?: number; moment?: [number, number] | null }; result: Continuation };
 }
 
 export interface ContestClock {
@@ -250,6 +264,12 @@ export interface ContestView {
   standings: Array<Standing>;
 }
 
+export interface Continuation {
+  written: Array<number>;
+  text: string;
+  ended: boolean;
+}
+
 export interface Contribution {
   name: string;
   moves: number;
@@ -274,7 +294,7 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world" | "language";
 
 export interface EarlierRuns {
   run: number;
@@ -293,7 +313,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -310,6 +330,7 @@ export interface Feeds {
   invitation: Invitation;
   pairing: PairingView;
   sharing: SharingView;
+  language: ModelState;
   [name: `contests/${string}`]: ContestView;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
@@ -318,6 +339,7 @@ export interface Feeds {
   [name: `rooms/${string}/tensors`]: Tensors;
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
+  [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/live`]: LiveCases;
   [name: `rooms/${string}/building`]: Building;
@@ -359,6 +381,11 @@ export interface Frame {
   allowance: Allowance | null;
 }
 
+export interface HeadAttention {
+  pattern: string;
+  seekers: Array<number>;
+}
+
 export interface HintView {
   sign: Sign;
   headline: string;
@@ -385,6 +412,12 @@ export interface InputColumn {
   unit: string;
   lenient: boolean;
   gap: Array<number>;
+}
+
+export interface Insight {
+  reading: Reading;
+  attention: HeadAttention | null;
+  blocks: Array<Array<[string, number]>> | null;
 }
 
 export interface Invitation {
@@ -530,6 +563,13 @@ export interface Mistakes {
   worst: Array<Mistake>;
 }
 
+export interface ModelState {
+  ready: boolean;
+  step: string | null;
+  share: number;
+  problem: string | null;
+}
+
 export interface Moment {
   layout: RoomLayout;
   frame: Frame;
@@ -537,6 +577,7 @@ export interface Moment {
   lcd: Lcd;
   tensors: Tensors | null;
   pictures: Pictures | null;
+  words: Words | null;
 }
 
 export interface MoveList {
@@ -610,9 +651,10 @@ export interface PathStop {
   id: string;
   title: string;
   warning: string | null;
+  needs_model: boolean;
 }
 
-export type Permit = "build" | "train";
+export type Permit = "build" | "train" | "talk";
 
 export type Phase = "lobby" | "countdown" | "running" | "paused" | "ended" | "final";
 
@@ -650,7 +692,12 @@ export interface QuestionView {
   choices: Array<Markup>;
 }
 
-export type RankedBy = "time" | "moves";
+export type RankedBy = "time" | "moves" | "lap";
+
+export interface Reading {
+  tokens: Array<string>;
+  words: Array<[string, number]>;
+}
 
 export interface RecordedCase {
   inputs: Array<number>;
@@ -692,6 +739,7 @@ export interface RoomFeeds {
   metrics: RoomMetrics;
   tensors: Tensors;
   pictures: Pictures;
+  words: Words;
   training: Training;
   live: LiveCases;
   building: Building;
@@ -760,6 +808,7 @@ export interface RoundView {
   title: string;
   seconds: number;
   hidden_split: boolean;
+  has_laps: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
 }
@@ -820,6 +869,7 @@ export interface Standing {
   members: Array<Contribution>;
   parameters: number | null;
   public_rank: number | null;
+  lap_seconds: number | null;
 }
 
 export interface Step {
@@ -951,6 +1001,12 @@ export interface Weight {
   text: string;
   param: Param;
   value: number;
+}
+
+export interface Words {
+  run: number;
+  aims: Array<Aim>;
+  problem: string | null;
 }
 
 export interface WorkView {

@@ -15,6 +15,8 @@ from knobnet_service.features.classroom.whole_class import WholeClass
 from knobnet_service.features.contests.commands import ContestCommands
 from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.results import Results
+from knobnet_service.features.language.model_keeper import ModelKeeper
+from knobnet_service.features.language.texts import Texts
 from knobnet_service.features.picture_feeds import PictureFeeds
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup
@@ -82,6 +84,7 @@ class Core:
         replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
         builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
+        texts = Texts(rooms, boards, store.path, tasks, jobs)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
         attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner
@@ -120,13 +123,14 @@ class Core:
             replay,
             Bench(rooms, boards, setups, replacer, replay.resume, store.path, tasks, jobs),
             *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
+            *(texts, ModelKeeper(data.models, challenges.list_again, rooms, jobs, clock)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
             TablePreviews(jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)
-        self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
-        self.inbox = Inbox(boards, menu, jobs, clock)
+        self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank, texts.next_words.caption)
+        self.inbox = Inbox(boards, menu, texts.predict, jobs, clock)
         self.outputs = LiveOutputs(boards, contests.awaits_round, context, jobs)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
         self.router = CommandRouter(self.features, self.directory, room_name, store, jobs, clock)
