@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: run test lint lint-python lint-web types bench chaos audit board lock runtime development tools
+.PHONY: run test lint lint-python lint-web types bench chaos audit frameworks board lock runtime development tools
 
 # For instance: make run ARGS="--lan --challenge nand"
 run: runtime
@@ -18,6 +18,14 @@ chaos: tools
 
 audit: tools node_modules/.package-lock.json
 	$(BIN)/python -m pytest -m "audit or not audit" tests/screens/test_every_page.py $(ARGS)
+
+# Our exports in real PyTorch and onnxruntime. PyTorch is large, so it has an environment of its own.
+FRAMEWORKS ?= .venv-frameworks
+frameworks:
+	$(PYTHON) -m venv $(FRAMEWORKS)
+	$(FRAMEWORKS)/bin/pip install --quiet --constraint requirements.lock --editable . \
+		torch==2.13.0 onnxscript onnxruntime pytest pytest-timeout
+	$(FRAMEWORKS)/bin/python -m pytest --noconftest tests/frameworks/check_*.py $(ARGS)
 
 # For instance: make bench ARGS=latency
 bench: tools

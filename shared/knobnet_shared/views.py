@@ -148,6 +148,7 @@ class TensorInfo:
 class Cases:
     inputs: list[list[float]]
     targets: list[list[float]]
+    image_shape: list[int] | None = None  # where the inputs are only thumbnails of large pictures
 
 
 @dataclass(frozen=True)

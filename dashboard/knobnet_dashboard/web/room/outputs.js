@@ -48,7 +48,7 @@ function mountCases(scope, body) {
       "button",
       { class: "room-case", "data-case": index, "data-repeats": true, onclick: () => context.selectCase(index) },
       layout.image_shape
-        ? thumbnail(layout.image_shape, inputs)
+        ? thumbnail(layout.train.image_shape ?? layout.image_shape, inputs)
         : el("span", { class: "room-inputs" }, caseName(layout, index)),
       answers.map((answer) => answer.element),
     );

@@ -1,8 +1,11 @@
 """The part of a room's page that stays the same for a whole run."""
 
 from dataclasses import replace
+from math import ceil
 
-from knobnet_service.network import Dataset, Network
+import numpy as np
+
+from knobnet_service.network import Array, Dataset, Network
 from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
@@ -11,6 +14,8 @@ from knobnet_shared.views import Cases, RoomLayout, TensorInfo
 _MOST_CASES = 400
 _LEAST_CASES = 8
 _MOST_NUMBERS = 4000  # in the cases of one split, so that a phone's page stays light
+_LARGE_PICTURE = 4096  # numbers. A larger one is sent as a thumbnail, and without a name for each pixel
+_THUMBNAIL_SIDE = 16
 
 
 def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> RoomLayout:
@@ -49,15 +54,34 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
 def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
     return replace(
         layout,
+        input_names=[] if _is_large(challenge) else layout.input_names,
         classes=challenge.classes,
         image_shape=list(challenge.image_shape) if challenge.image_shape else None,
         tokens=challenge.tokens,
-        train=_cases(challenge.train),
-        test=None if challenge.test is None else _cases(challenge.test),
+        train=_cases(challenge, challenge.train),
+        test=None if challenge.test is None else _cases(challenge, challenge.test),
     )
 
 
-def _cases(dataset: Dataset) -> Cases:
+def _is_large(challenge: Challenge) -> bool:
+    return bool(challenge.image_shape) and challenge.train.inputs.shape[1] > _LARGE_PICTURE
+
+
+def _cases(challenge: Challenge, dataset: Dataset) -> Cases:
     count = min(_MOST_CASES, max(_LEAST_CASES, _MOST_NUMBERS // dataset.inputs.shape[1]))
-    inputs, targets = (part[:count].astype(float).round(4).tolist() for part in (dataset.inputs, dataset.targets))
-    return Cases(inputs, targets)
+    inputs, shape = dataset.inputs[:count], None
+    if _is_large(challenge):
+        inputs = _thumbnails(inputs.reshape(len(inputs), *challenge.image_shape or ()))
+        inputs, shape = inputs.reshape(len(inputs), -1), list(inputs.shape[1:])
+    rows, targets = (part.astype(float).round(4).tolist() for part in (inputs, dataset.targets[:count]))
+    return Cases(rows, targets, shape)
+
+
+def _thumbnails(pictures: Array) -> Array:
+    """Each block of pixels becomes its mean. An axis of three or fewer holds the colours."""
+    block = ceil(max(pictures.shape[1:]) / _THUMBNAIL_SIDE)
+    for axis, size in enumerate(pictures.shape):
+        if axis and size > 3:
+            parts = np.array_split(pictures, ceil(size / block), axis)
+            pictures = np.stack([part.mean(axis) for part in parts], axis)
+    return pictures
