@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from knobnet_shared.allowance import Budget, Permit
 from knobnet_shared.views import (
     BoardEntry,
     ChallengeEntry,
@@ -44,6 +45,8 @@ class ClassView:
     classes: dict[str, str]
     locked: bool
     joining: Joining
+    permits: list[Permit]
+    budget: Budget
     students: dict[str, StudentEntry]
     boards: dict[str, BoardEntry]
     rooms: dict[str, RoomEntry]
@@ -68,3 +71,15 @@ class PairingView:
     obstacle: Literal["external-broker", "local-only", "embedded-broker"] | None
     minutes_left: int
     waiting: list[tuple[str, str, str]]  # the code on each board's LCD, its name and its address; oldest first
+
+
+@dataclass(frozen=True)
+class SharingView:
+    offered: bool  # not behind a reverse proxy, which is the way in already
+    on: bool
+    server: str  # USER@HOST, or empty for Cloudflare
+    address: str | None
+    is_open: bool
+    problem: str | None
+    moves: int  # how often the address has changed since it was switched on
+    waiting: list[tuple[int, str]]  # each newcomer's number and name; oldest first

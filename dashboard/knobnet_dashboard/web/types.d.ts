@@ -56,6 +56,20 @@ export interface BudgetLeft {
   work: [number, number] | null;
 }
 
+export interface Building {
+  run: number;
+  can_undo: boolean;
+  players_can_undo: boolean;
+  hidden: Array<number>;
+  activation: string;
+  output: string;
+  noise: number | null;
+  test_share: number;
+  hidden_share: number;
+  training_cases: number;
+  test_cases: number;
+}
+
 export interface Cases {
   inputs: Array<Array<number>>;
   targets: Array<Array<number>>;
@@ -102,6 +116,8 @@ export interface ClassView {
   classes: Record<string, string>;
   locked: boolean;
   joining: Joining;
+  permits: Array<Permit>;
+  budget: Budget;
   students: Record<string, StudentEntry>;
   boards: Record<string, BoardEntry>;
   rooms: Record<string, RoomEntry>;
@@ -120,8 +136,9 @@ export interface Commands {
   AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
+  AnswerNewcomers: { args: { numbers: Array<number>; admit: boolean }; result: object };
   AnswerPairing: { args: { code: string; room: string | null }; result: object };
-  BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null }; result: Replaced };
+  BuildNetwork: { args: { room: string; seen: number; hidden?: Array<number> | null; activation?: string | null; output?: string | null; features?: Array<string> | null; noise?: number | null; split?: number | null; loss?: string | null; drop?: boolean }; result: Replaced };
   ContestResults: { args: { contest: string; recompute?: boolean }; result: ContestView };
   ContinueFrom: { args: { room: string; seen: number; run: number; number: number }; result: Replaced };
   CreateContest: { args: { name: string; challenges: Array<string>; teams: Array<string>; minutes: number; scoring?: RankedBy; freeze_minutes?: number; hints?: Hints; rival?: boolean; deal?: boolean; training?: boolean; parameters?: number | null; effort?: number }; result: MadeContest };
@@ -129,16 +146,19 @@ export interface Commands {
   DeleteRoom: { args: { room: string }; result: object };
   DeleteSnapshot: { args: { room: string; snapshot: number }; result: object };
   EraseClass: { args: { classroom: string; delete_copies?: boolean }; result: object };
-  ExplainCase: { args: { room: string; case?: number }; result: ForwardPass };
+  ExplainCase: { args: { room: string; case?: number; split?: "train" | "test" }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FreezeNeuron: { args: { room: string; layer: number; neuron: number; frozen?: boolean }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
+  FreshWeights: { args: { room: string; seen: number }; result: Replaced };
   ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null }; result: Replaced };
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
   LessonPicture: { args: { room: string; name: string }; result: object };
+  ListMistakes: { args: { room: string; split?: "train" | "test"; cell?: [number, number] | null; first?: number; known?: Array<number> }; result: Mistakes };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
   LoadWeights: { args: { room: string; seen: number }; result: Replaced };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
@@ -148,9 +168,11 @@ export interface Commands {
   MoveBoard: { args: { board: string; room: string }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
+  OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
   Race: { args: { room: string; on?: boolean }; result: object };
+  RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
   RenameBoard: { args: { room: string; board: string; name: string }; result: object };
@@ -174,14 +196,17 @@ export interface Commands {
   SetHomework: { args: { on: boolean }; result: object };
   SetPairing: { args: { open: boolean }; result: object };
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
+  SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
   SwitchChallenge: { args: { room: string; seen: number; challenge: string; keep_weights?: boolean; seed?: number | null; if_different?: boolean }; result: Replaced };
+  TakeBackCase: { args: { room: string; seen: number; case: number }; result: Replaced };
   TraceCase: { args: { room: string; case?: number; inputs?: Array<number> | null }; result: Trace };
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
+  UndoBuild: { args: { room: string; seen: number; drop?: boolean }; result: Replaced };
 }
 
 export interface ContestClock {
@@ -252,7 +277,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -268,6 +293,7 @@ export interface Feeds {
   class: ClassView;
   invitation: Invitation;
   pairing: PairingView;
+  sharing: SharingView;
   [name: `contests/${string}`]: ContestView;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
@@ -277,6 +303,8 @@ export interface Feeds {
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
   [name: `rooms/${string}/training`]: Training;
+  [name: `rooms/${string}/live`]: LiveCases;
+  [name: `rooms/${string}/building`]: Building;
   [name: `rooms/${string}/epochs`]: Epochs;
   [name: `rooms/${string}/earlier`]: EarlierRuns;
   [name: `rooms/${string}/snapshots`]: Snapshots;
@@ -310,6 +338,7 @@ export interface Frame {
   frozen_layers: Array<number>;
   hints: Hints;
   clock: ContestClock | null;
+  has_live_case: boolean;
   notice: string | null;
   allowance: Allowance | null;
 }
@@ -413,6 +442,23 @@ export interface Listed {
   repeated: Array<string>;
 }
 
+export interface LiveCase {
+  board: string;
+  name: string;
+  input_names: Array<string>;
+  inputs: Array<number> | null;
+  output_names: Array<string>;
+  outputs: Array<number>;
+  problem: string | null;
+}
+
+export interface LiveCases {
+  run: number;
+  cases: Array<LiveCase>;
+  recorded: Array<RecordedCase>;
+  takes_more: boolean;
+}
+
 export interface MadeContest {
   contest: string;
 }
@@ -440,6 +486,23 @@ export interface Member {
   moves: number;
   gain: number;
   knobs: Array<string>;
+}
+
+export interface Mistake {
+  case: number;
+  inputs: Array<number> | null;
+  outputs: Array<number>;
+  targets: Array<number>;
+  said: number | null;
+  truth: number | null;
+  loss: number;
+}
+
+export interface Mistakes {
+  run: number;
+  total: number;
+  cases: number;
+  worst: Array<Mistake>;
 }
 
 export interface Moment {
@@ -564,6 +627,11 @@ export interface QuestionView {
 
 export type RankedBy = "time" | "moves";
 
+export interface RecordedCase {
+  inputs: Array<number>;
+  targets: Array<number>;
+}
+
 export interface Replaced {
   run: number;
   challenge: string;
@@ -583,6 +651,7 @@ export interface RoomEntry {
   file: FileState;
   permits: Array<Permit>;
   budget: Budget;
+  permits_fixed: boolean;
   sharing: Sharing;
   rotate_seconds: number;
   hints: Hints;
@@ -599,6 +668,8 @@ export interface RoomFeeds {
   tensors: Tensors;
   pictures: Pictures;
   training: Training;
+  live: LiveCases;
+  building: Building;
   epochs: Epochs;
   earlier: EarlierRuns;
   snapshots: Snapshots;
@@ -677,6 +748,17 @@ export interface RunEntry {
 }
 
 export type Sharing = "free" | "neurons" | "layers";
+
+export interface SharingView {
+  offered: boolean;
+  on: boolean;
+  server: string;
+  address: string | null;
+  is_open: boolean;
+  problem: string | null;
+  moves: number;
+  waiting: Array<[number, string]>;
+}
 
 export type Sign = "warmer" | "colder" | "up" | "down" | "go" | "wait" | "thinking";
 

@@ -1,5 +1,7 @@
 """Puts rooms, boards and features together, from what the database holds. Each part is given only what it needs."""
 
+from knobnet_service.features.bench.live_cases import Bench
+from knobnet_service.features.bench.outputs import LiveOutputs
 from knobnet_service.features.classroom.class_change import ClassChange
 from knobnet_service.features.classroom.classes import Classes
 from knobnet_service.features.classroom.homework import Homework
@@ -26,8 +28,11 @@ from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.lesson_pages import LessonPages
 from knobnet_service.features.teaching.marking import Marking
 from knobnet_service.features.teaching.progress import ProgressBook
+from knobnet_service.features.workshop.building import Builder
 from knobnet_service.features.workshop.challenge_list import ChallengeList
 from knobnet_service.features.workshop.files import Models
+from knobnet_service.features.workshop.freezing import Freezing
+from knobnet_service.features.workshop.mistakes import MistakeLists
 from knobnet_service.features.workshop.move_list import MoveLists
 from knobnet_service.features.workshop.replacing import Replacer
 from knobnet_service.features.workshop.replay import Replay
@@ -41,6 +46,7 @@ from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.runtime import Clock, Jobs, Revision
 from knobnet_service.service.directory import DirectoryBuilder
 from knobnet_service.service.feeds import Feeds
+from knobnet_service.service.room_names import RoomNames
 from knobnet_service.service.router import CommandRouter
 from knobnet_service.store import Store
 from knobnet_service.tasks.challenges import Library
@@ -58,7 +64,8 @@ class Core:
         classes = self.classes = Classes(store, context.listing)
         rooms = self.rooms = Rooms(classes.present, tasks, context)
         boards = self.boards = Boards(rooms, context)
-        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, jobs, clock)
+        room_name = RoomNames(rooms, boards)
+        feeds = self.feeds = Feeds(versions, context.listing, rooms.revision_of, room_name, jobs, clock)
 
         contests = self.contests = Contests(rooms, context, jobs)
         contests.deleted.listen(classes.drop_contest_links)
@@ -71,6 +78,8 @@ class Core:
         challenges = ChallengeList(library, rooms, context, jobs)
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
+        replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
+        builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
@@ -90,6 +99,7 @@ class Core:
         lists = ClassLists(classes.find, roster.learners, learner, contests.points)
         coach.led.listen(marking.count_hint)
         replacer.started_over.listen(course.keep_lesson)
+        builder.built.listen(course.follow_build)
         roster.room_made.listen(course.share_lesson)
         roster.merged.listen(book.merge)
         roster.erasing.listen(lambda _, learners: book.erase(learners))
@@ -106,15 +116,18 @@ class Core:
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
             *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
-            Replay(rooms, boards, replacer, store.path, tasks, jobs),
+            replay,
+            Bench(rooms, boards, setups, replacer, replay.resume, store.path, tasks, jobs),
+            *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)
         self.captions = Captions(menu, coach.lcd_hint, contests.seconds_left, contests.rank)
         self.inbox = Inbox(boards, menu, jobs, clock)
+        self.outputs = LiveOutputs(boards, contests.awaits_round, context, jobs)
         self.directory = DirectoryBuilder(context, classes, roster, placing, rooms, boards, contests, challenges)
-        self.router = CommandRouter(self.features, self.directory, store, jobs, clock)
+        self.router = CommandRouter(self.features, self.directory, room_name, store, jobs, clock)
         feeds.offer(source for feature in self.features for source in feature.sources())
         roster.erasing.listen(lambda *_: self.router.forget_answers())
         roster.erasing.listen(lambda *_: store.scrub_after_commit(rebuild=True))

@@ -4,6 +4,7 @@ import { mountStage, nameChips } from "../classroom/stage.js";
 import { div, el, setText, together } from "../dom.js";
 import { counted } from "../room/format.js";
 import { lanWarning, qrCodeOf, studentBoards } from "./common.js";
+import { waitingRow } from "./sharing-bar.js";
 
 /** @import {Live} from "../live.js" */
 
@@ -37,18 +38,19 @@ export function invite(live, names) {
   const address = el("p", { class: "invitation-address", "data-testid": "join-address" });
   const code = el("p", { class: "invitation-code", "data-testid": "join-code" });
   const locked = el("p", { class: "warning" }, "Locked: nobody new can join.");
-  const local = lanWarning("Phones cannot reach this computer.");
+  const local = lanWarning(live, "Phones cannot reach this computer.");
   const parts = [qrCode, el("p", null, "Scan, or go to"), address, code, locked, local];
   const [card, advice] = [el("section", { class: "invitation", hidden: true }, parts), joinAdvice()];
   names.closest(".lobby")?.prepend(card);
-  names.before(advice);
+  const newcomers = waitingRow(live); // on the stage, which may fill the screen
+  names.before(newcomers.element, advice);
   let [waited, anyone] = [false, false];
 
   function draw() {
     const [view, invitation] = [live.newest("class"), live.newest("invitation")];
     if (!view || !invitation) return;
     if (qrCode.src !== qrCodeOf(invitation.join_url)) qrCode.src = qrCodeOf(invitation.join_url);
-    setText(address, invitation.address.replace(/^http:\/\//, ""));
+    setText(address, invitation.address.replace(/^https?:\/\//, ""));
     setText(code, invitation.code);
     [card.hidden, locked.hidden, local.hidden] = [false, !view.locked, !invitation.local_only];
     anyone ||= studentBoards(view).some(({ online, wired }) => online && !wired);
@@ -58,11 +60,13 @@ export function invite(live, names) {
     waited = true;
     draw();
   }, PATIENCE_MS);
-  return together(live.watch("class", draw), live.watch("invitation", draw), () => clearTimeout(timer));
+  return together(live.watch("class", draw), live.watch("invitation", draw), newcomers.stop, () =>
+    clearTimeout(timer),
+  );
 }
 
 function joinAdvice() {
-  const cure = "start a hotspot, put this computer and the phones on it, and pick its address on the Class page.";
+  const cure = "switch on sharing, on the Links page. Or start a hotspot, and pick its address under Joining.";
   return el(
     "aside",
     { class: "advice", hidden: true },

@@ -55,6 +55,7 @@ def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
     return replace(
         layout,
         input_names=[] if _is_large(challenge) else layout.input_names,
+        goal=challenge.flaw or challenge.goal,
         classes=challenge.classes,
         image_shape=list(challenge.image_shape) if challenge.image_shape else None,
         tokens=challenge.tokens,

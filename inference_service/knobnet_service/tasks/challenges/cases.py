@@ -32,15 +32,17 @@ class Cases:
     ranks: Array | None = None  # each case's place in the shuffle, from 0 to 1, if the source must fix it
     tested: int = 0  # how many of the last cases are a test set that came with the data
     divisor: int = 0  # if given, the inputs are bytes, which are to be divided by it
+    recorded: int = 0  # how many of the first cases were recorded from a board
 
     def arrays(self) -> Arrays:
         """Without the ranks, which belong to the split."""
         numbers = {"tested": np.int64(self.tested), "divisor": np.int64(self.divisor)}
+        numbers |= {"recorded": np.int64(self.recorded)} if self.recorded else {}
         return {"inputs": self.inputs, "targets": self.targets, **numbers}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, *names: Any, **keywords: Any) -> Self:
-        keywords |= {key: int(arrays[key]) for key in ("tested", "divisor") if key in arrays}
+        keywords |= {key: int(arrays[key]) for key in ("tested", "divisor", "recorded") if key in arrays}
         keywords["ranks"] = arrays.get("ranks")
         return cls(arrays["inputs"], arrays["targets"], *names, **keywords)
 
@@ -57,6 +59,13 @@ class Split(NamedTuple):
     test: Rows
     hidden: Rows
     ranks: Array
+
+
+class Shares(NamedTuple):
+    """Of the cases that are dealt. The rest is for training."""
+
+    test: float
+    hidden: float
 
 
 def one_hot(labels: NDArray[np.integer], classes: int) -> Array:
@@ -82,12 +91,16 @@ def shuffle(groups: NDArray[np.integer], seed: int) -> Array:
     return ranks
 
 
+def shares(cases: Cases, data: Data) -> Shares:
+    usual = USUAL_SHARE if len(cases.inputs) - cases.tested >= ENOUGH_TO_SPLIT else 0
+    test = (0 if cases.tested else usual) if data.test is None else data.test
+    return Shares(test, usual if data.hidden is None else data.hidden)
+
+
 def deal(cases: Cases, data: Data, ranks: Array | None = None) -> Split:
     """The hidden set is dealt first, so another test share from the same `ranks` never uncovers it."""
     count = len(cases.inputs) - cases.tested
-    usual = USUAL_SHARE if count >= ENOUGH_TO_SPLIT else 0
-    hidden = usual if data.hidden is None else data.hidden
-    test = (0 if cases.tested else usual) if data.test is None else data.test
+    test, hidden = shares(cases, data)
     ranks = _ranks(cases, count, data.seed) if ranks is None else ranks
     order = ranks.argsort() if hidden or test else np.arange(count)
     parts = np.digitize(ranks[order], [hidden, hidden + test])
