@@ -43,7 +43,7 @@ def test_its_classes_and_pixels_go_with_it_into_our_files_and_into_a_room(networ
     copies = [decode(encode(network, extension), f"mine{extension}") for extension in (".safetensors", ".onnx")]
     for each in (network, *copies, task.start()):
         assert (list(each.classes), each.pixels) == (CLASSES, (-1, 1))
-    assert task.output_names == task.classes == CLASSES
+    assert task.output_names == CLASSES
     assert task.image_shape == (12, 12, 3)
 
 
@@ -95,7 +95,7 @@ def test_a_page_gets_large_pictures_as_thumbnails():
     layers = [Transpose((2, 0, 1)), Conv2D(np.ones((2, 3, 1, 1))), AvgPool2D(224), Flatten()]
     network = Network((224, 224, 3), layers)
     task = imported(network, "large", challenge("xor"))
-    layout = room_layout(RoomRecord("main", "Main"), 1, task, network)
+    layout = room_layout(RoomRecord("main", "key", "class", "Main", 1, "off"), 1, task, network)
     assert (layout.image_shape, layout.train.image_shape, layout.input_names) == ([224, 224, 3], [16, 16, 3], [])
     first = task.train.inputs[0].reshape(224, 224, 3)
     np.testing.assert_allclose(layout.train.inputs[0][:3], first[:14, :14].mean(axis=(0, 1)), atol=1e-4)

@@ -123,8 +123,12 @@ def _probe(network: Network, count: int) -> Cases:
     inputs = _probe_inputs((count, network.input_size), tokens)
     cases = Cases(inputs, network.predict(inputs), tokens=[str(token) for token in range(tokens)])
     sides = [side for side in network.input_shape if side > 1]
-    is_picture = len(network.input_shape) == 3 and len(sides) == 2
+    is_picture = len(network.input_shape) == 3 and (len(sides) == 2 or (len(sides) == 3 and _in_colour(sides)))
     return sources.named(replace(cases, image=sides) if is_picture else cases)
+
+
+def _in_colour(shape: Sequence[int]) -> bool:
+    return 3 in (shape[0], shape[-1]) and sorted(shape)[1] > 3
 
 
 def _probe_inputs(shape: tuple[int, ...], tokens: int) -> Array:

@@ -47,7 +47,7 @@ def named(cases: Cases) -> Cases:
         raise KnobnetError(
             f"image = {list(cases.image)} has {prod(cases.image)} pixels, but a case has {inputs} inputs"
         )
-    if cases.image:
+    if cases.image and len(cases.image) == 2:
         unnamed = [f"r{row}c{column}" for row in range(cases.image[0]) for column in range(cases.image[1])]
     else:
         unnamed = [f"x{number}" for number in range(inputs)]
