@@ -7,17 +7,18 @@ from knobnet_shared.allowance import Allowance, Budget
 from knobnet_shared.allowance import Permit as Permit
 from knobnet_shared.initials import NamesPeople, RoomName, initials
 from knobnet_shared.messages import Kind, Param
+from knobnet_shared.tables import InputColumn
 from knobnet_shared.training_views import BudgetLeft
 
 Joining = Literal["together", "pick", "deal", "alone"]  # into main; a team of choice; the smallest team; a room each
 Role = Literal["host", "player", "viewer"]
 Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
-RankedBy = Literal["time", "moves"]
+RankedBy = Literal["time", "moves", "lap"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
 How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load"]
 FileState = Literal["same", "changed", "broken", "gone"]
-Display = Literal["table", "curve", "plane", "image", "car", "sequence", "world"]
+Display = Literal["table", "curve", "plane", "image", "car", "sequence", "world", "language"]
 Curve = list[tuple[float, float]]  # seconds, loss
 
 HOST_BOARD = "host"
@@ -177,6 +178,7 @@ class RoomLayout(NamesPeople):
     size: int
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
+    columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
 
     def with_initials(self, room_name: RoomName) -> Self:
         return replace(self, name=room_name(self.room, self.name))
@@ -355,6 +357,7 @@ class Standing:
     members: list[Contribution]
     parameters: int | None  # of its network, in a training contest
     public_rank: int | None  # where it stood before the hidden test, once there has been one
+    lap_seconds: float | None = None  # in one round that is ranked by them: at present, and then on the unseen track
 
 
 @dataclass(frozen=True)
@@ -363,6 +366,7 @@ class RoundView:
     title: str
     seconds: float  # its length
     hidden_split: bool
+    has_laps: bool
     standings: list[Standing]  # empty until it has begun
     rival: Curve | None  # gradient descent: shown, never ranked
 

@@ -7,6 +7,15 @@ export interface AddedChallenge {
   targets: Array<string>;
 }
 
+export interface Aim {
+  text: string;
+  reading: Reading;
+  word: [string, number];
+  at_least: number;
+  at_most: number;
+  met: boolean;
+}
+
 export interface Allowance {
   permits: Array<Permit>;
   budget: Budget;
@@ -28,6 +37,14 @@ export interface Backpropagation {
   steps: Array<Step>;
   gradient: number;
   mean_gradient: number;
+}
+
+export interface BalanceScenery {
+  kind: "balance";
+  furthest: number;
+  steepest: number;
+  pole: number;
+  longest: number;
 }
 
 export interface Bar {
@@ -73,6 +90,7 @@ export interface Building {
 export interface Cases {
   inputs: Array<Array<number>>;
   targets: Array<Array<number>>;
+  image_shape: Array<number> | null;
 }
 
 export interface Catalog {
@@ -132,8 +150,16 @@ export interface CoachView {
   way_out: boolean;
 }
 
+export interface ColumnPreview {
+  position: number;
+  name: string;
+  role: "input" | "target" | "left out";
+  kind: "number" | "category";
+  cells: Array<string>;
+}
+
 export interface Commands {
-  AddChallenge: { args: { title: string; filename: string; targets?: Array<string>; hidden?: Array<number> | null }; result: AddedChallenge };
+  AddChallenge: { args: { title: string; filename: string; targets?: Array<string | number>; hidden?: Array<number> | null; choices?: TableChoices }; result: AddedChallenge };
   AddStudents: { args: { names: string }; result: Listed };
   AnswerLesson: { args: { room: string; answer: number; question?: number; lesson?: string | null }; result: Marked };
   AnswerNewcomers: { args: { numbers: Array<number>; admit: boolean }; result: object };
@@ -148,10 +174,12 @@ export interface Commands {
   EraseClass: { args: { classroom: string; delete_copies?: boolean }; result: object };
   ExplainCase: { args: { room: string; case?: number; split?: "train" | "test" }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
+  ExplainMoment: { args: { room: string; step?: number; run?: number | null; number?: number }; result: ForwardPass };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
   ExportRoom: { args: { room: string; extension?: string }; result: object };
+  FetchLanguageModel: { args: { folder?: string | null }; result: object };
   FreezeNeuron: { args: { room: string; layer: number; neuron: number; frozen?: boolean }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   FreshWeights: { args: { room: string; seen: number }; result: Replaced };
@@ -166,12 +194,15 @@ export interface Commands {
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
   MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
+  MuteHead: { args: { room: string; head: Param; muted?: boolean }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
   OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
+  ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
   RecordCase: { args: { room: string; seen: number; board: string; targets: Array<number>; afresh?: boolean }; result: Replaced };
   RemoveBoard: { args: { board: string }; result: object };
   RemoveChallenge: { args: { challenge: string }; result: object };
@@ -198,6 +229,7 @@ export interface Commands {
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
+  ShowText: { args: { room: string; prompt?: number; text?: string | null }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
   StartOver: { args: { room: string; seen: number }; result: Replaced };
@@ -207,6 +239,7 @@ export interface Commands {
   Train: { args: { room: string; action: "play" | "pause" | "step" | "undo" | "best" | "set"; recipe?: Record<string, any> }; result: object };
   Undo: { args: { room: string; redo?: boolean }; result: object };
   UndoBuild: { args: { room: string; seen: number; drop?: boolean }; result: Replaced };
+  WriteOn: { args: { room: string; prompt?: number; text?: string | null; written?: Array<number>; temperature?: number; moment?: [number, number] | null }; result: Continuation };
 }
 
 export interface ContestClock {
@@ -241,6 +274,12 @@ export interface ContestView {
   standings: Array<Standing>;
 }
 
+export interface Continuation {
+  written: Array<number>;
+  text: string;
+  ended: boolean;
+}
+
 export interface Contribution {
   name: string;
   moves: number;
@@ -249,7 +288,20 @@ export interface Contribution {
 
 export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
+export interface Course {
+  seconds: number;
+  path: Series;
+  crashed: boolean;
+}
+
 export type Curve = Array<[number, number]>;
+
+export interface Decision {
+  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  column: string | null;
+  count: number;
+  text: string;
+}
 
 export interface DiagnosisView {
   trouble: string;
@@ -258,11 +310,25 @@ export interface DiagnosisView {
   cure: string;
 }
 
-export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world";
+export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence" | "world" | "language";
 
 export interface EarlierRuns {
   run: number;
   runs: Array<TrainingRun>;
+}
+
+export interface Episode {
+  run: number;
+  edits: number;
+  move: number;
+  scenery: TrackScenery | BalanceScenery | RoadScenery;
+  seconds: number;
+  steps: number;
+  path: Series;
+  values: Series;
+  neurons: Array<number>;
+  crashes: Array<number>;
+  outcome: string;
 }
 
 export interface EpochResult {
@@ -277,7 +343,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -294,7 +360,9 @@ export interface Feeds {
   invitation: Invitation;
   pairing: PairingView;
   sharing: SharingView;
+  language: ModelState;
   [name: `contests/${string}`]: ContestView;
+  [name: `races/${string}`]: Race;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
   [name: `rooms/${string}/history`]: History;
@@ -302,6 +370,9 @@ export interface Feeds {
   [name: `rooms/${string}/tensors`]: Tensors;
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
+  [name: `rooms/${string}/episode`]: Episode;
+  [name: `rooms/${string}/population`]: Population;
+  [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/live`]: LiveCases;
   [name: `rooms/${string}/building`]: Building;
@@ -343,6 +414,11 @@ export interface Frame {
   allowance: Allowance | null;
 }
 
+export interface HeadAttention {
+  pattern: string;
+  seekers: Array<number>;
+}
+
 export interface HintView {
   sign: Sign;
   headline: string;
@@ -361,6 +437,21 @@ export interface History {
 }
 
 export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
+
+export interface InputColumn {
+  name: string;
+  position: number;
+  words: Array<string>;
+  unit: string;
+  lenient: boolean;
+  gap: Array<number>;
+}
+
+export interface Insight {
+  reading: Reading;
+  attention: HeadAttention | null;
+  blocks: Array<Array<[string, number]>> | null;
+}
 
 export interface Invitation {
   address: string;
@@ -505,6 +596,13 @@ export interface Mistakes {
   worst: Array<Mistake>;
 }
 
+export interface ModelState {
+  ready: boolean;
+  step: string | null;
+  share: number;
+  problem: string | null;
+}
+
 export interface Moment {
   layout: RoomLayout;
   frame: Frame;
@@ -512,6 +610,8 @@ export interface Moment {
   lcd: Lcd;
   tensors: Tensors | null;
   pictures: Pictures | null;
+  episode: Episode | null;
+  words: Words | null;
 }
 
 export interface MoveList {
@@ -585,9 +685,10 @@ export interface PathStop {
   id: string;
   title: string;
   warning: string | null;
+  needs_model: boolean;
 }
 
-export type Permit = "build" | "train";
+export type Permit = "build" | "train" | "talk";
 
 export type Phase = "lobby" | "countdown" | "running" | "paused" | "ended" | "final";
 
@@ -603,6 +704,12 @@ export interface Pictures {
   bounds: Curve;
   layers: Array<PictureLayer>;
   pieces: PictureLayer | null;
+}
+
+export interface Population {
+  run: number;
+  generation: number;
+  drivers: Array<Course>;
 }
 
 export interface Prediction {
@@ -625,7 +732,25 @@ export interface QuestionView {
   choices: Array<Markup>;
 }
 
-export type RankedBy = "time" | "moves";
+export interface Race {
+  round: number;
+  final: boolean;
+  scenery: TrackScenery | null;
+  racers: Array<Racer>;
+}
+
+export interface Racer {
+  room: string;
+  course: Course;
+  lap_seconds: number | null;
+}
+
+export type RankedBy = "time" | "moves" | "lap";
+
+export interface Reading {
+  tokens: Array<string>;
+  words: Array<[string, number]>;
+}
 
 export interface RecordedCase {
   inputs: Array<number>;
@@ -636,6 +761,15 @@ export interface Replaced {
   run: number;
   challenge: string;
   notices: Array<Notice>;
+}
+
+export interface RoadScenery {
+  kind: "road";
+  half_width: number;
+  car_length: number;
+  car_width: number;
+  reaches: Array<number>;
+  closeness: boolean;
 }
 
 export type Role = "host" | "player" | "viewer";
@@ -667,6 +801,9 @@ export interface RoomFeeds {
   metrics: RoomMetrics;
   tensors: Tensors;
   pictures: Pictures;
+  episode: Episode;
+  population: Population;
+  words: Words;
   training: Training;
   live: LiveCases;
   building: Building;
@@ -701,6 +838,7 @@ export interface RoomLayout {
   size: number;
   train: Cases;
   test: Cases | null;
+  columns: Array<InputColumn> | null;
 }
 
 export interface RoomLesson {
@@ -734,6 +872,7 @@ export interface RoundView {
   title: string;
   seconds: number;
   hidden_split: boolean;
+  has_laps: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
 }
@@ -745,6 +884,12 @@ export interface RunEntry {
   at: number;
   parent: number | null;
   parent_move: number | null;
+}
+
+export interface Series {
+  scales: Array<number>;
+  bits: number;
+  data: string;
 }
 
 export type Sharing = "free" | "neurons" | "layers";
@@ -794,6 +939,7 @@ export interface Standing {
   members: Array<Contribution>;
   parameters: number | null;
   public_rank: number | null;
+  lap_seconds: number | null;
 }
 
 export interface Step {
@@ -820,6 +966,28 @@ export interface StudentStatus {
   classroom: string;
   class_is_on: boolean;
   step: "leave" | "rejoin" | null;
+}
+
+export interface TableChoices {
+  inputs: Array<string | number>;
+  ignore: Array<string | number>;
+  keep: Array<string | number>;
+  categories: Array<string | number>;
+  numbers: Array<string | number>;
+  labels: boolean;
+  gaps: Array<string>;
+  drop_gaps: boolean;
+  header_rows: number | null;
+}
+
+export interface TablePreview {
+  columns: Array<ColumnPreview>;
+  width: number;
+  header_rows: number;
+  gaps: Array<string>;
+  summary: string;
+  decisions: Array<Decision>;
+  problem: string | null;
 }
 
 export interface TensorInfo {
@@ -858,6 +1026,16 @@ export interface TracedStage {
   sums: Array<number>;
   activations: Array<number>;
   attention: Array<Array<number>> | null;
+}
+
+export interface TrackScenery {
+  kind: "track";
+  centre: Series;
+  length: number;
+  width: number;
+  car_length: number;
+  rays: Array<number>;
+  reach: number;
 }
 
 export interface TrainerSetting {
@@ -903,6 +1081,12 @@ export interface Weight {
   text: string;
   param: Param;
   value: number;
+}
+
+export interface Words {
+  run: number;
+  aims: Array<Aim>;
+  problem: string | null;
 }
 
 export interface WorkView {

@@ -24,6 +24,8 @@ SOURCE_KEYS = {  # the keys of [data] that only some sources take
     "table": {"file", "inputs", "outputs", "labels", "image"},
     "stored": {"file", *DESCRIBING},
     **{plane: {"count", "noise"} for plane in PLANES},
+    "penguins": {"inputs"},
+    "concrete": {"inputs"},
     "sums": {"count"},
     "driving": {"count"},
     "letters": set(),
@@ -71,7 +73,7 @@ class Data(Section):
     classes: list[Name] = []
     tokens: list[Name] = []
     labels: bool = False
-    image: Annotated[list[Size], Field(min_length=2, max_length=2)] | None = None
+    image: Annotated[list[Size], Field(min_length=2, max_length=3)] | None = None
     count: Annotated[int, Field(ge=10, le=MAX_COUNT)] = 400
     noise: Annotated[float, Field(ge=0, le=1)] = 0
     test: Share | None = None

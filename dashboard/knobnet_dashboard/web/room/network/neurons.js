@@ -20,6 +20,7 @@ export class Neurons {
     const { layout } = shown(context);
     const last = counts.length - 1;
     this.compact = context.compact;
+    this.nameShare = layout.display === "world" ? 0.22 : 0.17; // of the width, at most
 
     this.columns = counts.map((count, column) =>
       Array.from({ length: count }, (_, unit) => {
@@ -44,7 +45,7 @@ export class Neurons {
     this.element = div("net-neurons", this.compact ? [] : this.headings, boxes);
 
     /** @type {(number[] | null)[] | null} */ this.activity = null;
-    const repaint = scope.paint(["annotations", "palette", "previewing"], () => this.#write(scope));
+    const repaint = scope.paint(["annotations", "activity", "palette", "previewing"], () => this.#write(scope));
     scope.paint(["frame"], () => this.#markOwners(scope));
     if (!this.compact) this.#enliven(scope, repaint);
     const enlarge = (/** @type {KeyboardEvent} */ { key }) => {
@@ -60,7 +61,7 @@ export class Neurons {
   margins(em, width) {
     const [left, right] = ["input", "output"].map((side) => {
       const widths = [...this.element.querySelectorAll(`.is-${side}`)].map((name) => name.scrollWidth);
-      return Math.min(width * 0.17, Math.max(0.8 * em, ...widths) + 0.7 * em);
+      return Math.min(width * this.nameShare, Math.max(0.8 * em, ...widths) + 0.7 * em);
     });
     this.element.style.cssText = `--left: ${left}px; --right: ${right}px`;
     return { left, right, top: (this.compact ? 0.6 : 2.6) * em };
@@ -100,12 +101,14 @@ export class Neurons {
   /** @param {Scope} scope */
   #write({ context }) {
     const { palette } = shown(context);
-    const values = context.annotations ?? (context.previewing ? null : this.activity);
+    const driving = context.annotations ? null : context.activity;
+    const values = context.annotations ?? driving?.values ?? (context.previewing ? null : this.activity);
     for (const [at, column] of this.columns.entries()) {
       column.forEach(({ face, number }, unit) => {
         const value = values?.[at]?.[unit];
-        setText(number, value === undefined ? "" : formatNumber(value));
-        face.style.background = value === undefined ? "" : palette.css(0.48 * clamp(value, -1, 1));
+        setText(number, value === undefined || (driving && this.compact) ? "" : formatNumber(value));
+        const strength = driving?.strengths[at]?.[unit] ?? value;
+        face.style.background = strength === undefined ? "" : palette.css(0.48 * clamp(strength, -1, 1));
       });
     }
   }
