@@ -13,7 +13,7 @@ from knobnet import challenge, cli
 from knobnet_service.network import AvgPool2D, Conv2D, Flatten, Network, Transpose
 from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.rooms.views.layout import room_layout
-from knobnet_service.tasks.challenges import Challenge, imported
+from knobnet_service.tasks.challenges import Library, imported
 from knobnet_service.tasks.formats import decode, encode, load, own_format
 from knobnet_service.tasks.formats.teachable_machine import class_names
 from knobnet_shared.errors import KnobnetError
@@ -38,8 +38,8 @@ def network():
     return decode(zipped(files), "converted_keras.zip")
 
 
-def test_its_classes_and_pixels_go_with_it_into_our_files_and_into_a_room(network):
-    task = Challenge.unpack(imported(network, "mine", challenge("xor")).pack())
+def test_its_classes_and_pixels_go_with_it_into_our_files_and_into_a_challenge(network, tmp_path):
+    task = Library(tmp_path).keep("Kept", imported(network, "mine", challenge("xor")))
     copies = [decode(encode(network, extension), f"mine{extension}") for extension in (".safetensors", ".onnx")]
     for each in (network, *copies, task.start()):
         assert (list(each.classes), each.pixels) == (CLASSES, (-1, 1))

@@ -159,8 +159,7 @@ class Softplus(Function):
     numpy, onnx, keras = "np.logaddexp(z, 0)", (Foreign("Softplus"),), (Foreign("softplus"),)
 
     def forward(self, z: Array) -> Array:
-        a: Array = np.logaddexp(z, 0)
-        return a
+        return np.logaddexp(z, 0)
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         return error * sigmoid(z)
@@ -194,7 +193,8 @@ class HardSwish(Function):
     keras = (Foreign("hard_silu"), Foreign("hard_swish"))
 
     def forward(self, z: Array) -> Array:
-        return z * ((z + 3) / 6).clip(0, 1)
+        gate: Array = ((z + 3) / 6).clip(0, 1)
+        return z * gate
 
     def backward(self, z: Array, a: Array, error: Array) -> Array:
         return error * np.where(np.abs(z) < 3, (2 * z + 3) / 6, z > 0)

@@ -48,7 +48,9 @@ def printed(values: ArrayLike) -> Array:
     plain = (size >= _PLAIN[0]) & (size < _PLAIN[1])
     rounded = np.where(plain, exact.round(_DECIMALS), 0.0)
     with_exponent = ~plain & (size > NOISE)
-    rounded[with_exponent] = [float(f"{value:.{_DIGITS}g}") for value in exact[with_exponent]]
+    shift = _DIGITS - 1 - np.floor(np.log10(size[with_exponent]))
+    up, down = 10 ** shift.clip(min=0), 10 ** (-shift).clip(min=0)  # whole powers of ten, which are exact
+    rounded[with_exponent] = np.rint(exact[with_exponent] * up / down) * down / up
     return rounded
 
 
