@@ -20,7 +20,7 @@ export class Neurons {
     const { layout } = shown(context);
     const last = counts.length - 1;
     this.compact = context.compact;
-    this.nameShare = layout.display === "world" ? 0.22 : 0.17; // of the width, at most
+    this.nameShare = layout.columns ? 0.32 : layout.display === "world" ? 0.22 : 0.17; // of the width, at most
 
     this.columns = counts.map((count, column) =>
       Array.from({ length: count }, (_, unit) => {
