@@ -226,10 +226,12 @@ def test_the_podium_of_a_training_contest_shows_who_fitted_the_leaderboard(schoo
     choose_in_streamlit(projector, "Winner", "Best trained network")
     projector.get_by_label("Teams, one on each line").fill("public\nhidden")
     click(projector, "Open the lobby")
+    expect(projector.get_by_test_id("contest-phase")).to_have_text("Lobby")
+    boards = [wired(f"pi-{team}", team, **ENCODERS) for team in ("public", "hidden")]
     click(projector, "Start")
     expect(projector.get_by_role("button", name="Pause")).to_be_visible()
-    for team, fitted in (("public", cases.test), ("hidden", cases.hidden)):
-        dial(wired(f"pi-{team}", team, **ENCODERS), [(0, "bias", (0,), fitted.targets.item())])
+    for board, fitted in zip(boards, (cases.test, cases.hidden), strict=True):
+        dial(board, [(0, "bias", (0,), fitted.targets.item())])
     expect(projector.locator(".row-result").filter(has_text=re.compile(r"^0(\.0+)?$"))).to_have_count(1)
     wait_for(lambda: leaders(projector) == ["public", "hidden"])
     click(projector, "Stop contest")
