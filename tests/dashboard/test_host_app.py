@@ -133,6 +133,7 @@ def test_the_workshop_builds_freezes_trains_and_restores(page, school, main):
     page.get_by_label("Units in each hidden layer").fill("3 2")
     choose(page, "Activation", "Sigmoid")
     click(page, "Build it")
+    click(page, "Go ahead")
     layout = main("layout", lambda layout: layout["size"] == 20)
     assert [layer.get("activation") for layer in layout["architecture"]["layers"]][-3:-1] == ["sigmoid"] * 2
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from knobnet_shared.commands.classroom import NewClass, RenameBoard, SetClass
+from knobnet_shared.commands.classroom import NewClass, RenameBoard, SetClass, SetPermits
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import MakeRoom, SetHints, SwitchChallenge
 from knobnet_shared.commands.workshop import AddChallenge
@@ -63,6 +63,21 @@ def panels(school):
             tab.click()
             settled(page, ".room-panel > *").locator(".room-panel").scroll_into_view_if_needed()
             yield f"{device}-{tab.get_attribute('data-panel')}", page
+
+
+def building(school):
+    school.call(SwitchChallenge("main", "circle"))
+    school.call(SetPermits(("build", "train")))
+    for device, screen in (("laptop", LAPTOP), ("phone", phone())):
+        page = school.play(**screen)
+        click(page, "Build")
+        click(page, "Remove a neuron from layer 1")
+        yield f"{device}-build", settled(page, ".build-choices", ".build-question")
+        click(page, "Train")
+        page.get_by_text("Freeze neurons").click()
+        yield f"{device}-train", settled(page, ".build-toggles button")
+        click(page, "Mistakes")
+        yield f"{device}-mistakes", settled(page, ".mistakes button")
 
 
 def challenges(school):
@@ -157,4 +172,4 @@ def contest(school):
     yield "reports", pages["host"]
 
 
-LONG_TOURS = [doors, panels, challenges, lessons, host_pages, contest]
+LONG_TOURS = [doors, panels, building, challenges, lessons, host_pages, contest]

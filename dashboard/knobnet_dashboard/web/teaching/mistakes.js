@@ -1,7 +1,7 @@
 /** The panel with the cases that the network gets most wrong. Each opens in the forward pass. */
 
 import { div, el, fill, keyedList, loadStyle, setText } from "../dom.js";
-import { inputsText, thumbnail } from "../room/cases.js";
+import { cellsOf, inputsText, thumbnail } from "../room/cases.js";
 import { confusionTable } from "../room/confusion.js";
 import { counted, formatLoss, formatNumber } from "../room/format.js";
 import { shown } from "../room/scope.js";
@@ -129,8 +129,7 @@ function mistakeRow({ context }, split, index, inputs) {
 /** @param {RoomLayout} layout @param {number[]} inputs */
 function namedInputs(layout, inputs) {
   if (layout.tokens) return inputsText(layout, inputs);
-  return inputs
-    .map((value, at) => [layout.input_names[at], formatNumber(value)])
+  return cellsOf(layout, inputs)
     .slice(0, MOST_CELLS)
     .map(([name, text]) => el("span", null, el("small", { class: "muted" }, name), " ", text));
 }

@@ -126,6 +126,7 @@ class BuildRequests {
         return true;
       } catch (refusal) {
         const { kind, message } = /** @type {Refusal} */ (refusal);
+        if (kind === "stale") this.#awaited = 0;
         if (kind !== "unconfirmed" || !agreed) throw refusal;
         if (isNewest()) this.#ask(message, agreed);
         return false;
