@@ -221,6 +221,19 @@ def test_presses_for_the_same_run_are_built_once(rig, player):
     assert [rig.answers[request][0].get("kind") for request in requests] == [None] + ["stale"] * 29
 
 
+def test_rooms_take_turns_and_a_refusal_holds_nobody_up(rig):
+    rig.give(SendClass("circle", "alone"))
+    rig.give(SetPermits(BOTH))
+    players = [seat(rig, f"Student {number}", None) for number in range(4)]
+    rig.jobs.held = []
+    sizes = (5,), (900,), (1,), (6,)
+    requests = [rig.send(BuildNetwork(each.room, hidden), each) for each, hidden in zip(players, sizes, strict=True)]
+    assert len(rig.jobs.held) == 1
+    rig.jobs.let_go()
+    rig.turn()
+    assert [rig.answers[request][0].get("kind") for request in requests] == [None, "invalid", "unconfirmed", None]
+
+
 def test_building_without_end_is_slowed_and_each_build_stores_little(rig, monkeypatch):
     monkeypatch.setattr(building, "BUILDS_AT_ONCE", 40)
     rig.restart()

@@ -30,7 +30,7 @@ export function confusionTable(classes, pick) {
   const drawn = classes.length <= MOST_CLASSES ? classes : [];
   const buttons = drawn.map((_, truth) => drawn.map((_, said) => el("button", { onclick: () => pick([truth, said]) })));
   const cells = buttons.map((row) => row.map((button) => el("td", null, button)));
-  const table = squareTable("Confusion matrix", drawn, cells, "true ↓ said →");
+  const table = squareTable("Confusion matrix", drawn, cells, "true\u00a0↓ said\u00a0→");
   table.classList.toggle("is-crowded", drawn.length > 5);
   table.hidden = true;
 

@@ -4,7 +4,7 @@ import asyncio
 import math
 import random
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import pairwise
 from pathlib import Path
@@ -82,6 +82,7 @@ class Builder(Feature):
         self._store = context.store
         self._records = self._store.load(BuildRecord)
         self._turns: WeakKeyDictionary[Room, asyncio.Lock] = WeakKeyDictionary()
+        self._players_turn = asyncio.Lock()
         self._rations = RateLimit(1 / SECONDS_PER_BUILD, BUILDS_AT_ONCE, lambda: context.clock.now)
         self.built: Signal[[Room]] = Signal()
         rooms.erasing.listen(self._forget)
@@ -138,8 +139,12 @@ class Builder(Feature):
 
     @asynccontextmanager
     async def _turn(self, command: ReplacesRun[Any], caller: Caller) -> AsyncIterator[Room]:
-        """A room makes one change at a time, so those that were meant for the run before cost nothing."""
-        async with self._turns.setdefault(self._room(command), asyncio.Lock()):
+        """A room makes one change at a time, so those that were meant for the run before cost nothing.
+
+        The players of all rooms take turns too, so that no knob waits behind more than one of their changes.
+        """
+        own_turn = self._turns.setdefault(self._room(command), asyncio.Lock())
+        async with own_turn, self._players_turn if caller.is_guest else nullcontext():
             room = self._room(command)
             if caller.is_guest:
                 if wait := self._rations.wait(room.record.key):
