@@ -8,7 +8,15 @@ overtaken, or follows one that was lost, is noticed.
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from knobnet_shared import bench_views, building_views, dashboard_views, teaching_views, training_views, views
+from knobnet_shared import (
+    bench_views,
+    building_views,
+    dashboard_views,
+    language_views,
+    teaching_views,
+    training_views,
+    views,
+)
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.ids import is_id
 from knobnet_shared.initials import NamesPeople
@@ -62,6 +70,7 @@ CLASS = Feed("class", dashboard_views.ClassView, "host", made_by="dashboard")
 INVITATION = Feed("invitation", dashboard_views.Invitation, "host", made_by="dashboard")
 PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboard")
 SHARING = Feed("sharing", dashboard_views.SharingView, "host", made_by="dashboard")
+LANGUAGE_MODEL = Feed("language", language_views.ModelState, "host")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
 FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of a knob
@@ -70,6 +79,7 @@ METRICS = Feed("rooms/*/metrics", views.RoomMetrics, "room")
 TENSORS = Feed("rooms/*/tensors", views.Tensors, "room")  # all weights of a network too large for a frame
 PICTURES = Feed("rooms/*/pictures", views.Pictures, "room")  # at full size, for the host and the host's computer
 LIGHT_PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # of "all" neurons, or of the "output"
+WORDS = Feed("rooms/*/words", language_views.Words, "room")
 TRAINING = Feed("rooms/*/training", views.Training, "room")
 LIVE = Feed("rooms/*/live", bench_views.LiveCases, "room")  # what boards feed the network now
 BUILDING = Feed("rooms/*/building", building_views.Building, "room")

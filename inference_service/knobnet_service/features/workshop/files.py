@@ -22,6 +22,7 @@ class Models(Feature):
     @handles
     async def export(self, command: ExportRoom) -> bytes:
         run = self._rooms.get(command.room).run
+        run.task.check_takes_numbers()
         network = run.network.copy()
         if isinstance(run.task, Challenge):
             legend.attach(network, legend.describe(run.task.resolved.network))
