@@ -17,7 +17,6 @@ from pathlib import Path
 from benchmarks.hall.crowd import Outcome
 from benchmarks.lecture.joining import join
 from benchmarks.lecture.phone import Phone
-from benchmarks.lecture.scene import cpu_seconds
 from benchmarks.report import Row
 from knobnet_shared.commands.classroom import SendClass, SetPermits
 from tests.dashboard.web_client import WebClient
@@ -33,14 +32,13 @@ def run() -> Iterator[Row]:
         system.call(SetPermits(("build",)))
         with closing(WebClient(system)) as host:
             code = host.live(host.open(system.links["host"])).watch("invitation")["code"]
-        quiet, busy, waits, stored, cpu = asyncio.run(_scenes(system, code))
+        quiet, busy, waits, stored = asyncio.run(_scenes(system, code))
     title, ms = f"{ROOMS} rooms build", busy.percentile(0.99)
     yield Row(
         f"{title}: a press to its answer, median",
         f"{1000 * statistics.median(waits):.0f} ms",
         f"{len(waits) / _BUSY_SECONDS:.0f} builds a second",
     )
-    yield Row(f"{title}: the service's processor time for each build", f"{1000 * cpu / len(waits):.0f} ms")
     yield Row(f"{title}: stored for each build", f"{stored / len(waits) / 1000:.1f} kB")
     yield Row(
         f"{title}: a knob in another room to its LCD, p99",
@@ -51,7 +49,7 @@ def run() -> Iterator[Row]:
     )
 
 
-async def _scenes(system: System, code: str) -> tuple[Outcome, Outcome, list[float], int, float]:
+async def _scenes(system: System, code: str) -> tuple[Outcome, Outcome, list[float], int]:
     hand, *phones = everyone = [Phone(), *(Phone(panel=("building",)) for _ in range(ROOMS))]
     cookies = [await join(system.url, code, f"Student {number}") for number in range(len(everyone))]
     for phone, cookie in zip(everyone, cookies, strict=True):
@@ -60,7 +58,6 @@ async def _scenes(system: System, code: str) -> tuple[Outcome, Outcome, list[flo
     await hand.drag_until(time.monotonic() + _QUIET_SECONDS, time.monotonic())
     await asyncio.sleep(1)
     quiet, before, began = list(hand.to_lcd), _stored(system), time.monotonic()
-    used = cpu_seconds(system)["service"]
     with ThreadPoolExecutor(ROOMS) as fingers:
         pressing = [
             asyncio.wrap_future(fingers.submit(_press, system, phone, cookie, seed, began + _BUSY_SECONDS))
@@ -71,8 +68,7 @@ async def _scenes(system: System, code: str) -> tuple[Outcome, Outcome, list[flo
     unanswered = [(move[0], time.monotonic() - move[0]) for move in hand.unanswered]
     for phone in everyone:
         phone.socket.transport.abort()
-    busy = Outcome(hand.to_lcd[len(quiet) :] + unanswered)
-    return Outcome(quiet), busy, waits, _stored(system) - before, cpu_seconds(system)["service"] - used
+    return Outcome(quiet), Outcome(hand.to_lcd[len(quiet) :] + unanswered), waits, _stored(system) - before
 
 
 def _press(system: System, phone: Phone, cookie: str, seed: int, end: float) -> list[float]:

@@ -145,7 +145,7 @@ def test_the_workshop_builds_freezes_trains_and_restores(page, school, main):
     click(page, "Freeze the one under my cursor")
     start = main("frame", lambda frame: frame["frozen"])["weights"]
 
-    page.get_by_text("Train", exact=True).click()
+    click(page, "Train")
     click(page, "One step")
     trained = main("frame", lambda frame: frame["weights"] != start)["weights"]
     assert trained[0] == start[0]

@@ -45,6 +45,7 @@ SECONDS_PER_BUILD = 10
 _PARAMETERS_PER_BUILD = 1000
 _MOST_FOR_ONE_BUILD = 10
 _FOR_A_TRY = 0.1
+_LIGHT_WORK = 2_000_000  # parameters × cases
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Builder(Feature):
             budget = room.budget_for(caller.is_guest)
             most = budget.parameters if budget else None
             order = _Order(base, changes, most, Frozen.of(room), caller.is_guest, command.drop)
-            task, carrying = await self._jobs.run("slow", _build, self._tasks, order)
+            task, carrying = await self._jobs.run("thread" if order.is_light else "slow", _build, self._tasks, order)
             setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
             _check_drops(carrying, replace(order, frozen=Frozen.of(room)))
             return self._take_step(command, caller, "build", setup, carrying.frozen(Frozen.of(room)))
@@ -227,7 +228,7 @@ def _check_data(room: Room, base: Challenge, changes: Settings, caller: Caller) 
 
 @dataclass(frozen=True)
 class _Order:
-    """All that a worker needs to build, or to refuse before anything is stored."""
+    """All that it takes to build, or to refuse before anything is stored."""
 
     base: Challenge
     changes: Settings
@@ -236,10 +237,22 @@ class _Order:
     by_guest: bool
     may_drop: bool
 
+    @property
+    def least_size(self) -> int:
+        """The parameters within the hidden layers, which are known before anything is made."""
+        hidden = self.changes.hidden or ()
+        return sum(hidden) + sum(one * other for one, other in pairwise(hidden))
+
+    @property
+    def is_light(self) -> bool:
+        """Then it is done in milliseconds, and need not wait for a worker process, which training may keep busy."""
+        first_layer = len(self.base.input_names) * max(self.changes.hidden or (0,))
+        return (self.base.resolved.network.size + first_layer + self.least_size) * self.base.rows <= _LIGHT_WORK
+
 
 def _build(tasks: TaskStore, order: _Order) -> tuple[Task, Carrying]:
-    old, hidden = order.base.resolved.network, order.changes.hidden or ()
-    _check_size(order, old, sum(hidden) + sum(one * other for one, other in pairwise(hidden)), "over ")
+    old = order.base.resolved.network
+    _check_size(order, old, order.least_size, "over ")
     task = variant(order.base, **asdict(order.changes))
     _check_size(order, old, task.resolved.network.size)
     carrying = Carrying(old, task.resolved.network)
