@@ -39,6 +39,14 @@ export interface Backpropagation {
   mean_gradient: number;
 }
 
+export interface BalanceScenery {
+  kind: "balance";
+  furthest: number;
+  steepest: number;
+  pole: number;
+  longest: number;
+}
+
 export interface Bar {
   text: string;
   count: number;
@@ -165,6 +173,7 @@ export interface Commands {
   EraseClass: { args: { classroom: string; delete_copies?: boolean }; result: object };
   ExplainCase: { args: { room: string; case?: number; split?: "train" | "test" }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
+  ExplainMoment: { args: { room: string; step?: number; run?: number | null; number?: number }; result: ForwardPass };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
@@ -278,6 +287,12 @@ export interface Contribution {
 
 export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
 
+export interface Course {
+  seconds: number;
+  path: Series;
+  crashed: boolean;
+}
+
 export type Curve = Array<[number, number]>;
 
 export interface Decision {
@@ -299,6 +314,20 @@ export type Display = "table" | "curve" | "plane" | "image" | "car" | "sequence"
 export interface EarlierRuns {
   run: number;
   runs: Array<TrainingRun>;
+}
+
+export interface Episode {
+  run: number;
+  edits: number;
+  move: number;
+  scenery: TrackScenery | BalanceScenery | RoadScenery;
+  seconds: number;
+  steps: number;
+  path: Series;
+  values: Series;
+  neurons: Array<number>;
+  crashes: Array<number>;
+  outcome: string;
 }
 
 export interface EpochResult {
@@ -332,6 +361,7 @@ export interface Feeds {
   sharing: SharingView;
   language: ModelState;
   [name: `contests/${string}`]: ContestView;
+  [name: `races/${string}`]: Race;
   [name: `rooms/${string}/layout`]: RoomLayout;
   [name: `rooms/${string}/frame`]: Frame;
   [name: `rooms/${string}/history`]: History;
@@ -339,6 +369,8 @@ export interface Feeds {
   [name: `rooms/${string}/tensors`]: Tensors;
   [name: `rooms/${string}/pictures`]: Pictures;
   [name: `rooms/${string}/pictures/${string}`]: Pictures;
+  [name: `rooms/${string}/episode`]: Episode;
+  [name: `rooms/${string}/population`]: Population;
   [name: `rooms/${string}/words`]: Words;
   [name: `rooms/${string}/training`]: Training;
   [name: `rooms/${string}/live`]: LiveCases;
@@ -577,6 +609,7 @@ export interface Moment {
   lcd: Lcd;
   tensors: Tensors | null;
   pictures: Pictures | null;
+  episode: Episode | null;
   words: Words | null;
 }
 
@@ -672,6 +705,12 @@ export interface Pictures {
   pieces: PictureLayer | null;
 }
 
+export interface Population {
+  run: number;
+  generation: number;
+  drivers: Array<Course>;
+}
+
 export interface Prediction {
   inputs: Array<Array<number>>;
   outputs: Array<Array<number>>;
@@ -692,6 +731,19 @@ export interface QuestionView {
   choices: Array<Markup>;
 }
 
+export interface Race {
+  round: number;
+  final: boolean;
+  scenery: TrackScenery | null;
+  racers: Array<Racer>;
+}
+
+export interface Racer {
+  room: string;
+  course: Course;
+  lap_seconds: number | null;
+}
+
 export type RankedBy = "time" | "moves" | "lap";
 
 export interface Reading {
@@ -708,6 +760,15 @@ export interface Replaced {
   run: number;
   challenge: string;
   notices: Array<Notice>;
+}
+
+export interface RoadScenery {
+  kind: "road";
+  half_width: number;
+  car_length: number;
+  car_width: number;
+  reaches: Array<number>;
+  closeness: boolean;
 }
 
 export type Role = "host" | "player" | "viewer";
@@ -739,6 +800,8 @@ export interface RoomFeeds {
   metrics: RoomMetrics;
   tensors: Tensors;
   pictures: Pictures;
+  episode: Episode;
+  population: Population;
   words: Words;
   training: Training;
   live: LiveCases;
@@ -820,6 +883,12 @@ export interface RunEntry {
   at: number;
   parent: number | null;
   parent_move: number | null;
+}
+
+export interface Series {
+  scales: Array<number>;
+  bits: number;
+  data: string;
 }
 
 export type Sharing = "free" | "neurons" | "layers";
@@ -956,6 +1025,16 @@ export interface TracedStage {
   sums: Array<number>;
   activations: Array<number>;
   attention: Array<Array<number>> | null;
+}
+
+export interface TrackScenery {
+  kind: "track";
+  centre: Series;
+  length: number;
+  width: number;
+  car_length: number;
+  rays: Array<number>;
+  reach: number;
 }
 
 export interface TrainerSetting {
