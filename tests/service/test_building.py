@@ -234,6 +234,16 @@ def test_rooms_take_turns_and_a_refusal_holds_nobody_up(rig):
     assert [rig.answers[request][0].get("kind") for request in requests] == [None, "invalid", "unconfirmed", None]
 
 
+def test_building_rests_once_it_has_had_its_share_of_the_time(rig, player):
+    rig.clock.each_look = 1
+    requests = []
+    while not requests or requests[-1] in rig.answers:
+        requests.append(rig.send(BuildNetwork("main", (5 + len(requests),)), player))
+    assert 5 <= len(requests) <= 8
+    rig.wait(1)
+    assert rig.result(requests[-1])["run"] == rig.room().run.id
+
+
 def test_building_without_end_is_slowed_and_each_build_stores_little(rig, monkeypatch):
     monkeypatch.setattr(building, "BUILDS_AT_ONCE", 40)
     rig.restart()

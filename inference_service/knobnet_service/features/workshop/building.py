@@ -4,7 +4,7 @@ import asyncio
 import math
 import random
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import pairwise
 from pathlib import Path
@@ -13,10 +13,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from knobnet_service.features.workshop.building_share import BuildingShare
 from knobnet_service.features.workshop.carrying import Carrying, Frozen
 from knobnet_service.features.workshop.training import Trainers
 from knobnet_service.network import Network
-from knobnet_service.rooms import Parent, Room, RoomContext, Rooms, Setup, Setups
+from knobnet_service.rooms import Parent, Room, RoomContext, Rooms, Run, Setup, Setups
 from knobnet_service.rooms.opening import read_stored_run
 from knobnet_service.runtime import Caller, Feature, Jobs, Signal, Source, handles
 from knobnet_service.store.schema import open_for_reading
@@ -83,13 +84,16 @@ class Builder(Feature):
         self._store = context.store
         self._records = self._store.load(BuildRecord)
         self._turns: WeakKeyDictionary[Room, asyncio.Lock] = WeakKeyDictionary()
-        self._players_turn = asyncio.Lock()
+        self._share = BuildingShare(context.clock)
         self._rations = RateLimit(1 / SECONDS_PER_BUILD, BUILDS_AT_ONCE, lambda: context.clock.now)
         self.built: Signal[[Room]] = Signal()
         rooms.erasing.listen(self._forget)
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         yield self._rooms.source(feeds.BUILDING, self._view, lambda room: (room.allowance, len(self._steps(room))), 0.1)
+
+    def tick(self) -> None:
+        self._share.tick()
 
     @handles
     async def build(self, command: BuildNetwork, caller: Caller) -> Replaced:
@@ -103,49 +107,50 @@ class Builder(Feature):
             budget = room.budget_for(caller.is_guest)
             most = budget.parameters if budget else None
             order = _Order(base, changes, most, Frozen.of(room), caller.is_guest, command.drop)
-            task, carrying = await self._jobs.run("thread" if order.is_light else "slow", _build, self._tasks, order)
-            setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
+            built = None if order.is_light else await self._jobs.run("slow", _build, self._tasks, order)
+            async with self._share.turn():
+                task, carrying = built or await self._jobs.run("thread", _build, self._tasks, order)
+                setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
+            room = self._room(command, run)
             _check_drops(carrying, replace(order, frozen=Frozen.of(room)))
-            return self._take_step(command, caller, "build", setup, carrying.frozen(Frozen.of(room)))
+            return self._take_step(room, caller, "build", setup, carrying.frozen(Frozen.of(room)))
 
     @handles
     async def fresh_weights(self, command: FreshWeights, caller: Caller) -> Replaced:
-        async with self._turn(command, caller) as room:
-            run = room.run
+        async with self._turn(command, caller) as room, self._share.turn():
+            run = self._room(command).run
             network = await self._jobs.run("thread", run.task.start, random.getrandbits(32))
             if network.places.blocks != run.places.blocks:
                 raise KnobnetError("This network has no random start.")
+            self._room(command, run)
             network.load_vector(np.where(room.freeze.mask(), run.network.vector(), network.vector()))
             if np.array_equal(network.vector(), run.network.vector()):
                 return Replaced(run.id, run.task.name)
             setup = await self._setups.exactly(run.task, network, Parent(run.id, run.count))
-            return self._take_step(command, caller, "train", setup, Frozen.of(room))
+            return self._take_step(self._room(command, run), caller, "train", setup, Frozen.of(room))
 
     @handles
     async def undo(self, command: UndoBuild, caller: Caller) -> Replaced:
-        async with self._turn(command, caller) as room:
-            run, step = room.run, self._last_step(room, caller)
+        async with self._turn(command, caller) as room, self._share.turn():
+            run, step = self._room(command).run, self._last_step(room, caller)
             if run.count and not command.drop:
                 raise KnobnetError("This drops the tuning and training since that change.", "unconfirmed")
             await self._jobs.committed()
             setup = await self._jobs.run("thread", _read_back, self._store.path, self._tasks, room.record.key, step.run)
-            self._last_step(self._room(command), caller)
+            self._last_step(self._room(command, run), caller)
             setup = replace(setup, parent=Parent(run.id, run.count))
             return self._go_on(room, caller, setup, step.frozen, self._steps(room)[:-1])
 
-    def _room(self, command: ReplacesRun[Any]) -> Room:
-        room = self._rooms.as_seen(command)
+    def _room(self, command: ReplacesRun[Any], still_on: Run | None = None) -> Room:
+        """Ask again after every wait."""
+        room = self._rooms.as_seen(replace(command, seen=still_on.id) if still_on else command)
         room.check_unlocked("design")
         return room
 
     @asynccontextmanager
     async def _turn(self, command: ReplacesRun[Any], caller: Caller) -> AsyncIterator[Room]:
-        """A room makes one change at a time, so those that were meant for the run before cost nothing.
-
-        The players of all rooms take turns too, so that no knob waits behind more than one of their changes.
-        """
-        own_turn = self._turns.setdefault(self._room(command), asyncio.Lock())
-        async with own_turn, self._players_turn if caller.is_guest else nullcontext():
+        """A room makes one change at a time, so those that were meant for the run before cost nothing."""
+        async with self._turns.setdefault(self._room(command), asyncio.Lock()):
             room = self._room(command)
             if caller.is_guest:
                 if wait := self._rations.wait(room.record.key):
@@ -153,12 +158,7 @@ class Builder(Feature):
                 self._rations.spend(room.record.key, _FOR_A_TRY)
             yield room
 
-    def _take_step(
-        self, command: ReplacesRun[Any], caller: Caller, permit: Permit, setup: Setup, frozen: Frozen
-    ) -> Replaced:
-        room = self._room(command)
-        if setup.parent is None or setup.parent.run != room.run.id:
-            raise KnobnetError("Nothing was changed: the room has gone on to another run meanwhile.", "stale")
+    def _take_step(self, room: Room, caller: Caller, permit: Permit, setup: Setup, frozen: Frozen) -> Replaced:
         own = permit if caller.is_guest else None
         step = Step(room.run.id, Frozen.of(room), own, room.allowance.account, frozen.by_host)
         return self._go_on(room, caller, setup, frozen, [*self._steps(room), step][-UNDO_DEPTH:])
