@@ -5,8 +5,10 @@ in `lecture`: first while nobody builds, and then while all do. The generator sh
 """
 
 import asyncio
+import gc
 import random
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -32,7 +34,14 @@ def run() -> Iterator[Row]:
         system.call(SetPermits(("build",)))
         with closing(WebClient(system)) as host:
             code = host.live(host.open(system.links["host"])).watch("invitation")["code"]
-        quiet, busy, waits, stored = asyncio.run(_scenes(system, code))
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(0.0005)  # the generator's own threads and pauses would count as waits
+        gc.disable()
+        try:
+            quiet, busy, waits, stored = asyncio.run(_scenes(system, code))
+        finally:
+            gc.enable()
+            sys.setswitchinterval(usual)
     title, ms = f"{ROOMS} rooms build", busy.percentile(0.99)
     yield Row(
         f"{title}: a press to its answer, median",

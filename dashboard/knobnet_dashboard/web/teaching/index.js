@@ -25,7 +25,7 @@ export const teachingPanels = [
   {
     id: "train",
     title: "Train",
-    available: (context) => context.may("train"),
+    available: (context) => context.may("train") && context.layout?.display !== "language",
     load: () => import("../workshop/training-panel.js"),
   },
   { id: "mistakes", title: "Mistakes", available: offersMistakes, load: () => import("./mistakes.js") },
