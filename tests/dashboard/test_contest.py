@@ -236,5 +236,5 @@ def test_the_podium_of_a_training_contest_shows_who_fitted_the_leaderboard(schoo
     wait_for(lambda: leaders(projector) == ["public", "hidden"])
     click(projector, "Stop contest")
     click(projector, "Yes")
-    expect(projector.get_by_test_id("podium-step")).to_contain_text(["hidden▲1 from 2nd", "public▼1 from 1st"])
+    expect(projector.get_by_test_id("podium-step")).to_contain_text(["hiddenup from 2nd", "publicdown from 1st"])
     school.call(RemoveChallenge(name))

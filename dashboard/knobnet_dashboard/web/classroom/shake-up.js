@@ -5,9 +5,9 @@ import { ordinal } from "../room/format.js";
 
 /** @import {Standing} from "../types.js" */
 
-/** @param {Standing} standing @returns {string} such as "▲2 from 3rd"; empty for a team that stayed */
+/** @param {Standing} standing @returns {string} such as "up from 3rd"; empty for a team that stayed */
 export function shakeUpText({ rank, public_rank: was }) {
-  return was === null || was === rank ? "" : `${was > rank ? "▲" : "▼"}${Math.abs(was - rank)} from ${ordinal(was)}`;
+  return was === null || was === rank ? "" : `${was > rank ? "up" : "down"} from ${ordinal(was)}`;
 }
 
 /** @param {Standing} standing */
