@@ -42,6 +42,7 @@ def test_a_phone_overfits_sees_the_curves_part_and_returns_to_the_best_epoch(mak
     expect(verdict).to_contain_text("Overfitting")
     expect(page.get_by_test_id("solved")).to_be_hidden()
     expect(chart).to_be_in_viewport(ratio=0.9)
+    expect(page.get_by_test_id("surface")).to_be_in_viewport(ratio=0.9)
     training_height, test_height = chart.evaluate(_LAST_HEIGHTS, ["--accent", "--negative"])
     assert test_height - training_height > 0.5
     best_epoch, overfitted = int(re.search(r"\d+", verdict.inner_text())[0]), loss(page)

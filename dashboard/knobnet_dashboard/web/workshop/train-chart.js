@@ -1,11 +1,11 @@
 /** Training and test loss by epoch. Earlier training runs lie faintly behind the newest. */
 
 import { div, el, setText } from "../dom.js";
+import { button } from "../forms.js";
 import { legendKey } from "../room/card.js";
 import { formatLoss, formatLossTick, formatNumber } from "../room/format.js";
 import { Palette } from "../room/palette.js";
 import { Plot, roundTicks } from "../room/plot.js";
-import { choiceButtons } from "../room/switcher.js";
 
 /** @import {Axis} from "../room/plot.js" */
 /** @import {Scope} from "../room/scope.js" */
@@ -30,7 +30,7 @@ export function epochChart(scope) {
     () => {
       const last = newest?.last;
       setText(epoch, `Epoch ${formatNumber(last?.epoch ?? 0, 0)}`);
-      setText(train, last ? `training ${formatLoss(last.train)}` : "training loss");
+      setText(train, last ? `train ${formatLoss(last.train)}` : "training loss");
       setText(test, typeof last?.test === "number" ? `test ${formatLoss(last.test)}` : "test loss");
       test.hidden = last ? last.test === null : !scope.context.layout?.test;
       canvas.ariaLabel = description(newest, earlier.length);
@@ -38,10 +38,12 @@ export function epochChart(scope) {
     },
     canvas,
   );
-  const scales = choiceButtons(["Linear", "Log"], (name) => {
-    logarithmic = name === "Log";
+  const toggle = () => {
+    logarithmic = !logarithmic;
+    scales.ariaPressed = String(logarithmic);
     repaint();
-  });
+  };
+  const scales = button("Log", toggle, { "aria-pressed": "false", title: "A logarithmic scale, to see small losses" });
   scope.watch("epochs", (view) => {
     newest = view.newest;
     repaint();

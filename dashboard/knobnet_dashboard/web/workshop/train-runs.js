@@ -7,6 +7,12 @@ import { formatLoss, formatNumber } from "../room/format.js";
 /** @import {Catalog, TrainingRun} from "../types.js" */
 /** @typedef {[heading: string, cell: (run: TrainingRun) => string]} Column */
 
+const SHORT_TITLES = new Map([
+  ["rate", "Rate"],
+  ["batch", "Batch"],
+  ["l1", "L1"],
+  ["l2", "L2"],
+]);
 const ALWAYS_SHOWN = ["rate"]; // other settings get a column only where the runs differ in them
 
 /** @param {Scope} scope @param {Catalog} catalog */
@@ -49,7 +55,7 @@ function columnsFor(runs, { methods, settings }) {
   ];
   const ofRecipe = settings.flatMap(({ name, title, methods: users }) => {
     /** @type {Column} */ const column = [
-      title,
+      SHORT_TITLES.get(name) ?? title,
       (run) => (users.includes(run.recipe.method) ? setting(run, name) : ""),
     ];
     const changed = runs.some((run) => run.first_recipe[name] !== run.recipe[name]);
@@ -66,7 +72,7 @@ function columnsFor(runs, { methods, settings }) {
     ...optional.filter(differs),
     ...ofRecipe,
     ["Epochs", ({ last }) => formatNumber(last.epoch, 0)],
-    ["Training loss", ({ last }) => formatLoss(last.train)],
+    ["Train loss", ({ last }) => formatLoss(last.train)],
     ...(runs.some(({ best }) => best) ? tested : []),
   ];
 }
