@@ -15,8 +15,13 @@ export function mountTabs(scope, element) {
   const { context } = scope;
   const offered = () => teachingPanels.filter((panel) => context.shows(panel.id) && panel.available(context));
   const opened = () => offered().find((panel) => panel.id === context.panel) ?? false;
+  /** @type {string | null} A lesson may open a panel too, and is then read first. */ let pressed = null;
+  const press = (/** @type {string} */ id) => {
+    pressed = context.panel === id ? null : id;
+    context.openPanel(pressed);
+  };
   const tabs = teachingPanels.map(({ id, title }) =>
-    el("button", { "data-panel": id, onclick: () => context.openPanel(context.panel === id ? null : id) }, title),
+    el("button", { "data-panel": id, onclick: () => press(id) }, title),
   );
   element.append(div("room-tab-bar", tabs));
 
@@ -39,6 +44,8 @@ export function mountTabs(scope, element) {
     module?.mount(inner, body);
     // A click elsewhere on the page has led here.
     const led = context.mistake ?? (panel.id === "mistakes" && context.browsing);
-    if (led) element.scrollIntoView({ block: context.compact ? "start" : "nearest" });
+    const fillsPhone = context.compact && pressed === "train";
+    pressed = null;
+    if (led || fillsPhone) element.scrollIntoView({ block: context.compact ? "start" : "nearest" });
   });
 }

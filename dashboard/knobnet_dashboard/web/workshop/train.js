@@ -12,7 +12,7 @@ import { recipeFields } from "./train-settings.js";
 /** @import {BudgetLeft, Catalog, Commands, TrainingRun} from "../types.js" */
 /** @typedef {(action: Commands["Train"]["args"]["action"], recipe?: Record<string, unknown>) => Promise<unknown>} Train */
 
-export const trainStyle = loadStyle(new URL("train.css", import.meta.url));
+loadStyle(new URL("train.css", import.meta.url));
 
 /** @param {Scope} scope @param {HTMLElement} parent @param {Catalog} catalog */
 export function mountTrain(scope, parent, catalog) {

@@ -3,7 +3,7 @@
 import { div, el } from "../dom.js";
 import { historyButtons } from "./build.js";
 import { mountNeuronFreezes } from "./freeze-neurons.js";
-import { mountTrain, trainStyle } from "./train.js";
+import { mountTrain } from "./train.js";
 import { withCatalog } from "./with-catalog.js";
 
 /** @import {Scope} from "../room/scope.js" */
@@ -16,7 +16,5 @@ export function mount(scope, element) {
     inner.show(element, trainer, div("build-beside", freezes, historyButtons(inner, element)));
     mountTrain(inner, trainer, catalog);
     mountNeuronFreezes(inner, freezes);
-    const bringIntoView = () => element.closest(".room-tabs")?.scrollIntoView({ block: "start" });
-    if (inner.context.compact) trainStyle.then(bringIntoView);
   });
 }

@@ -39,7 +39,11 @@ export function mountHeatMaps(scope, stage) {
       bias && div("net-biases", biasName, div("room-canvas", bias.canvas)),
     );
   });
-  const element = el("div", { class: "net-maps", "data-testid": "heat-maps" }, grouped(layout.architecture.layers, [...panels]));
+  const element = el(
+    "div",
+    { class: "net-maps", "data-testid": "heat-maps" },
+    grouped(layout.architecture.layers, [...panels]),
+  );
   scope.show(stage, element);
 
   const paint = () => {

@@ -54,7 +54,7 @@ export function mount(scope, card) {
     plot = new Plot(points, palette, across, up, true);
     fitSurface();
     const few = layout.train.inputs.length <= FEW_CASES;
-    const radius = few ? 0.55 : 0.2;
+    const radius = few ? 0.55 : Math.min(0.2, plot.height / plot.em / 55); // so a small surface still shows
     const test = layout.test ?? { inputs: [], targets: [] };
     for (const [at, [x, y]] of test.inputs.entries())
       plot.dot(x, y, radius, colours.point(test.targets[at], palette), palette.text);
