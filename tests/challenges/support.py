@@ -11,7 +11,6 @@ import pytest
 from knobnet_service.network import Scorer
 from knobnet_service.tasks.array_file import content_hash
 from knobnet_service.tasks.challenges.library import BUILT_IN
-from knobnet_service.training import Trainer
 from knobnet_shared.errors import KnobnetError
 
 XOR = (BUILT_IN / "xor.toml").read_text("utf-8")
@@ -29,7 +28,7 @@ def is_solved(challenge, network):
 
 def trained(challenge):
     network = challenge.start()
-    Trainer(network, challenge.train, challenge.loss, challenge.recipe).run()
+    challenge.trainer(network, challenge.recipe).run()
     return network
 
 

@@ -21,7 +21,19 @@ T = TypeVar("T")
 # must not queue behind what pages ask for. short passes, long passes: for scoring, with one thread each, since every
 # thread holds on to the memory that it once needed. curves, plans: a process each for the coach, so that a simple hint
 # never waits for a plan. slow: processes of low priority, for files and heavy training. training: for light training.
-Lane = Literal["thread", "urgent", "short passes", "long passes", "curves", "plans", "slow", "training"]
+# language passes, language questions: a thread each, which waits for the language model's own process.
+Lane = Literal[
+    "thread",
+    "urgent",
+    "short passes",
+    "long passes",
+    "curves",
+    "plans",
+    "slow",
+    "training",
+    "language passes",
+    "language questions",
+]
 _PROCESSES: dict[Lane, tuple[int, int]] = {  # how many, and their priority
     "curves": (1, BELOW_NORMAL),
     "plans": (1, LOWER),

@@ -47,10 +47,16 @@ export async function embed(parent, view, shell) {
   showTroubles(live, { revoked: "This host link has been replaced. `knobnet status` prints the new one." });
   reloadAfterUpgrade(live);
   if (view !== "workshop") element.append(sharingBar(live)); // that page has two views
+  const offerModel = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    import("../language/fetch.js").then(({ offerFetch }) => offerFetch(element, live, Reflect.get(event, "detail")));
+  };
+  addEventListener("refused-unfetched", offerModel);
   const unmount = mount(element, live, shell);
   mounted.set(parent, () => {
     mounted.delete(parent);
     themeObserver.disconnect();
+    removeEventListener("refused-unfetched", offerModel);
     unmount?.();
     live.close();
     element.remove();
