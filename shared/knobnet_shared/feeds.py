@@ -16,6 +16,7 @@ from knobnet_shared import (
     teaching_views,
     training_views,
     views,
+    world_views,
 )
 from knobnet_shared.catalog import Catalog
 from knobnet_shared.ids import is_id
@@ -72,6 +73,7 @@ PAIRING = Feed("pairing", dashboard_views.PairingView, "host", made_by="dashboar
 SHARING = Feed("sharing", dashboard_views.SharingView, "host", made_by="dashboard")
 LANGUAGE_MODEL = Feed("language", language_views.ModelState, "host")
 CONTEST = Feed("contests/*", views.ContestView, "contest")
+RACE = Feed("races/*", world_views.Race, "contest")
 LAYOUT = Feed("rooms/*/layout", views.RoomLayout, "room")  # changes with the run
 FRAME = Feed("rooms/*/frame", views.Frame, "room")  # changes with every turn of a knob
 HISTORY = Feed("rooms/*/history", views.History, "room")
@@ -79,6 +81,8 @@ METRICS = Feed("rooms/*/metrics", views.RoomMetrics, "room")
 TENSORS = Feed("rooms/*/tensors", views.Tensors, "room")  # all weights of a network too large for a frame
 PICTURES = Feed("rooms/*/pictures", views.Pictures, "room")  # at full size, for the host and the host's computer
 LIGHT_PICTURES = Feed("rooms/*/pictures/*", views.Pictures, "room")  # of "all" neurons, or of the "output"
+EPISODE = Feed("rooms/*/episode", world_views.Episode, "room")
+POPULATION = Feed("rooms/*/population", world_views.Population, "room")
 WORDS = Feed("rooms/*/words", language_views.Words, "room")
 TRAINING = Feed("rooms/*/training", views.Training, "room")
 LIVE = Feed("rooms/*/live", bench_views.LiveCases, "room")  # what boards feed the network now

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from knobnet_shared.allowance import Budget
 from knobnet_shared.commands.classroom import SetPermits
 from tests.room_page.pages import loss
+from tests.screens.audit import findings
 from tests.support.browser import PHONE
 from tests.support.waiting import wait_for
 
@@ -69,5 +70,7 @@ def test_a_phone_compares_two_runs_until_its_work_is_spent(make_room):
     rows = page.get_by_role("table", name="Training runs").get_by_role("row")
     expect(rows.nth(1).get_by_role("cell")).to_contain_text(["2", "2-8-8-1 Tanh", "0.03", "10"])
     expect(rows.nth(2).get_by_role("cell")).to_contain_text(["1", "2-8-8-1 Tanh", "0.01", "0"])
+    page.get_by_text("More settings").tap()
+    assert findings(page) == []
     press(page, "Train")
     expect(page.get_by_text("The training budget is used up")).to_be_visible()
