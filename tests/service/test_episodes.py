@@ -10,8 +10,9 @@ from knobnet_service.features.episode_feeds import EPISODE_BYTES_PER_SECOND, RES
 from knobnet_service.rooms.views.series import packed
 from knobnet_service.tasks.challenges import road
 from knobnet_service.tasks.challenges.sources import formulas
+from knobnet_shared.commands.classroom import Watch
 from knobnet_shared.commands.contests import RunContest
-from knobnet_shared.commands.rooms import SwitchChallenge
+from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainMoment
 from knobnet_shared.commands.workshop import ReplayMove, Train
 from knobnet_shared.errors import KnobnetError
@@ -142,6 +143,38 @@ def test_scaled_inputs_light_the_diagram_and_plain_ones_aim_the_radars(rig):
     values = unpacked(episode["values"])
     assert episode["neurons"] == [4, 16, 16, 4]
     assert values[4:8] == pytest.approx(2 * values[:4] - 1, abs=0.02)
+
+
+def test_many_busy_rooms_take_turns_on_the_road(rig, monkeypatch):
+    rooms = [rig.give(MakeRoom(f"room-{number}", "car-wiring"))["room"] for number in range(12)]
+    boards = [rig.board(f"pi-{room}", room) for room in rooms]
+    rig.give(Watch(tuple(f"rooms/{room}/episode" for room in rooms)))
+    drives, drive = [], road.drive
+    monkeypatch.setattr(road, "drive", lambda *how: drives.append(1) or drive(*how))
+    for turn in range(20):
+        for board in boards:
+            board.tune(Param(0, "weight", (0, 0)), turn / 19)
+        rig.wait(0.1)
+    assert 12 < len(drives) <= 60
+    rig.wait(2)
+    assert {rig.feeds[f"rooms/{room}/episode"]["outcome"] for room in rooms} == {"3 crashes"}
+
+
+def test_the_lessons_numbers_do_what_their_texts_say(rig):
+    def after(param, value):
+        board.tune(param, value)
+        rig.wait(0.25)
+        return rig.room().run.score
+
+    board = tuned(rig, "track", {})
+    assert after(PEDAL, 0.25).episode.ending == "crash"
+    assert not after(Param(0, "weight", (0, 1)), 1).solved
+    assert after(Param(0, "weight", (0, 3)), -1).solved
+    assert after(PEDAL, 0.6).episode.ending == "crash"
+    assert after(Param(0, "weight", (1, 2)), -0.7).solved
+    rig.give(SwitchChallenge("main", "balance"))
+    assert after(Param(0, "weight", (0, 2)), 2).episode.ending == "fell"
+    assert after(Param(0, "weight", (0, 3)), 0.5).solved
 
 
 def test_a_race_shows_rough_paths_holds_them_in_the_freeze_and_ends_on_an_unseen_track(rig):

@@ -15,6 +15,9 @@ from knobnet_shared.world_views import Episode, Population
 EPISODE_BYTES_PER_SECOND = 15_000
 POPULATION_BYTES_PER_SECOND = 6_000
 REST_SECONDS = 0.7  # without a new episode, and then the fine one follows the rough
+_BUSY_SECONDS = 2.0
+_SECONDS_PER_ROAD = 0.05  # about eight times as long as driving it takes
+_COST_OF_A_STEP = 50_000  # multiplications that take as long as the rest of a step
 _POPULATION_SAMPLES = 80  # in the longest episode
 
 
@@ -25,7 +28,7 @@ class EpisodeFeeds(Feature):
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         source = self._rooms.source
-        yield source(feeds.EPISODE, self._episode, self._episode_state, _interval, _episode_bytes)
+        yield source(feeds.EPISODE, self._episode, self._episode_state, self._interval, _episode_bytes)
         yield source(feeds.POPULATION, self._population, self._population_state, 1, POPULATION_BYTES_PER_SECOND, True)
 
     def _detail(self, run: Run) -> episodes.Detail:
@@ -39,12 +42,18 @@ class EpisodeFeeds(Feature):
 
     def _episode(self, room: Room) -> Episode | Awaitable[Episode | None] | None:
         run = room.run
-        if not episodes.has_episodes(run.task, run.network):
-            return None
         how = run.score, run.id, _edits(run), run.count, self._detail(run)
-        if isinstance(run.task, WorldTask):
+        if not episodes.is_on_road(run.task):
             return episodes.episode(run.task, run.network, *how)
         return self._jobs.run("thread", episodes.episode, run.task, run.network.copy(), *how)
+
+    def _interval(self, room: Room) -> float:
+        """A world's episode is there already. The road is driven for the feed, so busy rooms take turns on it."""
+        if not episodes.is_on_road(room.run.task):
+            return 0.03
+        recent = (run for run, (_, since) in self._newest.items() if self._clock.now - since < _BUSY_SECONDS)
+        busy = sum(episodes.is_on_road(run.task) for run in recent)
+        return max(busy, 2) * _SECONDS_PER_ROAD * (1 + room.run.network.cost / _COST_OF_A_STEP)
 
     def _population_state(self, room: Room) -> object:
         tried = self._tried_in(room)
@@ -62,10 +71,6 @@ class EpisodeFeeds(Feature):
 def _edits(run: Run) -> int:
     """A world's episode comes with its score, which may trail the weights."""
     return run.edits_scored if isinstance(run.task, WorldTask) else run.edits
-
-
-def _interval(room: Room) -> float:
-    return 0.03 if isinstance(room.run.task, WorldTask) else 0.1
 
 
 def _episode_bytes(room: Room) -> int:

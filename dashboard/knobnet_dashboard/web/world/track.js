@@ -9,6 +9,7 @@ import { burst, car, disc, faint, ray, slab, stroke } from "./sprites.js";
 /** @import {Canvas, Drawing} from "./world.js" */
 
 const KERB_RADIUS = 24; // a bend that is tighter has kerbs
+const FIELD = 2000; // further than any picture shows
 const TREE_GAP = 11;
 const CLOSE_UP = 62; // what the shorter side of the picture then spans
 const LEAST_CAR = { pixels: 15, share: 0.042 }; // of the picture's longer side
@@ -16,6 +17,8 @@ const LEAST_CAR = { pixels: 15, share: 0.042 }; // of the picture's longer side
 export class Circuit {
   line = new Path2D();
   #kerbs = new Path2D();
+  #still = document.createElement("canvas");
+  /** @type {Colours | undefined} */ #stillColours;
   #trees = [new Path2D(), new Path2D()]; // their crowns, and the light on them
 
   /** @param {TrackScenery} scenery */
@@ -55,11 +58,34 @@ export class Circuit {
     const turn = turned > 1.15 * upright;
     const scale = centre ? Math.min(width, height) / CLOSE_UP : turn ? turned : upright;
     const [x, y] = centre ?? this.middle;
-    slab(pen, colours.ground, [0, 0, width, height]);
     pen.translate(width / 2, height / 2);
     pen.rotate(turn ? Math.PI / 2 : 0);
     pen.scale(scale, scale);
     pen.translate(-x, -y);
+    if (centre) this.#paint(pen, colours);
+    else this.#copy(pen, colours);
+    pen.lineCap = "round";
+    return 1 / scale;
+  }
+
+  /** The whole track is painted once, and copied for each frame. @param {Pen} pen @param {Colours} colours */
+  #copy(pen, colours) {
+    const [still, metres, { width, height }] = [this.#still, pen.getTransform(), pen.canvas];
+    if (width === 0 || height === 0) return;
+    if (still.width !== width || still.height !== height || this.#stillColours !== colours) {
+      [still.width, still.height, this.#stillColours] = [width, height, colours];
+      const own = /** @type {Pen} */ (still.getContext("2d"));
+      own.setTransform(metres);
+      this.#paint(own, colours);
+    }
+    pen.resetTransform();
+    pen.drawImage(still, 0, 0);
+    pen.setTransform(metres);
+  }
+
+  /** @param {Pen} pen @param {Colours} colours */
+  #paint(pen, colours) {
+    slab(pen, colours.ground, [-FIELD, -FIELD, 2 * FIELD, 2 * FIELD]);
     pen.fillStyle = colours.trees;
     pen.fill(this.#trees[0]);
     pen.fillStyle = "#ffffff14";
@@ -71,8 +97,6 @@ export class Circuit {
     stroke(pen, this.line, colours.asphalt, this.width);
     faint(pen, 0.2, () => stroke(pen, this.line, colours.paint, 0.25, [3, 5]));
     this.#startLine(pen, colours);
-    pen.lineCap = "round";
-    return 1 / scale;
   }
 
   /** @param {Pen} pen @param {Colours} colours */

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from knobnet_shared.formatting import format_fixed
 from knobnet_shared.world_views import BalanceScenery, Course, Episode, RoadScenery, Scenery, TrackScenery
 
 MOST_LIT = 24  # neurons in a layer: as many as the diagram draws
-_MOST_ROAD_COST = 100_000  # multiplications for one step
 _ENDINGS = {
     "crash": "Crashed after {}",
     "stalled": "Stopped after {}",
@@ -48,16 +47,15 @@ class Recording:
     outcome: str
 
 
-def has_episodes(task: Task, network: Network) -> bool:
-    on_road = isinstance(task, Challenge) and task.display == "car" and network.cost <= _MOST_ROAD_COST
-    return on_road or isinstance(task, WorldTask)
+def is_on_road(task: Task) -> TypeGuard[Challenge]:
+    return isinstance(task, Challenge) and task.display == "car"
 
 
 def record(task: Task, network: Network, score: Score) -> Recording | None:
     """A world's is in its score already. The road is driven now, which takes some milliseconds."""
     if isinstance(task, WorldTask) and isinstance(score, WorldScore):
         return _of_world(task.world, network.viewing(score.weights), score)
-    return _of_road(task, network) if isinstance(task, Challenge) and has_episodes(task, network) else None
+    return _of_road(task, network) if is_on_road(task) else None
 
 
 def episode(
