@@ -77,7 +77,7 @@ class _Insistent(Board, _Watchful):
         return f"{self._waiting} has no answer" if self._waiting else lcd_disagreement(self.lcd, self.room, state)
 
     def drain(self):
-        assert self.predict([[0, 0]])["ok"]
+        assert self.predict([[0] * self.room.inputs])["ok"]
 
     def _send(self):
         self._sent_at = time.monotonic()
@@ -85,7 +85,7 @@ class _Insistent(Board, _Watchful):
 
 
 class Tuner(_Insistent):
-    """Sets the parameters at `places`, which are its alone, by `tune`. It never uses a value twice."""
+    """Sets the parameters at `places` by `tune`, and never to the same value twice. Only a trainer changes them too."""
 
     def __init__(self, login, room, random, places):
         self._places, self._answers = places, {}
@@ -105,7 +105,8 @@ class Tuner(_Insistent):
         stored = Counter((move.place, move.after) for move in moves if move.board == self.id)
         assert not confirmed - stored, f"{self.id}'s confirmed moves are lost: {list(confirmed - stored)}"
         assert not stored - confirmed, f"{self.id}'s moves were applied twice: {list(stored - confirmed)}"
-        for place, value in {self.room.place(request): request["value"] for request in asked}.items():
+        last = {self.room.place(request): request["value"] for request in asked}
+        for place, value in () if any(move.how == "train" for move in moves) else last.items():
             assert state.weights[place] == value, f"{self.id} last set {place} to {value}, not {state.weights[place]}"
         return len(asked) - self._before
 

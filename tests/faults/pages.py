@@ -24,12 +24,13 @@ _MOST_QUIET = int(re.search(r"PATIENCE = \[(\d+)", _SCRIPT)[1])
 class Page:
     """Watches a room's frames. `seen` has the newest "status", "frame", "lcd" and "reply"."""
 
-    def __init__(self, system, link, room, port=None):
+    def __init__(self, system, link, room, port=None, student=None):
+        """`student` is a browser that has a seat already."""
         self.id, self.room = f"the {link} page", room
         self.seen = {}
         self._counts, self._shown = [], []
-        self._client = WebClient(system)
-        self._door = self._client.open(system.links[link])
+        self._client = student or WebClient(system)
+        self._door = "/play" if student else self._client.open(system.links[link])
         self._client.url = f"http://127.0.0.1:{port or system.web_port}"
         self._socket = None
         self._closing = threading.Event()

@@ -11,12 +11,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from knobnet.launcher.supervisor import MOST_QUICK_DEATHS, QUICK_KILL_SECONDS
-from knobnet_shared.commands.classroom import MoveBoard
+from knobnet_shared.commands.classroom import MoveBoard, NewClass
+from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
+from tests.dashboard.web_client import WebClient
 from tests.faults.agent import Agent
 from tests.faults.boards import Clicker, Tuner
 from tests.faults.pages import Page, Phone
 from tests.faults.proxy import Proxy
 from tests.faults.stored import StoredRoom
+from tests.faults.trainers import Player, Stepper
 from tests.support.system import System
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
@@ -43,7 +46,9 @@ class Outcome(NamedTuple):
 
 
 class Class(ExitStack):
-    """Two rooms. In each, one tuner stays clear of the link faults, so that those who are cut off do miss something.
+    """Two rooms on XOR. In each, one tuner stays clear of the link faults, so those who are cut off miss something.
+
+    Beside them are a car, two rooms that train, and a student of another class who does homework.
 
     With `shared_broker`, the link faults instead hit the service's and the dashboard's link to the broker.
     """
@@ -85,9 +90,10 @@ class Class(ExitStack):
         system = self._system = self.enter_context(System(self._folder / "data"))
         self._proxies = [self.enter_context(Proxy(port, self._seed)) for port in (system.broker_port, system.web_port)]
         to_broker, to_dashboard = (proxy.port for proxy in self._proxies)
+        student, own_room = self._send_a_student_home()
         far = {name: replace(system.account(name), port=to_broker) for name in ("pi", "clicker", "far")}
         near = {room: system.account(f"near-{room}", room) for room in ("main", "phones")}
-        main, phones = self._rooms = [StoredRoom(system.data, room) for room in near]
+        main, phones = (StoredRoom(system.data, room) for room in near)
 
         def dice():
             return random.Random(self._random.random())
@@ -95,14 +101,35 @@ class Class(ExitStack):
         self._agent = self._add(Agent(far["pi"], main, dice(), self._folder))
         self._add(Clicker(far["clicker"], main, dice()))
         self._add(Tuner(far["far"], main, dice(), _HIDDEN_BIASES))
-        for room in self._rooms:
+        for room in (main, phones):
             self._add(Tuner(near[room.id], room, dice(), _OUTPUT_BIAS))
         self._add(Page(system, "view", main, to_dashboard))
         phone = self._add(Phone(system, "play", phones, to_dashboard))
         system.call(MoveBoard(wait_for(lambda: phone.seen.get("status", {}).get("board")), phones.id))
+        self._add(Phone(system, "homework", own_room, to_dashboard, student))
+        car, learning, stepping = (self._room_on(challenge) for challenge in ("track", "circle", "blobs"))
+        for room in (car, learning):
+            self._add(Tuner(replace(system.account(f"in-{room.id}", room.id), port=to_broker), room, dice(), range(6)))
+        self._add(Player(system, learning, system.web_port))
+        self._add(Stepper(system, stepping, system.web_port))
+        self._rooms = {actor.room for actor in self._actors}
         if self._shared_broker:
             self._move_broker_away()
         self._agree()
+
+    def _send_a_student_home(self):
+        system, student = self._system, WebClient(self._system)
+        assert student.call(student.open(system.links["play"]), "SetHomework", on=True)[0] == 200
+        system.call(NewClass())
+        system.wait_ready()
+        live = student.live("/play")
+        live.socket.close()
+        return student, StoredRoom(system.data, live.seen["status"]["room"])
+
+    def _room_on(self, challenge):
+        room = self._system.call(MakeRoom(challenge)).result["room"]
+        self._system.call(SwitchChallenge(room, challenge))
+        return StoredRoom(self._system.data, room)
 
     def _move_broker_away(self):
         system = self._system
