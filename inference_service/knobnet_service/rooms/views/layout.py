@@ -1,8 +1,11 @@
 """The part of a room's page that stays the same for a whole run."""
 
 from dataclasses import replace
+from math import ceil
 
-from knobnet_service.network import Dataset, Network
+import numpy as np
+
+from knobnet_service.network import Array, Dataset, Network
 from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
@@ -13,6 +16,8 @@ _MOST_CASES = 400
 _LEAST_CASES = 8
 _MOST_COLUMNS = 32  # of numbers, that get a field each
 _MOST_NUMBERS = 4000  # in the cases of one split, so that a phone's page stays light
+_LARGE_PICTURE = 4096  # numbers. A larger one is sent as a thumbnail, and without a name for each pixel
+_THUMBNAIL_SIDE = 16
 
 
 def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> RoomLayout:
@@ -51,12 +56,13 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
 def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
     return replace(
         layout,
+        input_names=[] if _is_large(challenge) else layout.input_names,
         goal=challenge.flaw or challenge.goal,
         classes=challenge.classes,
         image_shape=list(challenge.image_shape) if challenge.image_shape else None,
         tokens=challenge.tokens,
-        train=_cases(challenge.train),
-        test=None if challenge.test is None else _cases(challenge.test),
+        train=_cases(challenge, challenge.train),
+        test=None if challenge.test is None else _cases(challenge, challenge.test),
         columns=_columns(challenge),
     )
 
@@ -66,7 +72,25 @@ def _columns(challenge: Challenge) -> list[InputColumn] | None:
     return encoding.columns if encoding and (encoding.has_words or len(encoding.columns) <= _MOST_COLUMNS) else None
 
 
-def _cases(dataset: Dataset) -> Cases:
+def _is_large(challenge: Challenge) -> bool:
+    return bool(challenge.image_shape) and challenge.train.inputs.shape[1] > _LARGE_PICTURE
+
+
+def _cases(challenge: Challenge, dataset: Dataset) -> Cases:
     count = min(_MOST_CASES, max(_LEAST_CASES, _MOST_NUMBERS // dataset.inputs.shape[1]))
-    inputs, targets = (part[:count].astype(float).round(4).tolist() for part in (dataset.inputs, dataset.targets))
-    return Cases(inputs, targets)
+    inputs, shape = dataset.inputs[:count], None
+    if _is_large(challenge):
+        inputs = _thumbnails(inputs.reshape(len(inputs), *challenge.image_shape or ()))
+        inputs, shape = inputs.reshape(len(inputs), -1), list(inputs.shape[1:])
+    rows, targets = (part.astype(float).round(4).tolist() for part in (inputs, dataset.targets[:count]))
+    return Cases(rows, targets, shape)
+
+
+def _thumbnails(pictures: Array) -> Array:
+    """Each block of pixels becomes its mean. An axis of three or fewer holds the colours."""
+    block = ceil(max(pictures.shape[1:]) / _THUMBNAIL_SIDE)
+    for axis, size in enumerate(pictures.shape):
+        if axis and size > 3:
+            parts = np.array_split(pictures, ceil(size / block), axis)
+            pictures = np.stack([part.mean(axis) for part in parts], axis)
+    return pictures

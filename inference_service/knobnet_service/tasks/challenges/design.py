@@ -16,7 +16,7 @@ Description = dict[str, Any]  # of one layer, as in Network.architecture()
 
 def assemble(design: Design, cases: Cases, train: Dataset, loss: str) -> Network:
     """All zeros: scaling, features, front layers, hidden layers, the output layer, and scaling back."""
-    input_shape = (1, *cases.image) if cases.image and design.front else train.inputs.shape[1:]
+    input_shape = (1, *cases.image)[-3:] if cases.image and design.front else train.inputs.shape[1:]
     layers = _input_scaling(design, cases, train.inputs)
     if design.features:
         layers.append({"kind": "features", "names": design.features})

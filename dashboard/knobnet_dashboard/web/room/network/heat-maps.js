@@ -39,10 +39,24 @@ export function mountHeatMaps(scope, stage) {
       bias && div("net-biases", biasName, div("room-canvas", bias.canvas)),
     );
   });
-  const element = el("div", { class: "net-maps", "data-testid": "heat-maps" }, grouped(layout.architecture.layers, [...panels]));
+  const element = el(
+    "div",
+    { class: "net-maps", "data-testid": "heat-maps" },
+    grouped(layout.architecture.layers, [...panels]),
+  );
   scope.show(stage, element);
 
+  let followed = 0;
+  /** Scroll a deep network to the cursor's layer, and leave the page itself where it is. */
+  const follow = () => {
+    const layer = context.selected?.layer ?? followed;
+    if (layer === followed || !panels[layer]) return;
+    followed = layer;
+    const [panel, frame] = [panels[layer], element].map((each) => each.getBoundingClientRect());
+    element.scrollTop += Math.min(panel.top - frame.top, Math.max(0, panel.bottom - frame.bottom));
+  };
   const paint = () => {
+    follow();
     const newest = weights();
     if (!newest) return;
     const cursors = cursorsOf(context);
