@@ -5,6 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from knobnet_service.tasks import formats
+from knobnet_shared.formatting import format_percent
 from tests.dashboard.host_page import choose, chosen, click, go, upload_data
 
 SAMPLES = Path(__file__).parents[1] / "tables"
@@ -43,11 +44,10 @@ def test_a_table_is_previewed_chosen_from_and_asked_in_its_own_words(page, schoo
     choose(page, "Sex", "not known")
     page.get_by_label("Wing mm", exact=True).fill("260")
     page.get_by_label("Mass g", exact=True).fill("")
-    with page.expect_request(lambda request: request.url.endswith("/call")):
-        click(page, "Predict")
+    click(page, "Predict")
     network = formats.decode(host.get("/host/networks/main.safetensors").content, "main.safetensors")
     *_, mass, sex = network.encoding.columns
     (chances,) = network.predict([[0, 0, 1, 260, *mass.gap, *sex.gap]])
-    answer = f"{network.classes[chances.argmax()]}: {chances.max():.1%}"
+    answer = f"{network.classes[chances.argmax()]}: {format_percent(chances.max())}"
     expect(page.get_by_test_id("prediction")).to_contain_text(answer)
     expect(chosen(page, "Sex")).to_have_text("not known")
