@@ -3,7 +3,8 @@
 Each room of a real `knobnet up` is on `track`, with a driver that lasts all 400 steps from each start. One board in it
 turns a steering weight to and fro, 20 clicks a second, and one page's socket watches the room's episode, frame and
 history. A click has arrived when a path that includes it has. Each click also waits for an LCD message with its value.
-The yardstick for that is the same crowd on `xor`.
+The yardstick for that is the same crowd on `xor`. The room that is alone is also measured at three clicks a second,
+where a phone's share of bytes never holds a path back.
 """
 
 import asyncio
@@ -25,6 +26,7 @@ from tests.support.waiting import wait_for
 
 TEAMS = 25
 SECONDS = 6
+SINGLE_CLICKS = 3  # a second
 LCD_SLACK_MS = 10  # over the yardstick's p99
 _DRIVER = ("bias", [1], 6), ("weight", [0, 3], -20), ("weight", [0, 1], 20)  # clicks; the last one goes on turning
 _PATIENCE_SECONDS = 20
@@ -65,7 +67,7 @@ async def _watch(team: _Team, paths: Outcome) -> None:
                 paths.waits.append((made, time.monotonic() - made))
 
 
-async def _play(system: System, teams: list[_Team], challenge: str) -> tuple[Outcome, Outcome]:
+async def _play(system: System, teams: list[_Team], challenge: str, clicks_per_second: int) -> tuple[Outcome, Outcome]:
     """The waits for paths, and for LCD messages."""
     paths, lcds, loop, driving = Outcome(), Outcome(), asyncio.get_running_loop(), challenge == "track"
 
@@ -87,8 +89,8 @@ async def _play(system: System, teams: list[_Team], challenge: str) -> tuple[Out
     paths.waits.clear()
     lcds.waits.clear()
     began = time.monotonic()
-    for number in range(SECONDS * EVENTS_PER_SECOND * len(teams)):
-        await asyncio.sleep(began + number / EVENTS_PER_SECOND / len(teams) - time.monotonic())
+    for number in range(SECONDS * clicks_per_second * len(teams)):
+        await asyncio.sleep(began + number / clicks_per_second / len(teams) - time.monotonic())
         beat, turn = divmod(number, len(teams))
         teams[turn].click(-1 if beat // 10 % 2 else 1)
     await catch_up()
@@ -101,14 +103,20 @@ async def _play(system: System, teams: list[_Team], challenge: str) -> tuple[Out
 def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder, System(folder) as system:
         teams = [_team(system, 0)]
-        alone = asyncio.run(_play(system, teams, "track"))[0].percentile(0.5)
+        paces = {"single clicks": SINGLE_CLICKS, "steady turning": EVENTS_PER_SECOND}
+        alone = {
+            how: asyncio.run(_play(system, teams, "track", pace))[0].percentile(0.5) for how, pace in paces.items()
+        }
         teams += [_team(system, number) for number in range(1, TEAMS)]
-        usual = asyncio.run(_play(system, teams, "xor"))[1]
-        paths, lcds = asyncio.run(_play(system, teams, "track"))
+        usual = asyncio.run(_play(system, teams, "xor", EVENTS_PER_SECOND))[1]
+        paths, lcds = asyncio.run(_play(system, teams, "track", EVENTS_PER_SECOND))
         for team in teams:
             team.turner.wire.socket.close()
     return [
-        Row("Knob to new path, one room, median", f"{alone:.0f} ms", "", "at most 100 ms", alone <= 100),
+        *(
+            Row(f"Knob to new path, one room, {how}, median", f"{wait:.0f} ms", "", "at most 100 ms", wait <= 100)
+            for how, wait in alone.items()
+        ),
         Row(
             f"Knob to new path, {TEAMS} teams that all turn, p99",
             f"{paths.percentile(0.99):.0f} ms",

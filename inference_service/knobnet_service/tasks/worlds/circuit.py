@@ -37,7 +37,6 @@ class Circuit:
         self._pieces = np.concatenate([self.centre, _points(piece / np.abs(piece))])
         near = (np.arange(PIECES)[:, None] + np.arange(-_BEHIND, _AHEAD + 1)) % PIECES
         self._near_walls = np.concatenate([self.left[:, near], self.right[:, near]], axis=2)  # [x or y, piece, point]
-        self._joined = np.arange(self._near_walls.shape[2] - 1) != near.shape[1] - 1  # not from one wall to the other
 
     def place(self, x: Array, y: Array, distance: Array) -> tuple[Array, Array, Array, Array]:
         """Of points that have come about `distance`: just how far, how far left of centre, and the road's direction."""
@@ -54,9 +53,11 @@ class Circuit:
         # A ray's line crosses a piece of wall whose two ends lie on different sides of it.
         rough_cos, rough_sin = cos.astype(np.float32)[:, :, None], sin.astype(np.float32)[:, :, None]
         on_left = rough_cos * walls_y.astype(np.float32)[:, None] > rough_sin * walls_x.astype(np.float32)[:, None]
-        crossings = np.flatnonzero((on_left[:, :, 1:] != on_left[:, :, :-1]) & self._joined)
-        ray, end = np.divmod(crossings, len(self._joined))
-        end += ray // angles.shape[1] * walls_x.shape[1]
+        sides, points = on_left.ravel(), walls_x.shape[1] // 2
+        changes = sides[1:] != sides[:-1]
+        changes[points - 1 :: points] = False  # from the last point of one wall to the first of the next
+        ray, end = np.divmod(changes.nonzero()[0], 2 * points)
+        end += ray // angles.shape[1] * 2 * points
         x0, y0, x1, y1 = walls_x.take(end), walls_y.take(end), walls_x.take(end + 1), walls_y.take(end + 1)
         with np.errstate(all="ignore"):
             reach = (x0 * y1 - y0 * x1) / (cos.take(ray) * (y1 - y0) - sin.take(ray) * (x1 - x0))
