@@ -23,12 +23,12 @@ def test_the_leaderboard_shows_lap_times(shared_system, open_page):
     system, teams = shared_system, {"slow": CAREFUL, "fast": BRISK, "parked": {}}
     system.call(CreateContest("laps", ("track",), tuple(teams), 5, "lap"))
     page = open_page(f"{system.url}/v/{system.call(MakeLink('viewer', contest='laps')).result['token']}")
+    boards = [system.board(f"pi-{team}", team) for team in teams]
     system.call(RunContest("laps", "start"))
     wait_for(lambda: system.call(ContestResults("laps")).result["phase"] == "running")
     rows = page.get_by_test_id("standing")
     expect(rows).to_have_count(3)
-    for team, wires in teams.items():
-        board = system.board(f"pi-{team}", team)
+    for board, wires in zip(boards, teams.values(), strict=True):
         for param, value in wires.items():
             board.cursor(param.layer, param.kind, list(param.index))
             board.step(int(param.kind == "bias"), round(value / 0.05))
