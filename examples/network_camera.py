@@ -1,18 +1,24 @@
 """A board that shows on its LCD what the room's network makes of each picture whose path it is given.
 
-while rpicam-still -n -o seen.jpg; do echo seen.jpg; sleep 1; done | python examples/network_camera.py board.toml 8
+while rpicam-still -n -o seen.jpg; do echo seen.jpg; sleep 1; done | python examples/network_camera.py board.toml
 
-The last argument is the side of the network's picture: 8 for the digits, 28 for MNIST.
+The service prepares the picture as the network wants it: grey for the digits, in colour for a Teachable Machine model.
 """
 
+import io
 import sys
-from pathlib import Path
 
-from knobnet import Board, picture_row
+from PIL import Image, ImageOps
 
-side = int(sys.argv[2])
+from knobnet import Board
+
+SIDE = 400  # so that even a picture of pure noise fits into one message
+
 with Board(sys.argv[1]) as board:
     for line in sys.stdin:
-        row = picture_row(Path(line.strip()).read_bytes(), (side, side))
-        (scores,) = board.predict([row.tolist()], show=True)
-        print(scores.index(max(scores)), flush=True)
+        with Image.open(line.strip()) as photo:
+            photo.thumbnail((SIDE, SIDE))
+            small = io.BytesIO()
+            ImageOps.exif_transpose(photo).convert("RGB").save(small, "JPEG", quality=90)
+        label, outputs = board.predict_picture(small.getvalue(), show=True)
+        print(label or outputs.index(max(outputs)), flush=True)

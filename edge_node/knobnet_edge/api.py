@@ -5,6 +5,7 @@ from knobnet_edge.api import Board, Hardware, Lcd, Pot
 Board("board.toml", Hardware([Pot("ads7830", channel) for channel in range(8)], lcd=Lcd())).run()
 """
 
+from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -94,6 +95,11 @@ class Board(Agent):
         rows = [[float(number) for number in row] for row in inputs]
         outputs: list[list[float]] = self._open_client().request("predict", {"inputs": rows, "show": show})["outputs"]
         return outputs
+
+    def predict_picture(self, content: bytes, *, show: bool = False) -> tuple[str | None, list[float]]:
+        """The name of the class, if the network has names, and its outputs, for an image file of up to 190 kB."""
+        reply = self._open_client().request("predict", {"picture": b64encode(content).decode(), "show": show})
+        return reply["label"], reply["outputs"][0]
 
     def feed(self, values: Sequence[float]) -> list[float]:
         """Make these the live inputs, on a board with no `inputs` of its own. Returns the network's outputs.

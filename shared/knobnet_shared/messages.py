@@ -162,8 +162,12 @@ class Tune(Message):
 @dataclass(frozen=True)
 class Predict(Message):
     id: RequestId
-    inputs: list[list[float]]
+    inputs: list[list[float]] | None = None
     show: bool = False  # also put the first answer on this board's LCD
+    picture: str | None = None  # in place of the inputs: an image file, in base64
+
+    def __post_init__(self) -> None:
+        require((self.inputs is None) != (self.picture is None), "give either inputs or a picture")
 
 
 @dataclass(frozen=True)

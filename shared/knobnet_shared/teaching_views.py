@@ -7,7 +7,7 @@ from knobnet_shared.messages import Param
 from knobnet_shared.views import Hints
 
 Sign = Literal["warmer", "colder", "up", "down", "go", "wait", "thinking"]
-Panel = Literal["forward", "curve", "backprop", "worksheet", "race", "replay", "build", "train", "mistakes"]
+Panel = Literal["forward", "curve", "backprop", "worksheet", "race", "replay", "build", "train", "mistakes", "inside"]
 Control = Literal["network", "board", "outputs", "picture", "loss", "members", "predict", "edit", Panel]
 Markup = list[Any]  # of texts, and of elements as [tag, attributes, *children]
 

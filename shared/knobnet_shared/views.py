@@ -16,7 +16,7 @@ Sharing = Literal["free", "neurons", "layers"]
 Hints = Literal["off", "warmer", "direction", "full"]
 RankedBy = Literal["time", "moves", "lap"]
 Phase = Literal["lobby", "countdown", "running", "paused", "ended", "final"]  # "ended": a round is over
-How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load"]
+How = Literal["knob", "undo", "redo", "tune", "train", "snapshot", "replay", "load", "mute", "unmute"]
 FileState = Literal["same", "changed", "broken", "gone"]
 Display = Literal["table", "curve", "plane", "image", "car", "sequence", "world", "language"]
 Curve = list[tuple[float, float]]  # seconds, loss
@@ -178,6 +178,8 @@ class RoomLayout(NamesPeople):
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
     columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
+    picks_largest: bool = False  # its answer is the name of its largest output, though its cases may have no classes
+    thumbnails: bool = False  # its pictures are large, so `image_shape` and all inputs on the page are smaller copies
 
     def with_initials(self, room_name: RoomName) -> Self:
         return replace(self, name=room_name(self.room, self.name))
@@ -245,6 +247,7 @@ class Frame(NamesPeople):
     owners: list[list[str | None]] | None = None  # per layer and neuron, the owning board
     frozen: list[Param] = field(default_factory=list)
     frozen_layers: list[int] = field(default_factory=list)
+    muted: list[tuple[int, int]] = field(default_factory=list)  # layer, and neuron or filter
     hints: Hints = "off"
     clock: ContestClock | None = None
     has_live_case: bool = False  # a board sends live inputs

@@ -4,6 +4,7 @@ from knobnet_service.rooms import Boards, Rooms, Setups
 from knobnet_service.rooms.boards.requests import checked_rows, show_answer
 from knobnet_service.rooms.boards.undoing import undo
 from knobnet_service.rooms.rules import MOST_FROZEN
+from knobnet_service.rooms.views.image_models import as_imported, row_on_page
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges import is_heavy
 from knobnet_service.tasks.formats.pictures import picture_input
@@ -67,8 +68,10 @@ class RoomSetup(Feature):
         run, network = room.run, room.run.network
         run.task.check_takes_numbers()
         if caller.file:
-            inputs = [(await self._jobs.run("thread", picture_input, caller.file, network)).ravel().tolist()]
-        rows = checked_rows(network, inputs)
+            rows = (await self._jobs.run("thread", picture_input, caller.file, as_imported(run.task, network)))[None]
+            inputs = [row_on_page(run.task, rows[0])]
+        else:
+            rows = checked_rows(network, inputs)
         heavy = is_heavy(network, len(rows))
         outputs = await self._jobs.run("thread", network.copy().predict, rows) if heavy else network.predict(rows)
         if command.show and not (caller.actor and caller.actor.role == "viewer"):

@@ -4,12 +4,13 @@ import json
 import operator
 import sqlite3
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, field, fields
 
 import numpy as np
 
 from knobnet_service.network import Array, Network
-from knobnet_service.rooms.moves import LossHistory, Move, Tally
+from knobnet_service.rooms.moves import MUTING, LossHistory, Move, Tally
+from knobnet_service.rooms.muting import Muted, Mutes, neuron_of
 from knobnet_service.runtime.parsing import adapter
 from knobnet_service.store import Store
 from knobnet_shared.errors import KnobnetError
@@ -49,6 +50,7 @@ class Checkpoint:
     curve: LossHistory
     turning: list[int]  # moves whose final value is not in the weights
     uncounted: list[int]  # moves that are not in the tally
+    muted: list[Muted] = field(default_factory=list)
 
 
 def pack(weights: Array) -> bytes:
@@ -157,13 +159,27 @@ def read_state(database: sqlite3.Connection, run: int, number: int = NEWEST) -> 
         return [move for each in sorted(numbers) for move in read_moves(database, run, each, each)]
 
     later = list(read_moves(database, run, state.number + 1, number))
-    for move in numbered(state.turning) + later:
-        if move.place is not None:
-            weights[move.place] = move.after
+    muted = _apply(database, run, numbered(state.turning) + later, weights, state.muted)
     for move in sorted(numbered(state.uncounted) + later, key=lambda move: move.seconds):
         state.tally.add(move)
         state.curve.add(move.seconds, move.loss)
-    return Checkpoint(state.number + len(later), state.tally, state.curve, [], []), weights
+    return Checkpoint(state.number + len(later), state.tally, state.curve, [], [], muted), weights
+
+
+def _apply(database: sqlite3.Connection, run: int, moves: list[Move], weights: Array, muted: list[Muted]) -> list[Muted]:
+    """Make the moves in `weights`, and say what is muted after them."""
+    network = None
+    for move in moves:
+        if move.place is not None and move.how in MUTING:
+            if network is None:
+                [(architecture,)] = database.execute("SELECT architecture FROM runs WHERE id = ?", (run,)).fetchall()
+                network = Network.from_architecture(json.loads(architecture)).viewing(weights)
+            mutes = Mutes(network, muted)
+            mutes.set(neuron_of(network.param_at(move.place)), move.how == "mute")
+            muted = mutes.stored
+        elif move.place is not None:
+            weights[move.place] = move.after
+    return muted
 
 
 def recount(database: sqlite3.Connection, run: int) -> Tally:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from knobnet_shared.views import Curve, How
 
 BY_HAND: tuple[How, ...] = ("knob", "undo", "redo")
+MUTING: tuple[How, ...] = ("mute", "unmute")  # such a move has the place of its neuron's first weight, and no values
 
 _CURVE_POINTS = 240
 

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knobnet_service.network import Array
+from knobnet_service.rooms.muting import Neuron, neuron_of, places_of
 from knobnet_service.rooms.records import RoomRecord
-from knobnet_service.rooms.rules import Freeze, Holding, Member, Refusal, Rule, Setting, Storable
-from knobnet_service.rooms.run import Run, SetOne
+from knobnet_service.rooms.rules import Freeze, Holding, Member, Refusal, Rule, Setting, Silence, Storable
+from knobnet_service.rooms.run import Run, SetMuted, SetOne
 from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.rooms.sharing import Ownership, Shares
 from knobnet_service.runtime import Clock, Revision
@@ -107,6 +109,20 @@ class Room:
                 return refusal
         return None
 
+    def bars_muting(self, board: str, neuron: Neuron) -> Refusal | None:
+        """A board must be free to turn all of a neuron's parameters, but for its being muted."""
+        places = self.run.places
+        singled_out = (param for param in (*self.record.frozen_params, *self.run.holds) if neuron_of(param) == neuron)
+        params = [places.param(places_of(places, neuron)[0]), *singled_out]
+        rules = (rule for rule in self._own_rules + self.imposed if not isinstance(rule, Silence))
+        return next(filter(None, (rule.bars(board, param) for rule in rules for param in params)), None)
+
+    def fixed(self) -> NDArray[np.bool_]:
+        """The places that are frozen or muted."""
+        mask = self.freeze.mask()
+        mask[self.run.mutes.places()] = True
+        return mask
+
     def locked(self, setting: Setting) -> str | None:
         return next(filter(None, (rule.locks(setting) for rule in self.imposed)), None)
 
@@ -114,7 +130,7 @@ class Room:
         if reason := self.locked(setting):
             raise Refusal("closed", reason)
 
-    def change(self, change: SetOne | SetAll) -> int:
+    def change(self, change: SetOne | SetMuted | SetAll) -> int:
         """The gate. Raises a rule's Refusal, or applies the change, and says how many values the rules kept back."""
         run, now, kept_back = self.run, self._clock.now, 0
         if refusal := self.closed(change.how):
@@ -130,6 +146,14 @@ class Room:
                 return 0
             self._advance_clock()
             run.set_one(change)
+        elif isinstance(change, SetMuted):
+            run.mutes.check(change.neuron)
+            if refusal := self.bars_muting(change.board, change.neuron):
+                raise refusal
+            if change.muted == (change.neuron in run.mutes):
+                return 0
+            self._advance_clock()
+            run.set_muted(change)
         else:
             weights, before = change.weights.copy(), run.network.vector()
             for rule in self._own_rules + self.imposed:
@@ -195,7 +219,7 @@ class Room:
         self.freeze = Freeze(self.record, run.places)
         self._ownership = Ownership(self.record, run.places, self.members)
         holding = Holding(run, self.members, self._clock)
-        self._own_rules = [Storable(self.context.store, run), self.freeze, holding, self._ownership]
+        self._own_rules = [Storable(self.context.store, run), self.freeze, Silence(run.mutes), holding, self._ownership]
         run.rescored.listen(self.changed)
 
     def _advance_clock(self) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knobnet_service.network.places import Places
+from knobnet_service.rooms.muting import Mutes, neuron_of
 from knobnet_service.rooms.records import BoardRecord, RoomRecord
 from knobnet_service.rooms.run import Run
 from knobnet_service.runtime import Clock
@@ -119,6 +120,21 @@ class Freeze(Rule):
         for block in self._places.blocks.values():
             frozen[block.offset : block.offset + block.size] |= block.layer in self._record.frozen_layers
         return frozen
+
+
+class Silence(Rule):
+    """Neither a knob nor a trainer moves a muted neuron. Other weights that are set all at once end its muting."""
+
+    def __init__(self, mutes: Mutes) -> None:
+        self._mutes = mutes
+
+    def bars(self, board: str, param: Param) -> Refusal | None:
+        if neuron_of(param) not in self._mutes:
+            return None
+        return Refusal("frozen", "This neuron or filter is muted. Bring it back under Inside first.", "muted")
+
+    def pins(self, how: How) -> Selection:
+        return self._mutes.places() if how == "train" else []
 
 
 class Holding(Rule):

@@ -7,6 +7,7 @@ from knobnet_service.network import Array
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import Checkpoint, RunInfo
 from knobnet_service.rooms.moves import Move, Tally
+from knobnet_service.rooms.muting import Mutes, Neuron, neuron_of, places_of
 from knobnet_service.rooms.rival import Rival
 from knobnet_service.rooms.setups import Setup
 from knobnet_service.rooms.undo import UndoStacks
@@ -44,6 +45,18 @@ class SetOne:
     held_knob: int | None = None
 
 
+@dataclass(slots=True)
+class SetMuted:
+    board: str
+    neuron: Neuron
+    muted: bool
+    undoes: int | None = None
+
+    @property
+    def how(self) -> How:
+        return "mute" if self.muted else "unmute"
+
+
 @dataclass
 class _Unscored:
     """Changes that are scored together, and where the run stood after the last of them."""
@@ -71,6 +84,7 @@ class Run:
         self.seconds = state.curve.points[-1][0]
         self.holds: dict[Param, Hold] = {}
         self.undo = UndoStacks()
+        self.mutes = Mutes(self.network, state.muted)
         self.checkpoint_bytes = 0  # of the last one written
         self.rival: Rival | None = None
         self.rescored: Signal[[]] = Signal()
@@ -123,9 +137,19 @@ class Run:
         self._unscored.changes.values[param], self._unscored.changes.known = value, None
         self._touch(move)
 
+    def set_muted(self, change: SetMuted) -> None:
+        self.holds = {param: hold for param, hold in self.holds.items() if neuron_of(param) != change.neuron}
+        move = self._begin(change.board, change.how, places_of(self.places, change.neuron)[0], None)
+        move.undoes = change.undoes
+        self.undo.record(move)
+        self.mutes.set(change.neuron, change.muted)
+        self._unscored.changes = Changes({}, self.network.vector())
+        self._touch(move)
+
     def set_all(self, how: How, weights: Array, known: Score | None) -> None:
         """Slices of training add to one move until another comes between."""
         self.network.load_vector(weights)
+        self.mutes.forget_overwritten()
         ongoing = self._training if how == "train" and self._training and self._training.number == self.count else None
         move = ongoing or self._begin(None, how, None, None)
         self._training = move if how == "train" else None
@@ -187,7 +211,7 @@ class Run:
 
     def save_checkpoint(self) -> None:
         turning = [hold.move.number for hold in self.holds.values()]
-        checkpoint = Checkpoint(self.count, self._counted, self.curve, turning, list(self._uncounted))
+        checkpoint = Checkpoint(self.count, self._counted, self.curve, turning, list(self._uncounted), self.mutes.stored)
         self.checkpoint_bytes = archive.save_checkpoint(self._store, self.id, checkpoint, self.network.vector())
         self._checkpointed = self.count
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 
-from knobnet_service.rooms.moves import Move
+from knobnet_service.rooms.moves import MUTING, Move
 
 DEPTH = 200
 
@@ -22,15 +22,16 @@ class UndoStacks:
             done.append(move)
             undone.clear()
             return
-        source, target = (done, undone) if move.how == "undo" else (undone, done)
+        is_undo = any(each.number == move.undoes for each in done) if move.how in MUTING else move.how == "undo"
+        source, target = (done, undone) if is_undo else (undone, done)
         if reversed_move := next((each for each in reversed(source) if each.number == move.undoes), None):
             source.remove(reversed_move)
         target.append(move)
 
     def candidates(self, board: str, redo: bool) -> list[Move]:
         """Newest first. Of the moves on one parameter only the last counts, since it has built on the others."""
-        last: dict[int | None, Move] = {}
+        last: dict[tuple[int | None, bool], Move] = {}
         for move in reversed((self.undone if redo else self.done)[board]):
-            if move.before != move.after:
-                last.setdefault(move.place, move)
+            if move.before != move.after or move.how in MUTING:
+                last.setdefault((move.place, move.how in MUTING), move)
         return list(last.values())

@@ -19,6 +19,7 @@ from knobnet_service.features.contests.results import Results
 from knobnet_service.features.episode_feeds import EpisodeFeeds
 from knobnet_service.features.language.model_keeper import ModelKeeper
 from knobnet_service.features.language.texts import Texts
+from knobnet_service.features.inside.insides import Insides
 from knobnet_service.features.picture_feeds import PictureFeeds
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup
@@ -131,6 +132,7 @@ class Core:
             *(texts, ModelKeeper(data.models, challenges.list_again, rooms, jobs, clock)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
             TablePreviews(jobs),
+            Insides(rooms, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)

@@ -1,6 +1,6 @@
 """What the dashboard and the command line can ask of the service. Importing this fills COMMANDS."""
 
-from knobnet_shared.commands import bench, building, classroom, contests, language, rooms, tables, teaching, workshop
+from knobnet_shared.commands import bench, building, classroom, contests, inside, language, rooms, tables, teaching, workshop
 from knobnet_shared.commands.base import COMMANDS, Actor, Command, Request
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "building",
     "classroom",
     "contests",
+    "inside",
     "language",
     "rooms",
     "tables",

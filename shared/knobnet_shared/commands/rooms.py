@@ -24,7 +24,7 @@ class Replaced:
 
 @dataclass(frozen=True)
 class Prediction:
-    inputs: list[list[float]]
+    inputs: list[list[float]]  # of a large picture, its thumbnail
     outputs: list[list[float]]
 
 

@@ -18,6 +18,11 @@ export function pickedClass(layout, outputs) {
   return outputs.length > 1 ? largest(outputs) : Number(outputs[0] > (givesLogits(layout) ? 0 : 0.5));
 }
 
+/** @param {RoomLayout} layout What the network picks among, if anything. An imported model's cases may have no classes. */
+export function answerNames({ classes, picks_largest, output_names }) {
+  return classes ?? (picks_largest ? output_names : null);
+}
+
 /** @param {number[]} targets */
 export function trueClass(targets) {
   return targets.length > 1 ? largest(targets) : Number(targets[0] > 0.5);

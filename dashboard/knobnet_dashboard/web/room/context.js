@@ -12,7 +12,8 @@ import { Painter } from "./painter.js";
  *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact" | "browsing" | "mistake"
  *   | "activity"} Field
  * @typedef {{values: number[][], strengths: number[][]}} Activity By the diagram's columns; a strength is from −1 to 1.
- * @typedef {{inputs: number[], outputs: number[]}} Trial Inputs of the person's own, and the network's answer.
+ * @typedef {{inputs: number[], outputs: number[], photo?: Blob}} Trial Inputs of the person's own, and the network's
+ *   answer. Of a large picture, `inputs` is only the thumbnail, and `photo` is what the network gets.
  * @typedef {"train" | "test"} OpenSplit
  * @typedef {{split: OpenSplit, cell: [number, number] | null, first: number}} Browsing Which mistakes are listed.
  */

@@ -3,7 +3,7 @@
 import { listOf } from "../direction.js";
 import { div, el, setText } from "../dom.js";
 import { cardHead } from "./card.js";
-import { caseHeading, caseName, pickedClass, thumbnail, trueClass } from "./cases.js";
+import { answerNames, caseHeading, caseName, pickedClass, thumbnail, trueClass } from "./cases.js";
 import { clamp, formatNumber, formatShort } from "./format.js";
 import { shown } from "./scope.js";
 import { switcher } from "./switcher.js";
@@ -25,7 +25,7 @@ export function mountOutputs(scope, card) {
   const confusion = layout.classes !== null && matrix;
   const summed = layout.train.inputs.length > CASES_LISTED && !layout.image_shape && !scope.context.compact;
   const views = summed ? { Confusion: confusion, Cases: cases } : { Cases: cases, Confusion: confusion };
-  const title = el("span", { title: layout.rule }, layout.classes ? "Answers" : "Outputs against targets");
+  const title = el("span", { title: layout.rule }, answerNames(layout) ? "Answers" : "Outputs against targets");
   const credit = layout.credit !== "" && el("p", { class: "room-credit", title: layout.credit }, layout.credit);
   scope.show(card, cardHead(title, switcher(scope, views)), body, credit);
 }
@@ -38,15 +38,17 @@ function mountCases(scope, body) {
   const listed = Math.min(count, CASES_LISTED);
   const targets = layout.train.targets.flatMap((row) => row.slice(0, OUTPUTS_LISTED));
   const range = /** @type {[number, number]} */ ([Math.min(...targets), Math.max(...targets)]);
+  const classes = answerNames(layout);
+  const numbers = layout.image_shape && layout.output_names.length > OUTPUTS_LISTED ? 0 : OUTPUTS_LISTED;
   const rows = Array.from({ length: listed }, (_, at) => {
     const index = Math.floor((at * count) / listed); // spread out, since cases often come sorted
     const [inputs, wanted] = [layout.train.inputs[index], layout.train.targets[index]];
-    const answers = layout.classes
-      ? [classAnswer(layout, layout.classes, wanted)]
-      : wanted.slice(0, OUTPUTS_LISTED).map((target, output) => numberAnswer(target, output, range));
+    const answers = classes
+      ? [classAnswer(layout, classes, wanted)]
+      : wanted.slice(0, numbers).map((target, output) => numberAnswer(target, output, range));
     const button = el(
       "button",
-      { class: "room-case", "data-case": index, "data-repeats": true, onclick: () => context.selectCase(index) },
+      { class: "room-case", "data-case": index, "aria-label": answers.length === 0 && `Case ${index + 1}`, "data-repeats": true, onclick: () => context.selectCase(index) },
       layout.image_shape
         ? thumbnail(layout.image_shape, inputs)
         : el("span", { class: "room-inputs" }, caseName(layout, index)),
@@ -55,11 +57,11 @@ function mountCases(scope, body) {
     return { index, button, answers };
   });
   const longest = Math.max(...targets.map((target) => formatShort(target).length));
-  const names = layout.classes ? ["answer"] : layout.output_names.slice(0, OUTPUTS_LISTED);
+  const names = classes ? ["answer"] : layout.output_names.slice(0, OUTPUTS_LISTED);
   const inputNames = caseHeading(layout);
   const several = names.length > 2 || (names.length > 1 && (context.compact || layout.input_names.length > 2));
   const kind = layout.image_shape ? "images" : several ? "several" : "single";
-  const answers = layout.classes ? ["answer, and target ○"] : names.length === 1 ? [`${names[0]} ●  target ○`] : names;
+  const answers = classes ? ["answer, and target ○"] : names.length === 1 ? [`${names[0]} ●  target ○`] : names;
   const head = div("room-cases-head", ...[inputNames, ...answers].map((name) => el("span", { title: name }, name)));
   const key = el("p", { class: "room-cases-key" }, `${inputNames} → ${listOf(names)}`);
   const style = `--answers: ${names.length}; --target: ${longest}ch`;

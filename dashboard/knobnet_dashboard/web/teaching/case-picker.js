@@ -1,7 +1,7 @@
 /** Choosing the case that a calculation is about. */
 
 import { el, fill } from "../dom.js";
-import { inputsText, trueClass } from "../room/cases.js";
+import { answerNames, inputsText, trueClass } from "../room/cases.js";
 import { formatShort } from "../room/format.js";
 import { shown } from "../room/scope.js";
 
@@ -15,9 +15,10 @@ export function casePicker(scope) {
     const { layout } = shown(context);
     const options = layout.train.inputs.map((inputs, at) => {
       const targets = layout.train.targets[at];
-      const wanted = layout.classes?.[trueClass(targets)] ?? targets.slice(0, 4).map(formatShort).join(", ");
+      const wanted = answerNames(layout)?.[trueClass(targets)] ?? targets.slice(0, 4).map(formatShort).join(", ");
       const given = layout.image_shape ? "picture" : inputsText(layout, inputs);
-      return el("option", null, `Case ${at + 1}: ${given} → ${wanted}`);
+      const isMap = layout.image_shape && !answerNames(layout) && targets.length > 4;
+      return el("option", null, `Case ${at + 1}${isMap ? "" : `: ${given} → ${wanted}`}`);
     });
     fill(select, options);
     // With all inputs 0, every product is 0 and shows nothing.

@@ -36,6 +36,12 @@ export const teachingPanels = [
     load: () => import("./path.js"),
   },
   {
+    id: "inside",
+    title: "Inside",
+    available: ({ hasCases, layout }) => hasCases && !layout?.tokens,
+    load: () => import("../inside/inside.js"),
+  },
+  {
     id: "forward",
     title: "Forward pass",
     available: (context) => context.hasCases,

@@ -1,4 +1,4 @@
-/** The panel with the cases that the network gets most wrong. Each opens in the forward pass. */
+/** The panel with the cases that the network gets most wrong. Each opens in the forward pass, or under Inside. */
 
 import { div, el, fill, keyedList, loadStyle, setText } from "../dom.js";
 import { inputsText, thumbnail } from "../room/cases.js";
@@ -106,10 +106,12 @@ function mistakeRow({ context }, split, index, inputs) {
     inputs && layout.image_shape
       ? thumbnail(layout.image_shape, inputs)
       : el("span", { class: "mistake-inputs" }, inputs ? namedInputs(layout, inputs) : name);
-  const open = () => context.set({ mistake: { split, case: index, name }, panel: "forward" });
+  const hasFilters = layout.tensors.some(({ shape }) => shape.length === 4);
+  const panel = hasFilters && context.shows("inside") ? "inside" : "forward";
+  const open = () => context.set({ mistake: { split, case: index, name }, trial: null, panel });
   const opener = el(
     "button",
-    { title: `${name}: open it in the forward pass`, "data-case": index, onclick: open },
+    { title: `${name}: follow it through the network`, "data-case": index, onclick: open },
     given,
     el("span", { class: "mistake-answer" }, said, wanted, loss),
   );

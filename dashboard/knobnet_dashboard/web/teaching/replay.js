@@ -16,6 +16,8 @@ const DEEDS = {
   tune: "set",
   undo: "undid",
   redo: "redid",
+  mute: "muted",
+  unmute: "brought back",
   train: "trained the network",
   snapshot: "brought back a snapshot",
   load: "loaded a whole network",
@@ -182,7 +184,7 @@ function runTitle({ run, title, at, parent, parent_move: move }, runs) {
 function tell(move) {
   if (!move) return "";
   const { name, how, label, before, after, loss, breakthrough } = move;
-  const change =
-    before === null || after === null ? "" : ` ${label} from ${formatValue(before)} to ${formatValue(after)}`;
+  const values = before === null || after === null ? "" : ` from ${formatValue(before)} to ${formatValue(after)}`;
+  const change = move.param ? ` ${label}${values}` : "";
   return `${name} ${DEEDS[how]}${change}. Loss ${formatLoss(loss)}.${breakthrough ? " ★ A breakthrough!" : ""}`;
 }

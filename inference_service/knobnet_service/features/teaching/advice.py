@@ -150,4 +150,4 @@ class Advice:
 
 def premises(room: Room) -> tuple[object, ...]:
     """When one of these changes, all advice is void."""
-    return room.run, room.hints, room.record.frozen_params, room.record.frozen_layers
+    return room.run, room.hints, room.record.frozen_params, room.record.frozen_layers, room.run.mutes.neurons

@@ -17,13 +17,14 @@ def is_met(goal: Goal | None, score: Score, answered: bool) -> bool:
         (bool(score.solved) or not goal.solved)
         and (goal.loss is None or score.loss <= goal.loss)
         and (goal.accuracy is None or (score.accuracy or 0) >= goal.accuracy)
-        and (goal.question is None or answered)
+        and (answered or not (goal.question or goal.fooled))
     )
 
 
 def rule_in_words(goal: Goal, task: Task) -> str:
     parts = [] if goal.loss is None else [f"the loss is {format_exact(goal.loss)} or less"]
     parts += [] if goal.accuracy is None else [f"{format_percent(goal.accuracy)} of answers are right"]
+    parts += [f"flipping at most {goal.fooled} pixels turns a right answer wrong"] if goal.fooled else []
     sentences = [task.rule] * goal.solved + [f"Reached when {' and '.join(parts)}."] * bool(parts)
     return " ".join(sentences)
 
@@ -42,6 +43,8 @@ def mark(lesson: Lesson, question: Question, answer: float, run: Run) -> tuple[s
 def check_fit(lesson: Lesson, challenge: Task, network: Network) -> frozenset[Param]:
     """The parameters to freeze. Raises KnobnetError if the lesson names anything that its challenge lacks."""
     try:
+        if lesson.goal and lesson.goal.fooled and not (with_cases(challenge).classes and with_cases(challenge).image_shape):
+            raise KnobnetError("goal.fooled needs pictures with classes")
         for question in lesson.asked.values():
             if question.choices is None:
                 right_answer(question, challenge, network)

@@ -64,11 +64,14 @@ class Goal(_Table):
     loss: float | None = None  # at most
     accuracy: float | None = Field(None, ge=0, le=1)  # at least
     question: Question | None = None
+    fooled: int | None = Field(None, ge=1)  # a case is misread with at most this many pixels flipped
 
     @model_validator(mode="after")
     def _can_be_checked(self) -> Self:
-        if not self.solved and self.loss is None and self.accuracy is None and self.question is None:
-            raise ValueError("give at least one of solved, loss, accuracy and question")
+        if not self.solved and self.loss is None and self.accuracy is None and not (self.question or self.fooled):
+            raise ValueError("give at least one of solved, loss, accuracy, question and fooled")
+        if self.question and self.fooled:
+            raise ValueError("give question or fooled, not both")
         return self
 
 
@@ -116,6 +119,8 @@ class Lesson(_Table):
             raise ValueError("give a [goal], or [[questions]], or both")
         if self.version == 1 and (self.questions or any(each.choices for each in self.asked.values())):
             raise ValueError("choices and [[questions]] need version = 2")
+        if self.version == 1 and self.goal and self.goal.fooled:
+            raise ValueError("fooled needs version = 2")
         if self.version == 1 and self.workshop:
             raise ValueError("[workshop] needs version = 2")
         if self.frozen and self.workshop and self.workshop.build:

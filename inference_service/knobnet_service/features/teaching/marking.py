@@ -10,6 +10,9 @@ from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.progress import Answer, ProgressBook
 from knobnet_service.rooms import Board, Boards, Room, RoomContext, Rooms, Run
 from knobnet_service.runtime import Caller, Feature, Revision, handles
+from knobnet_service.tasks.challenges import with_cases
+from knobnet_service.tasks.challenges.retouching import fools
+from knobnet_shared.commands.inside import ShowFooled
 from knobnet_shared.commands.teaching import AnswerLesson, Marked
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.views import HOST_BOARD, Hints
@@ -110,14 +113,33 @@ class Marking(Feature):
         if not answer.passed:
             answer.tries, answer.passed = answer.tries + 1, marked.right
         if marked.right and number == GOAL_QUESTION:
-            attempt.answered = True
-            self._attempts.save(attempt)
-            self._note_part(attempt, self._sittings[room].online if caller.is_guest else {HOST_BOARD})
+            self._accept(room, attempt, caller)
+        self._show_news(room)
+        return marked
+
+    @handles
+    async def show_fooled(self, command: ShowFooled, caller: Caller) -> None:
+        room = self._rooms.get(command.room)
+        self.follow(room)
+        found, run = self.lesson_in(room), room.run
+        most = found[1].goal.fooled if found and found[1].goal else None
+        if not found or not most or len(set(command.subject.flipped)) > most:
+            return
+        if fools(with_cases(run.task), run.network, command.subject):
+            self._accept(room, found[0], caller)
+            self._show_news(room)
+
+    def _accept(self, room: Room, attempt: Attempt, caller: Caller) -> None:
+        """Somebody has handed in what the goal asks for."""
+        attempt.answered = True
+        self._attempts.save(attempt)
+        self._note_part(attempt, self._sittings[room].online if caller.is_guest else {HOST_BOARD})
+
+    def _show_news(self, room: Room) -> None:
         self._sittings[room].active_at = self._clock.now
         self.news.bump()
         self.follow(room)
         room.changed()
-        return marked
 
     def _count(self, room: Room, sitting: _Sitting) -> None:
         attempt, now, moves = sitting.attempt, self._clock.now, moves_by_board(sitting.run)

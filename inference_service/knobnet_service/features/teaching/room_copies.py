@@ -13,7 +13,7 @@ def surface_of(room: Room) -> LossSurface:
     grids = {key: run.grid(block.param(0)) for key, block in run.places.blocks.items()}
     cases = sample(run.network, challenge.train)
     passes = challenge.solved if cases is challenge.train else None
-    return LossSurface(run.network.copy(), cases, challenge.loss, grids, ~room.freeze.mask(), passes)
+    return LossSurface(run.network.copy(), cases, challenge.loss, grids, ~room.fixed(), passes)
 
 
 def example_of(run: Run, case: int, split: OpenSplit = "train") -> Example:

@@ -102,7 +102,7 @@ class Builder(Feature):
             most = budget.parameters if budget else None
             order = _Order(base, changes, most, Frozen.of(room), caller.is_guest, command.drop)
             task, carrying = await self._jobs.run("slow", _build, self._tasks, order)
-            setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
+            setup = await self._setups.child(task, run.mutes.all_back(), Parent(run.id, run.count))
             _check_drops(carrying, replace(order, frozen=Frozen.of(room)))
             return self._take_step(command, caller, "build", setup, carrying.frozen(Frozen.of(room)))
 

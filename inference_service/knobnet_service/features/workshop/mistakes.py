@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from knobnet_service.network import Array, Network
 from knobnet_service.network.objective import Objective
 from knobnet_service.rooms import Rooms, Run
+from knobnet_service.rooms.views.image_models import row_on_page
 from knobnet_service.runtime import Feature, Jobs, handles
 from knobnet_service.runtime.jobs import Lane
 from knobnet_service.tasks.challenges import Challenge, is_heavy, with_cases
@@ -47,11 +48,12 @@ class MistakeLists(Feature):
             order = order[asked[order]]
         worst, numbers = [], 0
         for case in order[command.first : command.first + PAGE].tolist():
-            numbers += 0 if case in command.known else cases.inputs.shape[1]
+            inputs = None if case in command.known else row_on_page(run.task, cases.inputs[case])
+            numbers += len(inputs or ())
             worst.append(
                 Mistake(
                     case,
-                    None if case in command.known or numbers > MOST_INPUTS else _rounded(cases.inputs[case]),
+                    None if numbers > MOST_INPUTS else inputs,
                     _rounded(verdicts.outputs[case]),
                     _rounded(cases.targets[case, :_OUTPUTS_SHOWN]),
                     None if said is None else int(said[case]),

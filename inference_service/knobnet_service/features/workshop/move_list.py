@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from knobnet_service.rooms import Boards, Rooms, archive
 from knobnet_service.rooms.archive import RunInfo
-from knobnet_service.rooms.moves import Move
+from knobnet_service.rooms.moves import MUTING, Move
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
@@ -16,6 +16,7 @@ from knobnet_shared import limits
 from knobnet_shared.commands.workshop import ExportMoves, ListMoves, MoveList, RunEntry
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.initials import initials
+from knobnet_shared.messages import Param
 from knobnet_shared.names import label
 from knobnet_shared.views import MoveView
 
@@ -82,13 +83,21 @@ def _views(database: Connection, info: RunInfo, names: dict[str, str], first: in
             name=names.get(move.board or "", "Trainer" if move.how == "train" else "Host"),
             how=move.how,
             param=param,
-            label=label(param) if param else "all",
+            label=_label(move, param),
             before=move.before,
             after=move.after,
             loss=move.loss,
             breakthrough=solves or (not solved and _is_big_step(move, best)),
         )
         best, solved = min(best, move.loss), solved or solves
+
+
+def _label(move: Move, param: Param | None) -> str:
+    if param is None:
+        return "all"
+    if move.how in MUTING:
+        return f"{'filter' if len(param.index) > 2 else 'neuron'} {param.layer + 1}.{param.index[0] + 1}"
+    return label(param)
 
 
 def _is_big_step(move: Move, best: float) -> bool:

@@ -53,7 +53,8 @@ class Replay(Feature):
             still_member(board, self._boards.name_of(board), share, network, past.cursors[board])
             for board, share in past.state.tally.shares.items()
         ]
-        frame = still_frame(room.id, run, -1 - number, number, task, network, score, members=members)
+        muted = [(each.layer, each.neuron) for each in past.state.muted]
+        frame = still_frame(room.id, run, -1 - number, number, task, network, score, members=members, muted=muted)
         return Moment(
             layout=room_layout(room.record, run, task, network),
             frame=frame,

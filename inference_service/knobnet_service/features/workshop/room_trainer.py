@@ -130,7 +130,7 @@ class RoomTrainer:
         if self._unseen:
             taken_in, ahead = self._unseen
             weights, state = np.where(sent == taken_in, ahead.weights, sent), ahead.state
-        frozen = self.room.freeze.mask()
+        frozen = self.room.fixed()
         still = frozen.copy()
         still[[run.places.place(param) for param in run.holds]] = True
         left = self._books.spending.work_left(self.room, self._budget)

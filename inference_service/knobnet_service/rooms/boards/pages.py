@@ -3,7 +3,8 @@
 from knobnet_service.network import Array
 from knobnet_service.rooms.boards.numbers import fitted
 from knobnet_service.rooms.run import Run
-from knobnet_service.tasks.challenges import Challenge, with_cases
+from knobnet_service.rooms.views.image_models import answer_names
+from knobnet_service.tasks.challenges import with_cases
 from knobnet_shared.formatting import format_number, format_short, plain
 from knobnet_shared.names import lcd_text
 
@@ -20,7 +21,7 @@ def page_wordings(run: Run, page: int) -> list[str]:
     train = with_cases(run.task).train
     got, wanted = run.score.outputs[case], train.targets[case]
     given = ",".join(plain(format_short(value)) for value in train.inputs[case][:8])
-    if _classes(run):
+    if answer_names(run.task):
         result, target = answer_text(run, got), answer_text(run, wanted)
         briefly = f"{result[:5]}/{target[:5]}"
     else:
@@ -37,15 +38,10 @@ def page_wordings(run: Run, page: int) -> list[str]:
 
 
 def answer_text(run: Run, outputs: Array) -> str:
-    if classes := _classes(run):
+    if classes := answer_names(run.task):
         return lcd_text(classes[int(outputs.argmax())])
     return " ".join(plain(format_number(value)) for value in outputs[:4])
 
 
-def _classes(run: Run) -> list[str] | None:
-    """If there is an output for each."""
-    return run.task.classes if isinstance(run.task, Challenge) and run.network.output_size > 1 else None
-
-
 def _pages_per_case(run: Run) -> int:
-    return 1 if _classes(run) else min(run.network.output_size, 8)
+    return 1 if answer_names(run.task) else min(run.network.output_size, 8)

@@ -1,5 +1,6 @@
 """The two requests that a board can make. Each takes effect in its order of arrival; a slow one's reply comes later."""
 
+import binascii
 from collections.abc import Awaitable, Iterable
 
 import numpy as np
@@ -9,9 +10,12 @@ from knobnet_service.rooms import archive
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.boards.pages import answer_text
 from knobnet_service.rooms.run import Run, SetOne
+from knobnet_service.rooms.views.image_models import answer_names, as_imported
 from knobnet_service.runtime import Jobs
 from knobnet_service.runtime.parsing import parse
 from knobnet_service.tasks.challenges import is_heavy
+from knobnet_service.tasks.formats.pictures import picture_input
+from knobnet_service.tasks.task import Task
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param, Predict, RequestId, Tune, encode
 
@@ -21,7 +25,7 @@ _LONG_BYTES = 20_000  # one MNIST image is shorter
 _ANSWER_SECONDS = 6.0
 
 Fields = dict[str, object]
-_Predicted = tuple[RequestId, bool, Array]  # the request's id, whether to show the answer, and the outputs
+_Predicted = tuple[RequestId, bool, Array, Fields]  # the request's id, whether to show it, the outputs, and any label
 
 
 def tune(board: Board, request: Tune) -> Fields | Awaitable[Fields]:
@@ -50,21 +54,21 @@ def predict(board: Board, payload: bytes, jobs: Jobs) -> Fields | Awaitable[Fiel
     """Even reading a long request would hold up the knobs, so all of that is done in a worker process."""
     run, is_long = board.room.run, len(payload) > _LONG_BYTES
 
-    def reply(request: RequestId, show: bool, outputs: Array) -> Fields:
+    def reply(request: RequestId, show: bool, outputs: Array, label: Fields) -> Fields:
         if show:
             show_answer([board], run, outputs)
-        return {"id": request, "outputs": outputs.tolist()}
+        return {"id": request, "outputs": outputs.tolist(), **label}
 
     async def reply_later(network: Network) -> Fields:
         try:
-            return reply(*await jobs.run("slow" if is_long else "thread", _predict, network, payload))
+            return reply(*await jobs.run("slow" if is_long else "thread", _predict, run.task, network, payload))
         finally:
             board.end_job()
 
     if not is_long:
         request = parse(Predict, payload)
-        if not is_heavy(run.network, len(request.inputs)):
-            return reply(request.id, request.show, run.network.predict(checked_rows(run.network, request.inputs)))
+        if request.inputs is not None and not is_heavy(run.network, len(request.inputs)):
+            return reply(request.id, request.show, run.network.predict(checked_rows(run.network, request.inputs)), {})
     board.begin_job()
     return reply_later(run.network.copy())
 
@@ -85,6 +89,13 @@ def checked_rows(network: Network, inputs: list[list[float]]) -> Array:
     return np.array(inputs, dtype=np.float64)
 
 
-def _predict(network: Network, payload: bytes) -> _Predicted:
+def _predict(task: Task, network: Network, payload: bytes) -> _Predicted:
     request = parse(Predict, payload)
-    return request.id, request.show, network.predict(checked_rows(network, request.inputs))
+    if request.inputs is not None:
+        return request.id, request.show, network.predict(checked_rows(network, request.inputs)), {}
+    try:
+        content = binascii.a2b_base64(request.picture or "")
+    except ValueError:
+        raise KnobnetError("picture: give the file's bytes in base64") from None
+    outputs, names = network.predict(picture_input(content, as_imported(task, network))), answer_names(task)
+    return request.id, request.show, outputs, {"label": names[int(outputs.argmax())] if names else None}

@@ -1,8 +1,11 @@
 """Undo and redo of a board's own moves."""
 
 from knobnet_service.rooms.boards.board import Board, NoticeKind
+from knobnet_service.rooms.moves import MUTING, Move
+from knobnet_service.rooms.muting import neuron_of
 from knobnet_service.rooms.rules import Refusal
-from knobnet_service.rooms.run import SetOne
+from knobnet_service.rooms.run import SetMuted, SetOne
+from knobnet_shared.messages import Param
 from knobnet_shared.names import label
 from knobnet_shared.views import How
 
@@ -16,21 +19,33 @@ def undo(board: Board, redo: bool) -> None:
     obstacles = []
     for move in room.run.undo.candidates(board.id, redo):
         assert move.place is not None
-        assert move.before is not None
         param = room.run.places.param(move.place)
-        if refusal := room.barred(board.id, param):
-            obstacles.append(refusal)
-        elif room.run.network.get(param) != move.after:  # reversing it would take somebody's work with it
-            obstacles.append(Refusal("invalid", f"{label(param)} has been changed since.", "changed since"))
-        else:
+        if not (obstacle := _obstacle(board, move, param)):
             break
+        obstacles.append(obstacle)
     else:
         raise obstacles[0] if obstacles else Refusal("invalid", f"There is nothing to {how}.", f"nothing to {how}")
+    if move.before is None:
+        room.change(SetMuted(board.id, neuron_of(param), move.how == "unmute", move.number))
+        board.tell("muted" if move.how == "unmute" else "unmuted")
+        return
     room.change(SetOne(how, board.id, param, move.before, undoes=move.number))
     if param == board.param:
         board.tell("redone" if redo else "undone", kind=NoticeKind.MINOR)
     else:
         board.tell(f"{how} {label(param)}")
+
+
+def _obstacle(board: Board, move: Move, param: Param) -> Refusal | None:
+    """Reversing a move that somebody has built on would take their work with it."""
+    room, neuron = board.room, neuron_of(param)
+    if move.how in MUTING:
+        refusal, stands = room.bars_muting(board.id, neuron), (neuron in room.run.mutes) == (move.how == "mute")
+    else:
+        refusal, stands = room.barred(board.id, param), room.run.network.get(param) == move.after
+    if refusal or stands:
+        return refusal
+    return Refusal("invalid", f"{label(param)} has been changed since.", "changed since")
 
 
 def undo_and_tell(board: Board, redo: bool) -> None:

@@ -6,7 +6,7 @@ from knobnet_service.network import Network, Param
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.moves import BoardTally
 from knobnet_service.rooms.room import Room
-from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.rooms.views.image_models import answer_names
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
 from knobnet_shared.names import label
@@ -37,6 +37,7 @@ def live_frame(room: Room, boards: list[Board], clock: ContestClock | None) -> F
         owners=owners,
         frozen=list(record.frozen_params),
         frozen_layers=sorted(record.frozen_layers),
+        muted=run.mutes.neurons,
         hints=room.hints,
         clock=clock,
         has_live_case=any(board.live for board in boards),
@@ -51,7 +52,7 @@ def still_frame(
     """The network alone, as a replay shows it, unless the `live` fields are given."""
     weights = network.vector().round(6).tolist() if network.size <= MOST_WEIGHTS else None
     outputs, choices = score.outputs[:, :_OUTPUTS_SHOWN].astype(float).round(6).tolist(), None
-    if isinstance(task, Challenge) and task.classes and network.output_size > _OUTPUTS_SHOWN:
+    if network.output_size > _OUTPUTS_SHOWN and answer_names(task):
         outputs, choices = [], score.outputs.argmax(axis=1).tolist()
     return Frame(
         room, run, version, weights, score.loss, score.accuracy, bool(score.solved), outputs, choices, moves, **live

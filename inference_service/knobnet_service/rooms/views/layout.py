@@ -1,9 +1,11 @@
 """The part of a room's page that stays the same for a whole run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from knobnet_service.network import Dataset, Network
+from knobnet_service.network import Array, Dataset, Network
 from knobnet_service.rooms.records import RoomRecord
+from knobnet_service.rooms.views.image_models import answer_names, is_large, row_on_page, shape_on_page
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 from knobnet_shared.tables import InputColumn
@@ -34,8 +36,8 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
         display=task.display,
         loss_name=task.loss_name,
         gives_chances=network.layers[-1].function.gives_chances,
-        input_names=list(task.input_names) or [f"x{number}" for number in range(network.input_size)],
-        output_names=list(task.output_names) or [f"y{number}" for number in range(network.output_size)],
+        input_names=[] if is_large(task) else _named(task.input_names, "x", network.input_size),
+        output_names=_named(answer_names(task) or task.output_names, "y", network.output_size),
         classes=None,
         image_shape=None,
         tokens=None,
@@ -48,16 +50,22 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
     return _with_cases(layout, task) if isinstance(task, Challenge) else layout
 
 
+def _named(names: Sequence[str], letter: str, count: int) -> list[str]:
+    return list(names) or [f"{letter}{number}" for number in range(count)]
+
+
 def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
     return replace(
         layout,
         goal=challenge.flaw or challenge.goal,
         classes=challenge.classes,
-        image_shape=list(challenge.image_shape) if challenge.image_shape else None,
+        image_shape=shape_on_page(challenge),
         tokens=challenge.tokens,
-        train=_cases(challenge.train),
-        test=None if challenge.test is None else _cases(challenge.test),
+        train=_cases(challenge, challenge.train),
+        test=None if challenge.test is None else _cases(challenge, challenge.test),
         columns=_columns(challenge),
+        picks_largest=bool(answer_names(challenge)),
+        thumbnails=is_large(challenge),
     )
 
 
@@ -66,7 +74,13 @@ def _columns(challenge: Challenge) -> list[InputColumn] | None:
     return encoding.columns if encoding and (encoding.has_words or len(encoding.columns) <= _MOST_COLUMNS) else None
 
 
-def _cases(dataset: Dataset) -> Cases:
+def _cases(challenge: Challenge, dataset: Dataset) -> Cases:
     count = min(_MOST_CASES, max(_LEAST_CASES, _MOST_NUMBERS // dataset.inputs.shape[1]))
-    inputs, targets = (part[:count].astype(float).round(4).tolist() for part in (dataset.inputs, dataset.targets))
-    return Cases(inputs, targets)
+    inputs, targets = (part[:count] for part in (dataset.inputs, dataset.targets))
+    rows = [row_on_page(challenge, row) for row in inputs] if is_large(challenge) else _rounded(inputs)
+    return Cases(rows, _rounded(targets))
+
+
+def _rounded(rows: Array) -> list[list[float]]:
+    rounded: list[list[float]] = rows.astype(float).round(4).tolist()
+    return rounded

@@ -30,6 +30,10 @@ def assemble(design: Design, cases: Cases, train: Dataset, loss: str) -> Network
     for entry in design.front:
         sizes = Sizes(entry.units, entry.size, entry.stride, entry.padding, len(cases.tokens))
         layers.append({"kind": entry.kind, "activation": entry.activation, **KINDS[entry.kind].sized(shape(), sizes)})
+        if not entry.bias:
+            layers[-1].pop("bias", None)
+    if not design.dense:
+        return network()
     front = shape()
     if len(front) > 1:
         layers.append({"kind": "flatten"})

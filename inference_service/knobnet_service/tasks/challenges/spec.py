@@ -29,6 +29,7 @@ SOURCE_KEYS = {  # the keys of [data] that only some sources take
     "sums": {"count"},
     "driving": {"count"},
     "letters": set(),
+    "edges": set(),
     "lab": set(),
     "digits": {"classes"},
     "mnist": set(),
@@ -103,6 +104,7 @@ class FrontLayer(Section):
     stride: Size | None = None
     padding: Annotated[int, Field(ge=0, le=100)] = 0
     activation: ActivationName = "linear"
+    bias: bool = True
 
 
 class Design(Section):
@@ -111,6 +113,7 @@ class Design(Section):
     output: ActivationName = "linear"
     features: Annotated[list[Annotated[str, one_of(*FEATURES)]], Field(max_length=len(FEATURES))] = []
     front: Annotated[list[FrontLayer], Field(max_length=MAX_DEPTH)] = []
+    dense: bool = True  # False: the last of `front` gives the outputs
     scale: bool = False
     mean: Number = 0
     deviation: Annotated[float, Field(ge=1e-12, le=CEILING)] = 1
@@ -120,6 +123,8 @@ class Design(Section):
     def _file_says_all(self) -> Self:
         if self.file and (others := self.model_fields_set - {"file"}):
             raise ValueError(f"the model file gives the whole network; remove {min(others)}")
+        if not self.dense and (self.hidden or self.output != "linear" or not self.front):
+            raise ValueError("with dense = false, the layers in front are all; give some, and no hidden or output")
         return self
 
 
@@ -188,3 +193,9 @@ class Spec(Heading):
     knobs: Knobs | None = None
     solved: Solved = Solved()
     training: Training = Training()
+
+    @model_validator(mode="after")
+    def _has_its_version(self) -> Self:
+        if self.version == VERSION and not (self.network.dense and all(layer.bias for layer in self.network.front)):
+            raise ValueError(f"dense = false and bias = false need version = {NEWEST_VERSION}")
+        return self

@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from knobnet_service.network import Array, Flatten, Network, Reshape, Scale, Transpose
 from knobnet_service.network.arrays import require
+from knobnet_service.network.picture_shape import has_channels_last
 from knobnet_shared.errors import KnobnetError
 
 MOST_PIXELS = 64_000_000
@@ -55,8 +56,7 @@ def picture_input(
         shape = (side, side)
     require(len(shape) <= 3, f"The network's input of shape {shape} is not a picture.")
     first = next((layer for layer in network.layers if not isinstance(layer, Flatten | Reshape | Transpose)), None)
-    transposed = any(isinstance(layer, Transpose) for layer in network.layers[:2])
-    channels_last = shape[-1] in (1, 3) and (transposed or shape[0] not in (1, 3))
+    channels_last = has_channels_last(network)
     black, white = (
         pixels or network.pixels or (0, 255 if isinstance(first, Scale) and np.max(np.abs(first.scale)) < 0.02 else 1)
     )

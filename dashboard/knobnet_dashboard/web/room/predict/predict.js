@@ -3,7 +3,7 @@
 import { div, el, fill } from "../../dom.js";
 import { attempt } from "../../notices.js";
 import { cardHead } from "../card.js";
-import { columnValues, pickedClass, thumbnail } from "../cases.js";
+import { answerNames, columnValues, pickedClass, thumbnail } from "../cases.js";
 import { formatNumber, formatPercent, parseNumber } from "../format.js";
 import { shown } from "../scope.js";
 import { keepTrialFresh, tryInputs } from "./trial.js";
@@ -22,6 +22,7 @@ import { keepTrialFresh, tryInputs } from "./trial.js";
 const MOST_FIELDS = 16; // more inputs than this share one field
 const ANSWERS_SHOWN = 8;
 const CLASSES_SHOWN = 3;
+const SHORT_ANSWER = 4; // characters
 
 /** @param {Scope} scope @param {HTMLElement} card */
 export async function mount(scope, card) {
@@ -101,7 +102,8 @@ function numberField() {
 
 /** @param {RoomLayout} layout @param {Trial} trial */
 function describe(layout, { inputs, outputs }) {
-  const { classes, output_names: names, image_shape: image } = layout;
+  const { output_names: names, image_shape: image } = layout;
+  const classes = answerNames(layout);
   const pair = (/** @type {string} */ name, /** @type {string} */ text) =>
     el("span", null, el("span", { class: "muted" }, name), " ", el("b", null, text));
   const seen = image && thumbnail(image, inputs);
@@ -112,5 +114,6 @@ function describe(layout, { inputs, outputs }) {
     .sort((a, b) => b.value - a.value);
   const format = layout.gives_chances ? formatPercent : formatNumber;
   const likeliest = ranked.slice(0, CLASSES_SHOWN).map(({ name, value }) => pair(`${name}:`, format(value)));
-  return [seen, el("strong", null, classes[pickedClass(layout, outputs)]), el("small", null, likeliest)];
+  const answer = classes[pickedClass(layout, outputs)];
+  return [seen, el("strong", { class: answer.length > SHORT_ANSWER && "is-long" }, answer), el("small", null, likeliest)];
 }

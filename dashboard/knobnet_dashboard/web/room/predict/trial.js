@@ -1,9 +1,12 @@
 /** Trying inputs of one's own. The answer follows the knobs until another case is picked. */
 
 import { attempt } from "../../notices.js";
+import { lightened } from "./photo.js";
 
 /** @import {RoomContext} from "../context.js" */
 /** @import {Scope} from "../scope.js" */
+
+const PHOTO_BYTES_PER_MS = 12;
 
 /** @type {WeakMap<RoomContext, object>} The newest question, so that a slow answer to an older one is dropped. */
 const asking = new WeakMap();
@@ -15,13 +18,14 @@ const asking = new WeakMap();
 export async function tryInputs(context, given) {
   const { room, layout } = context;
   asking.set(context, given);
+  const photo = given instanceof Blob && layout?.thumbnails ? await lightened(given) : undefined;
   const answer = await attempt(() =>
     given instanceof Blob
-      ? context.live.call("PredictRoom", { room }, given)
+      ? context.live.call("PredictRoom", { room }, photo ?? given)
       : context.live.call("PredictRoom", { room, inputs: [given] }),
   );
   if (answer && asking.get(context) === given && layout?.run === context.layout?.run) {
-    context.set({ trial: { inputs: answer.inputs[0], outputs: answer.outputs[0] } });
+    context.set({ trial: { inputs: answer.inputs[0], outputs: answer.outputs[0], photo } });
   }
 }
 
@@ -32,7 +36,9 @@ export function keepTrialFresh(scope) {
   scope.refresh(["frame"], version, async () => {
     const { trial, room } = context;
     if (!trial) return;
-    const { outputs } = await context.live.call("PredictRoom", { room, inputs: [trial.inputs] });
-    if (context.trial === trial) context.set({ trial: { inputs: trial.inputs, outputs: outputs[0] } });
+    const { inputs, photo } = trial;
+    const { outputs } = await context.live.call("PredictRoom", { room, inputs: photo ? [] : [inputs] }, photo);
+    if (context.trial === trial) context.set({ trial: { ...trial, outputs: outputs[0] } });
+    if (photo) await new Promise((done) => setTimeout(done, photo.size / PHOTO_BYTES_PER_MS));
   });
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from knobnet_service.network import Network
 from knobnet_service.tasks import array_file
 from knobnet_service.tasks.challenges.cases import Cases
-from knobnet_service.tasks.challenges.sources import digits, formulas, lab, listed, mnist, plane, table
+from knobnet_service.tasks.challenges.sources import digits, edges, formulas, lab, listed, mnist, plane, table
 from knobnet_service.tasks.challenges.spec import PLANES, Data
 from knobnet_shared.errors import KnobnetError
 
@@ -30,6 +30,7 @@ READERS: dict[str, Callable[[Data, Path], Cases]] = {
     **dict.fromkeys(table.SHIPPED, table.shipped),
     "stored": stored,
     "letters": formulas.letters,
+    "edges": edges.read,
     "lab": lab.read,
     "digits": digits.read,
     "mnist": mnist.read,
