@@ -23,6 +23,11 @@ export interface Allowance {
   fixed_data: boolean;
 }
 
+export interface Answer {
+  name: string;
+  value: number;
+}
+
 export interface AnswerView {
   question: number;
   first: string;
@@ -174,6 +179,7 @@ export interface Commands {
   ExplainCase: { args: { room: string; case?: number; split?: "train" | "test" }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExplainMoment: { args: { room: string; step?: number; run?: number | null; number?: number }; result: ForwardPass };
+  ExplainPixel: { args: { room: string; subject?: Subject; layer?: number; unit?: number; row?: number; column?: number; channel?: number | null }; result: PixelSum };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
@@ -188,12 +194,14 @@ export interface Commands {
   ListMistakes: { args: { room: string; split?: "train" | "test"; cell?: [number, number] | null; first?: number; known?: Array<number> }; result: Mistakes };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
   LoadWeights: { args: { room: string; seen: number }; result: Replaced };
+  LookInside: { args: { room: string; subject?: Subject; layer?: number; first?: number; opened?: number | null; has_picture?: boolean; has_layers?: boolean }; result: Inside };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
   MergeStudents: { args: { kept: string; twin: string }; result: object };
   MoveBoard: { args: { board: string; room: string }; result: object };
   MuteHead: { args: { room: string; head: Param; muted?: boolean }; result: object };
+  MuteNeuron: { args: { room: string; layer: number; neuron: number; muted?: boolean }; result: object };
   NewClass: { args: { name?: string }; result: object };
   OpenClass: { args: { classroom: string }; result: object };
   OpenToNetwork: { args: {  }; result: object };
@@ -228,6 +236,7 @@ export interface Commands {
   SetPermits: { args: { permits: Array<Permit>; room?: string | null; budget?: Budget | null; among?: Array<Permit> }; result: object };
   SetSharing: { args: { on: boolean; server?: string }; result: object };
   ShareRoom: { args: { room: string; sharing: Sharing; rotate_seconds?: number }; result: object };
+  ShowFooled: { args: { room: string; subject: Subject }; result: object };
   ShowText: { args: { room: string; prompt?: number; text?: string | null }; result: object };
   ShowWayOut: { args: { room: string }; result: object };
   StartLesson: { args: { room: string; seen: number; lesson: string | null; afresh?: boolean }; result: object };
@@ -285,7 +294,7 @@ export interface Contribution {
   gain: number;
 }
 
-export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
+export type Control = "network" | "board" | "outputs" | "picture" | "loss" | "members" | "predict" | "edit" | "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes" | "inside";
 
 export interface Course {
   seconds: number;
@@ -406,6 +415,7 @@ export interface Frame {
   owners: Array<Array<string | null>> | null;
   frozen: Array<Param>;
   frozen_layers: Array<number>;
+  muted: Array<[number, number]>;
   hints: Hints;
   clock: ContestClock | null;
   has_live_case: boolean;
@@ -435,7 +445,7 @@ export interface History {
   rival: Curve | null;
 }
 
-export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load";
+export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load" | "mute" | "unmute";
 
 export interface InputColumn {
   name: string;
@@ -444,6 +454,32 @@ export interface InputColumn {
   unit: string;
   lenient: boolean;
   gap: Array<number>;
+}
+
+export interface Inside {
+  run: number;
+  layers: Array<InsideLayer>;
+  whole: boolean;
+  picture: Array<Plane>;
+  mattered: Plane | null;
+  answers: Array<Answer>;
+  wanted: Plane | null;
+  opened: Plane | null;
+  fooled: boolean;
+}
+
+export interface InsideLayer {
+  number: number;
+  sort: "filters" | "pool" | "skip" | "neurons";
+  title: string;
+  layer: number | null;
+  units: number;
+  height: number;
+  width: number;
+  page: number;
+  first: number;
+  maps: Array<Plane>;
+  values: Array<number>;
 }
 
 export interface Insight {
@@ -672,7 +708,7 @@ export interface PairingView {
   waiting: Array<[string, string, string]>;
 }
 
-export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes";
+export type Panel = "forward" | "curve" | "backprop" | "worksheet" | "race" | "replay" | "build" | "train" | "mistakes" | "inside";
 
 export interface Param {
   layer: number;
@@ -703,6 +739,32 @@ export interface Pictures {
   bounds: Curve;
   layers: Array<PictureLayer>;
   pieces: PictureLayer | null;
+}
+
+export interface PixelSum {
+  run: number;
+  top: number;
+  left: number;
+  height: number;
+  width: number;
+  source: number;
+  channel: number;
+  channels: number;
+  patch: Array<Array<number | null>>;
+  weights: Array<Array<number>> | null;
+  own: number;
+  others: number;
+  bias: number | null;
+  total: number;
+  activation: string | null;
+  result: number;
+}
+
+export interface Plane {
+  height: number;
+  width: number;
+  scale: number;
+  data: string;
 }
 
 export interface Population {
@@ -838,6 +900,8 @@ export interface RoomLayout {
   train: Cases;
   test: Cases | null;
   columns: Array<InputColumn> | null;
+  picks_largest: boolean;
+  thumbnails: boolean;
 }
 
 export interface RoomLesson {
@@ -965,6 +1029,13 @@ export interface StudentStatus {
   classroom: string;
   class_is_on: boolean;
   step: "leave" | "rejoin" | null;
+}
+
+export interface Subject {
+  case: number;
+  split: "train" | "test";
+  inputs: Array<number> | null;
+  flipped: Array<number>;
 }
 
 export interface TableChoices {

@@ -4,9 +4,9 @@ from knobnet_service.rooms import Boards, Rooms, Setups
 from knobnet_service.rooms.boards.requests import checked_rows, show_answer
 from knobnet_service.rooms.boards.undoing import undo
 from knobnet_service.rooms.rules import MOST_FROZEN
-from knobnet_service.rooms.views.image_models import as_imported, row_on_page
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges import is_heavy
+from knobnet_service.tasks.challenges.image_models import as_imported, row_on_page
 from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_shared.commands import rooms as commands
 from knobnet_shared.commands.rooms import MadeRoom, Prediction

@@ -166,7 +166,9 @@ def read_state(database: sqlite3.Connection, run: int, number: int = NEWEST) -> 
     return Checkpoint(state.number + len(later), state.tally, state.curve, [], [], muted), weights
 
 
-def _apply(database: sqlite3.Connection, run: int, moves: list[Move], weights: Array, muted: list[Muted]) -> list[Muted]:
+def _apply(
+    database: sqlite3.Connection, run: int, moves: list[Move], weights: Array, muted: list[Muted]
+) -> list[Muted]:
     """Make the moves in `weights`, and say what is muted after them."""
     network = None
     for move in moves:

@@ -100,5 +100,5 @@ def _write(layer: Tunable, number: int, values: Array) -> None:
 def _silence(layer: Tunable) -> Array:
     """The weights and the bias with which a neuron of this layer passes nothing on."""
     is_quiet_at_zero = not layer.activate(np.zeros((1, 2))).any()
-    bias = [] if layer.bias is None else 0.0 if is_quiet_at_zero else _SILENCING_BIAS
+    bias = [0.0 if is_quiet_at_zero else _SILENCING_BIAS] * (layer.bias is not None)
     return np.append(np.zeros(layer.weight[0].size), bias)

@@ -211,7 +211,9 @@ class Run:
 
     def save_checkpoint(self) -> None:
         turning = [hold.move.number for hold in self.holds.values()]
-        checkpoint = Checkpoint(self.count, self._counted, self.curve, turning, list(self._uncounted), self.mutes.stored)
+        checkpoint = Checkpoint(
+            self.count, self._counted, self.curve, turning, list(self._uncounted), self.mutes.stored
+        )
         self.checkpoint_bytes = archive.save_checkpoint(self._store, self.id, checkpoint, self.network.vector())
         self._checkpointed = self.count
 

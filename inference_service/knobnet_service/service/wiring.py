@@ -17,9 +17,9 @@ from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.race import Races
 from knobnet_service.features.contests.results import Results
 from knobnet_service.features.episode_feeds import EpisodeFeeds
+from knobnet_service.features.inside.insides import Insides
 from knobnet_service.features.language.model_keeper import ModelKeeper
 from knobnet_service.features.language.texts import Texts
-from knobnet_service.features.inside.insides import Insides
 from knobnet_service.features.picture_feeds import PictureFeeds
 from knobnet_service.features.room_feeds import RoomFeeds
 from knobnet_service.features.room_setup import RoomSetup

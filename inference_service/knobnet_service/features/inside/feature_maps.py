@@ -12,8 +12,8 @@ from knobnet_service.network import Array, Dense, DepthwiseConv2D, MaxPool2D, Ne
 from knobnet_service.network.forward import every_stage
 from knobnet_service.network.images import Convolution, Pool2D
 from knobnet_service.network.picture_shape import PictureShape, shrunk
-from knobnet_service.rooms.views.image_models import answer_names, picture_of
 from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.challenges.image_models import answer_names, picture_of
 from knobnet_service.tasks.challenges.retouching import case_of, flip, fools, picked
 from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_shared.commands.inside import (
@@ -70,7 +70,9 @@ def look(question: Question, asked: LookInside) -> Inside:
         raise KnobnetError(f"That layer has {len(chosen)} units.", "stale")
     for at in range(len(shown)) if whole else [asked.layer]:
         first = 0 if whole else asked.first
-        layers[at] = _filled(layers[at], first, shown[at].activations[0, first : None if whole else first + layers[at].page])
+        layers[at] = _filled(
+            layers[at], first, shown[at].activations[0, first : None if whole else first + layers[at].page]
+        )
 
     picture, outputs = picture_of(challenge), stages[-1].activations.ravel()
     answers, is_case = _answers(challenge, outputs), not question.photo and subject.inputs is None

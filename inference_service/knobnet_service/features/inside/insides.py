@@ -8,7 +8,6 @@ from knobnet_service.tasks.challenges import with_cases
 from knobnet_shared.commands.inside import ExplainPixel, Inside, LookInside, MuteNeuron, PixelSum
 from knobnet_shared.views import HOST_BOARD
 
-
 _LIGHT = 10_000_000  # multiplications in a pass. A heavier one goes to a process of low priority
 
 

@@ -43,7 +43,11 @@ def mark(lesson: Lesson, question: Question, answer: float, run: Run) -> tuple[s
 def check_fit(lesson: Lesson, challenge: Task, network: Network) -> frozenset[Param]:
     """The parameters to freeze. Raises KnobnetError if the lesson names anything that its challenge lacks."""
     try:
-        if lesson.goal and lesson.goal.fooled and not (with_cases(challenge).classes and with_cases(challenge).image_shape):
+        if (
+            lesson.goal
+            and lesson.goal.fooled
+            and not (with_cases(challenge).classes and with_cases(challenge).image_shape)
+        ):
             raise KnobnetError("goal.fooled needs pictures with classes")
         for question in lesson.asked.values():
             if question.choices is None:

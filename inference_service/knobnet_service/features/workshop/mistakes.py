@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from knobnet_service.network import Array, Network
 from knobnet_service.network.objective import Objective
 from knobnet_service.rooms import Rooms, Run
-from knobnet_service.rooms.views.image_models import row_on_page
 from knobnet_service.runtime import Feature, Jobs, handles
 from knobnet_service.runtime.jobs import Lane
 from knobnet_service.tasks.challenges import Challenge, is_heavy, with_cases
+from knobnet_service.tasks.challenges.image_models import row_on_page
 from knobnet_shared.commands.building import ListMistakes, Mistake, Mistakes, OpenSplit
 
 PAGE = 12  # cases in one answer

@@ -3,8 +3,8 @@
 from knobnet_service.network import Array
 from knobnet_service.rooms.boards.numbers import fitted
 from knobnet_service.rooms.run import Run
-from knobnet_service.rooms.views.image_models import answer_names
 from knobnet_service.tasks.challenges import with_cases
+from knobnet_service.tasks.challenges.image_models import answer_names
 from knobnet_shared.formatting import format_number, format_short, plain
 from knobnet_shared.names import lcd_text
 

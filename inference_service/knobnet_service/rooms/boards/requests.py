@@ -10,10 +10,10 @@ from knobnet_service.rooms import archive
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.boards.pages import answer_text
 from knobnet_service.rooms.run import Run, SetOne
-from knobnet_service.rooms.views.image_models import answer_names, as_imported
 from knobnet_service.runtime import Jobs
 from knobnet_service.runtime.parsing import parse
 from knobnet_service.tasks.challenges import is_heavy
+from knobnet_service.tasks.challenges.image_models import answer_names, as_imported
 from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_service.tasks.task import Task
 from knobnet_shared.errors import KnobnetError

@@ -6,7 +6,7 @@ from knobnet_service.network import Network, Param
 from knobnet_service.rooms.boards.board import Board
 from knobnet_service.rooms.moves import BoardTally
 from knobnet_service.rooms.room import Room
-from knobnet_service.rooms.views.image_models import answer_names
+from knobnet_service.tasks.challenges.image_models import answer_names
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
 from knobnet_shared.names import label

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from knobnet_service.network import Array, Dataset, Network
 from knobnet_service.rooms.records import RoomRecord
-from knobnet_service.rooms.views.image_models import answer_names, is_large, row_on_page, shape_on_page
 from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.challenges.image_models import answer_names, is_large, row_on_page, shape_on_page
 from knobnet_service.tasks.task import Task
 from knobnet_shared.tables import InputColumn
 from knobnet_shared.views import Cases, RoomLayout, TensorInfo

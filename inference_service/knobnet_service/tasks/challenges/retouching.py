@@ -31,7 +31,9 @@ def flip(row: Array, pixels: Collection[int]) -> Array:
 
 def picked(challenge: Challenge, outputs: Array) -> int:
     """The class that a row of outputs stands for."""
-    gives_logits = challenge.loss == "cross-entropy" and not challenge.resolved.network.layers[-1].function.gives_chances
+    gives_logits = (
+        challenge.loss == "cross-entropy" and not challenge.resolved.network.layers[-1].function.gives_chances
+    )
     return int(outputs.argmax() if len(outputs) > 1 else outputs[0] > (0 if gives_logits else 0.5))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from knobnet_service.network import Array, Network
 from knobnet_service.network.picture_shape import PictureShape, shrunk
-from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.challenges.challenge import Challenge
 from knobnet_service.tasks.task import Task
 
 MOST_SENT_WHOLE = 1024  # numbers in a picture
