@@ -66,5 +66,5 @@ def test_a_picture_reaches_a_room_and_its_lcd(tmp_path):
         login = system.account("camera")
         account = f'host = "{login.host}"\nport = {login.port}\nusername = "camera"\npassword = "{login.password}"\n'
         (tmp_path / "board.toml").write_text(f"version = 1\n[account]\n{account}")
-        example = [sys.executable, EXAMPLES / "network_camera.py", tmp_path / "board.toml", "8"]
+        example = [sys.executable, EXAMPLES / "network_camera.py", tmp_path / "board.toml"]
         assert int(subprocess.check_output(example, input=f"{path}\n", text=True)) == expected.argmax()

@@ -1,10 +1,14 @@
 """What a student does in a lesson, on the rig."""
 
+from base64 import b64decode
 from dataclasses import replace
+
+import numpy as np
 
 from knobnet_service.features.teaching.lesson_folder import BUILT_IN
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import TakeSeat
+from knobnet_shared.commands.inside import LookInside, Subject
 from knobnet_shared.commands.teaching import AnswerLesson
 from knobnet_shared.messages import Param
 
@@ -53,6 +57,19 @@ def pass_questions(rig, student):
     student = here(rig, student)
     while number := own(rig, student)["question"]:
         next(pick for pick in range(1, 11) if rig.give(AnswerLesson(student.room, pick, number), student)["right"])
+
+
+def fooling(give, room="main"):
+    """The first case, with pixels flipped as the lesson advises: ink on deep orange, or off deep blue."""
+    subject = Subject()
+    while not (inside := give(LookInside(room, subject)))["fooled"]:
+        ink, slopes = (
+            np.frombuffer(b64decode(each["data"]), np.int8) for each in (*inside["picture"], inside["mattered"])
+        )
+        harm = slopes * (ink / 127 - (ink < 64))
+        harm[list(subject.flipped)] = -np.inf
+        subject = Subject(flipped=(*subject.flipped, int(harm.argmax())))
+    return subject
 
 
 def finished(rig):

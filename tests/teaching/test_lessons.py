@@ -8,6 +8,7 @@ from knobnet_service.network import Param
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import NewClass
 from knobnet_shared.commands.contests import CreateContest
+from knobnet_shared.commands.inside import ShowFooled
 from knobnet_shared.commands.rooms import SetHints, StartOver, SwitchChallenge
 from knobnet_shared.commands.teaching import AnswerLesson, ExplainGradient, SendLesson, StartLesson, TraceCase
 from knobnet_shared.commands.workshop import ContinueFrom, Train
@@ -20,6 +21,7 @@ from tests.teaching.learning import (
     PLAIN,
     WEIGHT,
     finished,
+    fooling,
     lesson,
     own,
     pass_questions,
@@ -49,6 +51,8 @@ def test_a_learner_alone_can_walk_the_whole_path(rig):
         elif following == "19-evolution":
             rig.give(Train("main", "play"), learner)
             rig.wait(5)
+        elif following == "21-fool-the-reader":
+            rig.give(ShowFooled("main", fooling(rig.give)), learner)
         for _ in range(30):
             rig.wait(0.5)
             if lesson(rig)["reached"]:

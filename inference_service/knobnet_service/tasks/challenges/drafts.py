@@ -48,6 +48,9 @@ class Draft:
         data["file"] = self.attach(array_file.pack(**cases.arrays(), **given(ranks=cases.ranks)), ".npz")
         data["inputs"], data["outputs"] = list(cases.input_names), list(cases.output_names)
         data |= given(classes=list(cases.classes) or None, tokens=list(cases.tokens) or None, image=cases.image)
+        if cases.image and len(cases.image) > 2:  # a colour picture's inputs are only numbered, and may be very many
+            self.document["version"] = NEWEST_VERSION
+            del data["inputs"]
 
     def keep_model(self, network: Network) -> None:
         from knobnet_service.tasks import formats  # slow to import, and few challenges need it

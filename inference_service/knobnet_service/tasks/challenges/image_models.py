@@ -21,8 +21,10 @@ def as_imported(task: Task, network: Network) -> Network:
 def picture_of(task: Task) -> PictureShape | None:
     if not isinstance(task, Challenge):
         return None
-    flat = PictureShape(1, task.image_shape[0], task.image_shape[1]) if task.image_shape else None
-    return PictureShape.of(task.resolved.network) or flat
+    if (of_network := PictureShape.of(task.resolved.network)) or not task.image_shape:
+        return of_network
+    first, second, third = (1, *task.image_shape)[-3:]
+    return PictureShape(third, first, second, True) if third <= 3 < first else PictureShape(first, second, third)
 
 
 def answer_names(task: Task) -> Sequence[str]:

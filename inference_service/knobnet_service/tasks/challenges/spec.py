@@ -74,7 +74,7 @@ class Data(Section):
     classes: list[Name] = []
     tokens: list[Name] = []
     labels: bool = False
-    image: Annotated[list[Size], Field(min_length=2, max_length=2)] | None = None
+    image: Annotated[list[Size], Field(min_length=2, max_length=3)] | None = None
     count: Annotated[int, Field(ge=10, le=MAX_COUNT)] = 400
     noise: Annotated[float, Field(ge=0, le=1)] = 0
     test: Share | None = None
