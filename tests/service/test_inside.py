@@ -125,6 +125,7 @@ def test_a_boards_picture_is_prepared_as_a_teachable_machine_model_wants_it(rig)
     reply = board.ask("predict", picture=b64encode(content).decode(), show=True)
     np.testing.assert_allclose(reply["outputs"], expected)
     assert reply["label"] == network.classes[expected.argmax()]
+    rig.wait(0.25)
     assert reply["label"] in board.text
     for fields, problem in [({}, "either"), ({"picture": "é"}, "base64"), ({"picture": "AAAA"}, "damaged")]:
         assert problem in board.ask("predict", **fields)["error"]

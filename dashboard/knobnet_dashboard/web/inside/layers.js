@@ -25,7 +25,7 @@ export function layerRow(context, described, open) {
     const name = `${{ filters: "filter", neurons: "neuron", pool: "map", skip: "map" }[sort]} ${number}`;
     const [sheet, value] = [new Sheet(), el("b", { class: "inside-value" })];
     const opener = el("button", { "aria-label": `Open ${name}`, onclick: () => open(unit) }, sheet.element);
-    const caption = (sort === "neurons" && isLast && layout.output_names[unit]) || number;
+    const caption = (sort === "neurons" && isLast && layout.output_names[unit]) || `${unit + 1}`;
     const mute = layer === null ? null : muteButton(context, layer, unit, name);
     const element = div(
       "inside-tile",

@@ -14,6 +14,7 @@ import { switcher } from "./switcher.js";
 
 const CASES_LISTED = 32;
 const OUTPUTS_LISTED = 4;
+const SHORT_NAME = 3; // characters
 
 /** @param {Scope} scope @param {HTMLElement} card */
 export function mountOutputs(scope, card) {
@@ -66,6 +67,7 @@ function mountCases(scope, body) {
   const key = el("p", { class: "room-cases-key" }, `${inputNames} → ${listOf(names)}`);
   const style = `--answers: ${names.length}; --target: ${longest}ch`;
   const table = el("div", { class: "room-cases", "data-kind": kind, style }, head, ...rows.map((row) => row.button));
+  table.classList.toggle("has-long-names", Boolean(classes?.some((name) => name.length > SHORT_NAME)));
   scope.show(body, context.compact && kind === "several" && key, table);
   scope.paint(["frame", "caseIndex"], () => {
     const newest = shown(context).frame;
