@@ -60,10 +60,10 @@ def test_what_mattered_is_the_slope_of_the_answers_lead(rig):
 
 @pytest.mark.parametrize("model", ["torch-small-resnet/model.onnx", "keras2-mobile/keras_model.h5", None])
 def test_each_pixels_patch_and_filter_add_up_to_what_its_map_shows(rig, model):
-    path = SAMPLES / "models" / (model or "")
-    rig.give(
-        *[ImportModel("main", path.name), None, path.read_bytes()] if model else [SwitchChallenge("main", "edges")]
-    )
+    rig.give(SwitchChallenge("main", "digits-reader"))
+    if model:
+        path = SAMPLES / "models" / model
+        rig.give(ImportModel("main", path.name), file=path.read_bytes())
     for layer in (each for each in rig.give(LookInside("main"))["layers"] if each["sort"] != "neurons"):
         number, unit = layer["number"], layer["units"] - 1
         opened = rig.give(LookInside("main", layer=number, opened=unit))["opened"]
