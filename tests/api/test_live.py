@@ -9,6 +9,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from knobnet import KnobnetError, Param, build, challenge, connect, measure, picture_input
+from knobnet_shared.commands.workshop import ImportModel
+from tests.support.pictures import colour_reader
 from tests.support.system import System
 from tests.support.waiting import wait_for
 
@@ -68,3 +70,8 @@ def test_a_picture_reaches_a_room_and_its_lcd(tmp_path):
         (tmp_path / "board.toml").write_text(f"version = 1\n[account]\n{account}")
         example = [sys.executable, EXAMPLES / "network_camera.py", tmp_path / "board.toml"]
         assert int(subprocess.check_output(example, input=f"{path}\n", text=True)) == expected.argmax()
+
+        system.call(ImportModel("main", "colours.safetensors"), colour_reader())
+        noise = np.random.default_rng(0).integers((256, 256, 128), size=(1500, 2000, 3), dtype=np.uint8)
+        Image.fromarray(noise // np.array([2, 1, 1], np.uint8)).save(tmp_path / "seen.jpg")
+        assert subprocess.check_output(example, input=f"{tmp_path / 'seen.jpg'}\n", text=True) == "Green\n"

@@ -106,6 +106,14 @@ def challenges(school):
             yield f"{device}-{challenge}", settled(page, ".net-stage > *")
 
 
+def inside(school):
+    school.call(SwitchChallenge("main", "digits-reader"))
+    for device, options in {"laptop": LAPTOP, "phone": phone()}.items():
+        page = school.play(**options)
+        click(page, "Inside")
+        yield device, settled(page, ".inside-sum output > *")
+
+
 def lessons(school):
     pages = {"laptop": school.play(name=HEBREW, **LAPTOP), "phone": school.play(**phone())}
     for lesson in ("01-neuron", "07-forward-pass", "10-gradient", "99-long"):
