@@ -191,4 +191,4 @@ def contest(school):
     yield "reports", pages["host"]
 
 
-LONG_TOURS = [doors, panels, building, challenges, lessons, host_pages, contest]
+LONG_TOURS = [doors, panels, building, challenges, inside, lessons, host_pages, contest]
