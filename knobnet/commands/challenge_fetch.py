@@ -1,6 +1,7 @@
 """`knobnet challenge fetch`"""
 
 import argparse
+import signal
 from contextlib import ExitStack
 from functools import cache
 from typing import Any
@@ -25,7 +26,9 @@ def run(args: argparse.Namespace) -> None:
 
     from knobnet_service.tasks.challenges import Challenge, Library
 
-    with ExitStack() as bars:
+    with ExitStack() as held, ExitStack() as bars:
+        # Being told to end is like Ctrl-C, after which a fetch clears up.
+        held.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
 
         @cache
         def bar(filename: str, size: int | None) -> "tqdm[Any]":

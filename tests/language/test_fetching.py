@@ -136,6 +136,13 @@ def test_a_fetch_clears_what_a_crash_has_left_and_mends_a_cut_model(hub_files, t
     assert left_in(tmp_path) == [model_file.present(tmp_path).name]
 
 
+def test_a_start_clears_what_a_killed_fetch_has_left(rig):
+    (rig.data.models / "fetching").mkdir(parents=True)
+    (rig.data.models / "fetching" / "draft").write_bytes(b"half")
+    rig.restart()
+    assert left_in(rig.data.models) == []
+
+
 def test_another_model_makes_another_challenge(hub_files, tmp_path):
     library = Library(tmp_path / "challenges")
     first = library.fetch("language", hub_files)

@@ -31,6 +31,7 @@ class ModelKeeper(Feature):
         self._fetch = ModelState(False, None, 0.0, None)
         self._looked_at = self._needed_at = clock.now
         self._reviving: set[Room] = set()
+        fetching.tidy(models)
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         yield single_source(feeds.LANGUAGE_MODEL, self._state, lambda: (self._looked_at, self._fetch), 0.1)

@@ -51,7 +51,7 @@ class Replay(Feature):
         run, network, curve = past.info.id, past.network, past.state.curve.points
         task = await self._jobs.run("thread", self._tasks.open, past.info.task)
         lane: Lane = "slow" if isinstance(task, Challenge) and is_heavy(network, len(task.train)) else "thread"
-        score = await self._jobs.run(lane, _score, task, network, curve[-1][1])
+        score = await self._jobs.run(task.lane or lane, _score, task, network, curve[-1][1])
         members = [
             still_member(board, self._boards.name_of(board), share, network, past.cursors[board])
             for board, share in past.state.tally.shares.items()

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,15 @@ def fetch(
     again: bool = False,
 ) -> None:
     """With no `source`, download it, unless it is here already. All is made in a folder that is removed afterwards."""
+    tidy(models)
     if not (source or address or again) and model_file.present(models):
         return
     report, scratch = progress or (lambda *_: None), models / SCRATCH
     models.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(models / ".lock", timeout=0):
-            shutil.rmtree(scratch, ignore_errors=True)  # what a power cut has left
             try:
-                scratch.mkdir()
+                scratch.mkdir(exist_ok=True)
                 folder = source or _download(scratch, address, report)
                 model_file.install(folder, models, scratch, lambda done, size: report(INSTALLING, done, size))
             finally:
@@ -46,6 +47,13 @@ def fetch(
         raise KnobnetError("The language model is being fetched already.", "busy") from None
     except OSError as error:
         raise KnobnetError(f"The language model was not fetched, and nothing was changed: {error}.") from None
+
+
+def tidy(models: Path) -> None:
+    """Remove what a fetch has left that was killed."""
+    if (models / SCRATCH).exists():
+        with suppress(Timeout, OSError), FileLock(models / ".lock", timeout=0):
+            shutil.rmtree(models / SCRATCH)
 
 
 def _download(folder: Path, address: str | None, progress: Progress) -> Path:

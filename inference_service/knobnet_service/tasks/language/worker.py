@@ -45,7 +45,14 @@ class Worker:
 
 
 WORKER = Worker()
-_reader = lru_cache(maxsize=1)(Reader)
+
+
+@lru_cache(maxsize=1)
+def _reader(model: Path) -> Reader:
+    try:
+        return Reader(model)
+    except Exception as error:  # the tokenizer's library raises nothing narrower
+        raise KnobnetError(f"{model} cannot be read ({error}). Delete it, and fetch it again.", "damaged") from None
 
 
 def _answer(model: Path, questions: Sequence[Question]) -> list[Answer | KnobnetError]:
