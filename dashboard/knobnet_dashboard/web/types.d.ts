@@ -692,7 +692,7 @@ export interface QuestionView {
   choices: Array<Markup>;
 }
 
-export type RankedBy = "time" | "moves";
+export type RankedBy = "time" | "moves" | "lap";
 
 export interface Reading {
   tokens: Array<string>;
@@ -808,6 +808,7 @@ export interface RoundView {
   title: string;
   seconds: number;
   hidden_split: boolean;
+  has_laps: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
 }
@@ -868,6 +869,7 @@ export interface Standing {
   members: Array<Contribution>;
   parameters: number | null;
   public_rank: number | null;
+  lap_seconds: number | null;
 }
 
 export interface Step {
