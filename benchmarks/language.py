@@ -138,13 +138,12 @@ def _eight_teams(model: Path) -> Iterator[Row]:
 
 
 def _keep_turning(board: _TimedBoard, seconds: float, pause: Callable[[], float]) -> list[float]:
-    """In fine steps, up for a long way and down again, so that the cache has none of the values."""
+    """Round and round 31 values, so that the cache has forgotten each before it comes again."""
     waits, end = [], time.monotonic() + seconds
-    board.press("layer_next", "long")
     while time.monotonic() < end:
-        waits.append(board.seconds_to_new_loss(1 if len(waits) % 100 < 50 else -1))
+        steps = round(board.lcd["value"] / board.lcd["grid"][2])
+        waits.append(board.seconds_to_new_loss(10 + (steps - 10 + 7) % 31 - steps))
         time.sleep(pause())
-    board.press("layer_next", "long")
     return waits
 
 
