@@ -10,6 +10,7 @@ from knobnet_shared.language_views import Words
 from knobnet_shared.messages import Lcd
 from knobnet_shared.tables import TableChoices
 from knobnet_shared.views import Frame, History, MoveView, Permit, Pictures, RoomLayout, Tensors
+from knobnet_shared.world_views import Episode
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Moment(NamesPeople):
     lcd: Lcd  # on the parameter that was turned last
     tensors: Tensors | None
     pictures: Pictures | None
+    episode: Episode | None
     words: Words | None
 
     def with_initials(self, room_name: RoomName) -> Self:
