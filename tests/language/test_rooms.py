@@ -220,6 +220,7 @@ def test_a_room_waits_for_a_missing_model_and_goes_on_once_the_page_has_fetched_
     shutil.rmtree(rig.data.models)
     rig.restart()
     assert (rig.value(HEAD), rig.room().run.score.loss) == (0, loss)
+    assert rig.core.directory().rooms["main"].file == "same"
     assert "not on this computer" in rig.feed("rooms/main/words")["problem"]
     assert "not on this computer" in board.tune(HEAD, 1)["error"]
     assert "not on this computer" in board.ask("predict", text=OWN)["error"]

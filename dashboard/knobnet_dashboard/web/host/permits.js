@@ -1,4 +1,4 @@
-/** The host's menu that lets one room, or the whole class, build and train. */
+/** The host's menu that lets one room, or the whole class, build, train, and type for the language model. */
 
 import { el } from "../dom.js";
 import { checkbox, form, input, menu } from "../forms.js";
@@ -39,13 +39,18 @@ export function permitsMenu(live, room) {
   );
   const fixedNote = el("p", { class: "muted", hidden: true }, "This room's lesson or contest decides, while it lasts.");
   const controls = el("fieldset", { class: "stack host-permits" }, ...boxes.map((box) => box.element), budgetForm);
+  const talk = checkbox("Own texts for the language model", (allowed) =>
+    give(live, "SetPermits", { room: room(), permits: allowed ? ["talk"] : [], among: ["talk"] }),
+  );
+  talk.element.title = "And continuations. The model may write anything.";
 
   /** @param {{permits: Permit[], budget: Budget}} given @param {boolean} fixed */
   function show({ permits, budget }, fixed = false) {
     for (const [at, [permit]] of PERMITS.entries()) boxes[at].show(permits.includes(permit));
+    talk.show(permits.includes("talk"));
     parameters.show(budget.parameters);
     minutes.show(budget.seconds === null ? "" : Number((budget.seconds / 60).toFixed(2)));
     [controls.disabled, about.hidden, fixedNote.hidden] = [fixed, fixed, !fixed];
   }
-  return { element: menu("Allow", [controls, about, fixedNote]), show };
+  return { element: menu("Allow", [controls, about, fixedNote, talk.element]), show };
 }

@@ -47,6 +47,8 @@ class ChallengeList(Feature):
         summary = self.summaries.get(origin.name)
         if summary is None or summary.problem:
             return origin.name, "broken" if summary else "gone"
+        if summary.kind == "language" and not summary.ready:  # the file is the same, and the room says what is missing
+            return origin.name, "same"
         return origin.name, "same" if summary.fingerprint == origin.fingerprint else "changed"
 
     @handles

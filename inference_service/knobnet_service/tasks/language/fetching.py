@@ -1,6 +1,7 @@
 """Getting the model into the data folder: from the Hugging Face hub, or from a folder with the hub's files."""
 
 import hashlib
+import logging
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -57,11 +58,11 @@ def tidy(models: Path) -> None:
 
 
 def _download(folder: Path, address: str | None, progress: Progress) -> Path:
-    from huggingface_hub import constants, hf_hub_download, logging  # slow to import, and seldom needed
+    from huggingface_hub import constants, hf_hub_download  # slow to import, and seldom needed
 
     if shutil.disk_usage(folder).free < _BYTES_NEEDED:
         raise KnobnetError(f"Fetching the language model needs {_BYTES_NEEDED // 10**6} MB of free disk.", "storage")
-    logging.set_verbosity(logging.ERROR)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     constants.HF_HUB_DISABLE_TELEMETRY = True  # it asks for the files, and for nothing else
     constants.HF_HUB_DISABLE_XET = True  # plain HTTPS keeps nothing outside `folder`
     for name in HUB_FILES:
