@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from knobnet_service.features.teaching.loss_surface import LossSurface
-from knobnet_service.network import Param
-from knobnet_service.network.arrays import NOISE
+from knobnet_service.network import Array, Dataset, Layer, Network, Param, Tunable
+from knobnet_service.network.arrays import NOISE, chunks
 from knobnet_service.network.forward import every_stage
 
 Trouble = Literal["dead", "saturated", "limit", "minimum"]
@@ -34,22 +34,37 @@ def idle_units(surface: LossSurface) -> Iterator[Finding]:
     """Units through which no case's error can pass back."""
     network = surface.network
     found: dict[Trouble, list[Param]] = {"dead": [], "saturated": []}
-    for stage in every_stage(network.trace(surface.dataset.inputs)):
-        layer, owner = stage.layer, stage.layer.unit_owner
-        if owner is None or not (layer.function.can_die or layer.function.steepest):
-            continue
-        steepest = owner.unit_peaks(layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums)))
-        idle = steepest == 0 if layer.function.can_die else steepest < FLAT * (layer.function.steepest or 0)
-        if layer is network.layers[-1] and len(idle) == network.output_size:  # a flat output is fine if it is right
-            idle &= np.abs(stage.activations.reshape(-1, len(idle)) - surface.dataset.targets).max(axis=0) > 0.1
-        off = layer.function.can_die & (owner.unit_peaks(stage.sums) <= NOISE)  # a ReLU6 is flat at its top too
+    for (layer, owner), (steepest, highest, miss) in _peaks(network, surface.dataset).items():
+        function = layer.function
+        idle = (steepest == 0 if function.can_die else steepest < FLAT * (function.steepest or 0)) & (miss > 0.1)
         number = network.tunable.index(owner)
         for unit in np.flatnonzero(idle).tolist():
             first_weight = Param(number, "weight", (unit, *[0] * (owner.weight.ndim - 1)))
             param = first_weight if owner.bias is None else Param(number, "bias", (unit,))
             if surface.free[network.position(param)]:
-                found["dead" if off[unit] else "saturated"].append(param)
+                off = function.can_die and highest[unit] <= NOISE  # a ReLU6 is flat at its top too
+                found["dead" if off else "saturated"].append(param)
     return (Finding(trouble, param) for trouble, params in found.items() for param in params[:MOST_FINDINGS])
+
+
+def _peaks(network: Network, dataset: Dataset) -> dict[tuple[Layer, Tunable], Array]:
+    """For each layer that can be flat, and the owner of its units: each unit's largest slope, sum and miss.
+
+    A flat output is fine if it is right. A hidden unit has no target, so its miss is infinite.
+    """
+    peaks: dict[tuple[Layer, Tunable], Array] = {}
+    for cases in chunks(len(dataset), network.units):
+        for stage in every_stage(network.trace(dataset.inputs[cases])):
+            layer, owner = stage.layer, stage.layer.unit_owner
+            if owner is None or not (layer.function.can_die or layer.function.steepest):
+                continue
+            slopes = layer.delta(stage.sums, stage.activations, np.ones_like(stage.sums))
+            miss = np.full(len(owner.weight), np.inf)
+            if layer is network.layers[-1] and len(miss) == network.output_size:
+                miss = np.abs(stage.activations.reshape(-1, len(miss)) - dataset.targets[cases]).max(axis=0)
+            newest = np.stack([owner.unit_peaks(slopes), owner.unit_peaks(stage.sums), miss])
+            peaks[layer, owner] = np.maximum(peaks.get((layer, owner), newest), newest)
+    return peaks
 
 
 def knobs_at_limit(surface: LossSurface) -> Iterator[Finding]:

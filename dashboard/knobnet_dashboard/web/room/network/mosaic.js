@@ -17,7 +17,10 @@ export class Mosaic {
     this.size = sizeOf(tensor.shape);
     const image = weightImage(layout, tensor);
     const pointwise = tensor.shape.length === 4 && tensor.shape[2] * tensor.shape[3] === 1; // filters of one pixel
-    const shape = pointwise ? tensor.shape.slice(0, 2) : tensor.shape;
+    const [filters, channels] = tensor.shape;
+    /** Whether each filter is a column and not a row, which suits a wide card. */
+    this.upright = pointwise && filters > channels && channels > 1;
+    const shape = this.upright ? [channels, filters] : pointwise ? [filters, channels] : tensor.shape;
     const line = shape.length === 1 || (shape.length === 2 && shape[0] === 1 && this.size > 64);
     const folded = shape.length === 1 ? LONGEST_ROW : Math.ceil(Math.sqrt(this.size * aspect));
     this.tileWidth = image?.width ?? (line ? Math.min(this.size, folded) : shape[shape.length - 1]);
@@ -41,6 +44,7 @@ export class Mosaic {
   /** @param {number} index in the tensor */
   cellOf(index) {
     const { tileWidth, tileHeight, interleaved } = this;
+    if (this.upright) return { x: Math.floor(index / tileHeight), y: index % tileHeight };
     const area = tileWidth * tileHeight;
     const tile = Math.floor(index / (area * interleaved)) * interleaved + (index % interleaved);
     const inside = Math.floor(index / interleaved) % area;
