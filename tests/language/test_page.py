@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.room_page.pages import expect_lcd, loss
+from tests.room_page.pages import expect_lcd
 from tests.screens.audit import findings
 from tests.support.browser import PHONE
 
@@ -27,13 +27,14 @@ def test_a_host_fetches_the_model_and_a_student_mutes_looks_and_may_type_only_wh
     phone = open_page(system.links["play"], **PHONE)
     words, head = phone.get_by_test_id("next-words"), phone.locator('[data-param="w4.3"]')
     expect(words).to_contain_text("%")
-    before, first_loss = words.text_content(), loss(phone)
+    live_loss = phone.get_by_test_id("live-loss")
+    before, first_loss = words.text_content(), live_loss.get_attribute("data-value")
     head.tap()
     press(phone, "Mute w4.3")
     expect(head).to_have_text("0")
     expect(words).not_to_have_text(before)
     expect_lcd(phone, "%")
-    assert loss(phone) != first_loss
+    expect(live_loss).not_to_have_attribute("data-value", first_loss)
     phone.get_by_role("application").press("Enter")
     expect(words).to_have_text(before)
     press(phone, "Undo")
@@ -65,6 +66,7 @@ def test_a_host_fetches_the_model_and_a_student_mutes_looks_and_may_type_only_wh
     expect(phone.get_by_test_id("tokens")).to_contain_text("Once·upon·a")
 
     press(host, "Replay")
+    expect(host.get_by_role("region", name="Replay")).to_contain_text("3 moves")
     expect(host.get_by_test_id("next-words")).not_to_have_text(before)
     host.get_by_role("region", name="Replay").get_by_role("slider").press("Home")
     expect(host.get_by_test_id("next-words")).to_have_text(before)
