@@ -48,10 +48,15 @@ class WorldCard {
   /** A case has been picked, whose numbers the network shows instead. */ #yielded = false;
   #litAt = 0;
   #playback = new Playback(() => this.#show(), REST_SECONDS);
-  #canvas = el("canvas", { role: "img", "data-testid": "world" });
+  #canvas = el("canvas", { role: "img", "aria-label": "The network drives.", "data-testid": "world" });
   #outcome = el("b", { "data-testid": "outcome" });
   #before = el("span", { class: "world-before" });
-  #play = el("button", { class: "world-play", "data-repeats": true, onclick: () => this.#toggle() });
+  #play = el("button", {
+    class: "world-play",
+    "aria-label": "Play the drive",
+    "data-repeats": true,
+    onclick: () => this.#toggle(),
+  });
   #slider = el("input", { type: "range", "aria-label": "Moment", min: 0, oninput: () => this.#scrub() });
   #clock = el("span", { class: "world-clock" });
   #toCrash = el("button", { "data-repeats": true, onclick: () => this.#goBeforeCrash() }, "Before the crash");
