@@ -90,6 +90,7 @@ export interface Building {
 export interface Cases {
   inputs: Array<Array<number>>;
   targets: Array<Array<number>>;
+  image_shape: Array<number> | null;
 }
 
 export interface Catalog {

@@ -12,15 +12,26 @@ from knobnet_service.tasks.formats.table_inputs import explain_inputs
 KEY = "knobnet"
 VERSION = 2
 
+# What a reader of version 1 knows.
+_FIRST_KINDS = {"dense", "conv2d", "embedding", "attention", "max-pool2d", "avg-pool2d", "last-token", "features"}
+_FIRST_KINDS |= {"activation", "flatten", "reshape", "transpose", "scale"}
+_FIRST_ACTIVATIONS = {"linear", "relu", "leaky-relu", "relu-20", "tanh", "sigmoid", "step", "sine"}
+_FIRST_ACTIVATIONS |= {"softmax", "log-softmax"}
+
 
 def tensor_name(layer: int, kind: str) -> str:
     return f"{layer}.{kind}"
 
 
 def metadata(network: Network) -> dict[str, str]:
-    version = VERSION if network.encoding and network.encoding.has_words else 1
+    version = 1 if _fits_first_version(network) else VERSION
     explained = {"inputs": "\n".join(explain_inputs(network))} if network.encoding else {}
     return {KEY: json.dumps({"version": version, **legend.describe(network), **network.architecture()}), **explained}
+
+
+def _fits_first_version(network: Network) -> bool:
+    known = all(layer.kind in _FIRST_KINDS and layer.activation in _FIRST_ACTIVATIONS for layer in network.layers)
+    return known and not network.pixels and not (network.encoding and network.encoding.has_words)
 
 
 def restore(metadata: Mapping[str, str], tensor: Callable[[str], Array]) -> Network:
