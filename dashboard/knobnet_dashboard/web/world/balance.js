@@ -4,7 +4,7 @@ import { burst, disc, faint, slab, stroke } from "./sprites.js";
 
 /** @import {BalanceScenery} from "../types.js" */
 /** @import {Samples} from "./series.js" */
-/** @import {Canvas, Drawing, Shot} from "./world.js" */
+/** @import {Canvas, Drawing, Shot} from "./drawing.js" */
 
 const CART = { width: 0.56, height: 0.22, wheel: 0.07 };
 const LEAST_SPAN = 2.6;

@@ -3,7 +3,7 @@
 import { burst, car, disc, faint, ray, slab, stroke } from "./sprites.js";
 
 /** @import {RoadScenery} from "../types.js" */
-/** @import {Drawing, Take} from "./world.js" */
+/** @import {Drawing, Take} from "./drawing.js" */
 
 const VIEW = { behind: 14, ahead: 28, verge: 1.5 };
 const TRACE_SPEED = 12; // a path is drawn over time, as if driven at this speed, so that two can be compared

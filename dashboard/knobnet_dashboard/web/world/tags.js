@@ -2,7 +2,7 @@
 
 import { slab, stroke } from "./sprites.js";
 
-/** @import {Canvas} from "./world.js" */
+/** @import {Canvas} from "./drawing.js" */
 
 const MOST_TAGS = 12;
 const INK = "#1b1348";

@@ -6,7 +6,7 @@ import { burst, car, disc, faint, ray, slab, stroke } from "./sprites.js";
 
 /** @import {TrackScenery} from "../types.js" */
 /** @import {Colours, Pen} from "./sprites.js" */
-/** @import {Canvas, Drawing} from "./world.js" */
+/** @import {Canvas, Drawing} from "./drawing.js" */
 
 const KERB_RADIUS = 24; // a bend that is tighter has kerbs
 const FIELD = 2000; // further than any picture shows

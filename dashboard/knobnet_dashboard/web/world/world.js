@@ -10,15 +10,8 @@ import { coloursOf } from "./sprites.js";
 
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Episode} from "../types.js" */
-/** @import {Colours, Pen} from "./sprites.js" */
-
-/**
- * @typedef {Omit<Episode, "path" | "values"> & {path: Samples, values: Samples}} Take An episode, unpacked.
- * @typedef {{pen: Pen, width: number, height: number, em: number, colours: Colours}} Canvas
- * @typedef {{path: Samples, crashed: boolean}[]} Flock A trainer's population, best first.
- * @typedef {{take: Take, ghost: Take | null, flock: Flock, time: number, closeUp: boolean}} Shot
- * @typedef {(canvas: Canvas, shot: Shot) => void} Drawing
- */
+/** @import {Drawing, Flock, Take} from "./drawing.js" */
+/** @import {Colours} from "./sprites.js" */
 
 /** @type {Record<Episode["scenery"]["kind"], () => Promise<{drawing(scenery: any): Drawing}>>} */
 const DRAWINGS = {
