@@ -297,7 +297,7 @@ export interface Course {
 export type Curve = Array<[number, number]>;
 
 export interface Decision {
-  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  kind: "units row" | "totals row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
   column: string | null;
   count: number;
   text: string;
@@ -343,7 +343,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "activation" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -977,6 +977,7 @@ export interface TableChoices {
   labels: boolean;
   gaps: Array<string>;
   drop_gaps: boolean;
+  keep_totals: boolean;
   header_rows: number | null;
 }
 
