@@ -305,7 +305,7 @@ export interface Course {
 export type Curve = Array<[number, number]>;
 
 export interface Decision {
-  kind: "units row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
+  kind: "units row" | "totals row" | "no target" | "incomplete" | "left out" | "category" | "unit" | "gaps" | "unseen" | "few values";
   column: string | null;
   count: number;
   text: string;
@@ -351,7 +351,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "activation" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -1047,6 +1047,7 @@ export interface TableChoices {
   labels: boolean;
   gaps: Array<string>;
   drop_gaps: boolean;
+  keep_totals: boolean;
   header_rows: number | null;
 }
 

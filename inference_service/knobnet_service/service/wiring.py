@@ -86,9 +86,9 @@ class Core:
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
         replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
+        texts = Texts(rooms, boards, replay.after_move, jobs)
         builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
-        texts = Texts(rooms, boards, store.path, tasks, jobs)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
         attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner

@@ -1,23 +1,21 @@
 """Reading a text, writing on from it, and muting a head."""
 
-from collections.abc import Awaitable, Iterator
-from pathlib import Path
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from knobnet_service.features.language.asking import Asking, check_may_talk, checked_text, puzzle_of
 from knobnet_service.features.language.next_words import NextWords
 from knobnet_service.network import Network
-from knobnet_service.rooms import Board, Boards, Room, Rooms, archive
+from knobnet_service.rooms import Board, Boards, Room, Rooms
 from knobnet_service.rooms.boards.requests import Fields
 from knobnet_service.rooms.run import SetOne
 from knobnet_service.rooms.views.words import words_view
 from knobnet_service.runtime import Caller, Feature, Jobs, Source, handles
 from knobnet_service.runtime.parsing import parse
-from knobnet_service.store.schema import open_for_reading
 from knobnet_service.tasks.language.gains import gains_of
 from knobnet_service.tasks.language.puzzle import Puzzle
 from knobnet_service.tasks.language.reader import Gains, Question
-from knobnet_service.tasks.store import TaskStore
+from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
 from knobnet_shared import feeds
 from knobnet_shared.commands.language import MuteHead, ReadText, ShowText, WriteOn
@@ -27,12 +25,14 @@ from knobnet_shared.messages import Param, PredictText
 
 TEMPERATURES = 0.0, 2.0
 
+AfterMove = Callable[[Room, int, int], Awaitable[tuple[Task, Network, Score]]]  # of a run of that room
+
 
 class Texts(Feature):
     """What somebody types, and what the model writes, goes back to them alone. None of it is stored."""
 
-    def __init__(self, rooms: Rooms, boards: Boards, database: Path, tasks: TaskStore, jobs: Jobs) -> None:
-        self._rooms, self._boards, self._database, self._tasks, self._jobs = rooms, boards, database, tasks, jobs
+    def __init__(self, rooms: Rooms, boards: Boards, after_move: AfterMove, jobs: Jobs) -> None:
+        self._rooms, self._boards, self._after_move = rooms, boards, after_move
         self._asking = Asking(jobs)
         self.next_words = NextWords(boards, self._asking, jobs)
 
@@ -106,16 +106,8 @@ class Texts(Feature):
     async def _model_at(self, room: Room, moment: tuple[int, int] | None) -> tuple[Puzzle, Gains]:
         if moment is None:
             return puzzle_of(room.run.task), gains_of(room.run.network)
-        await self._jobs.committed()
-        task, network = await self._jobs.run("thread", self._read_past, room.record.key, *moment)
+        task, network, _ = await self._after_move(room, *moment)
         return puzzle_of(task), gains_of(network)
-
-    def _read_past(self, room: str, run: int, move: int) -> tuple[Task, Network]:
-        with open_for_reading(self._database) as database:
-            info = archive.read_run(database, room, run)
-            if not 0 <= move <= archive.count_moves(database, info.id):
-                raise KnobnetError(f"That run has no move {move}.")
-            return self._tasks.open(info.task), info.network(archive.read_state(database, info.id, move)[1])
 
 
 def _words(room: Room) -> Words | None:

@@ -75,7 +75,11 @@ class Replay(Feature):
         past = await self._jobs.run("thread", _read_past, self._database, room.record.key, run, number)
         task = await self._jobs.run("thread", self._tasks.open, past.info.task)
         lane: Lane = "slow" if isinstance(task, Challenge) and is_heavy(past.network, len(task.train)) else "thread"
-        return past, task, await self._jobs.run(lane, _score, task, past.network, past.state.curve.points[-1][1])
+        return (
+            past,
+            task,
+            await self._jobs.run(task.lane or lane, _score, task, past.network, past.state.curve.points[-1][1]),
+        )
 
     @handles
     async def continue_from(self, command: ContinueFrom) -> Replaced:

@@ -1,8 +1,10 @@
 """Getting the model into the data folder: from the Hugging Face hub, or from a folder with the hub's files."""
 
 import hashlib
+import logging
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +31,15 @@ def fetch(
     again: bool = False,
 ) -> None:
     """With no `source`, download it, unless it is here already. All is made in a folder that is removed afterwards."""
+    tidy(models)
     if not (source or address or again) and model_file.present(models):
         return
     report, scratch = progress or (lambda *_: None), models / SCRATCH
     models.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(models / ".lock", timeout=0):
-            shutil.rmtree(scratch, ignore_errors=True)  # what a power cut has left
             try:
-                scratch.mkdir()
+                scratch.mkdir(exist_ok=True)
                 folder = source or _download(scratch, address, report)
                 model_file.install(folder, models, scratch, lambda done, size: report(INSTALLING, done, size))
             finally:
@@ -48,12 +50,19 @@ def fetch(
         raise KnobnetError(f"The language model was not fetched, and nothing was changed: {error}.") from None
 
 
+def tidy(models: Path) -> None:
+    """Remove what a fetch has left that was killed."""
+    if (models / SCRATCH).exists():
+        with suppress(Timeout, OSError), FileLock(models / ".lock", timeout=0):
+            shutil.rmtree(models / SCRATCH)
+
+
 def _download(folder: Path, address: str | None, progress: Progress) -> Path:
-    from huggingface_hub import constants, hf_hub_download, logging  # slow to import, and seldom needed
+    from huggingface_hub import constants, hf_hub_download  # slow to import, and seldom needed
 
     if shutil.disk_usage(folder).free < _BYTES_NEEDED:
         raise KnobnetError(f"Fetching the language model needs {_BYTES_NEEDED // 10**6} MB of free disk.", "storage")
-    logging.set_verbosity(logging.ERROR)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     constants.HF_HUB_DISABLE_TELEMETRY = True  # it asks for the files, and for nothing else
     constants.HF_HUB_DISABLE_XET = True  # plain HTTPS keeps nothing outside `folder`
     for name in HUB_FILES:
