@@ -98,6 +98,10 @@ def _rooms(system: System, browser: Browser) -> None:
     _train(system, page, "digits")
     _draw_seven(page)
     _save(page, "room-digits")
+    system.call(SwitchChallenge("main", "digits-reader"))
+    click(page, "Inside")
+    page.get_by_test_id("pixel-sum").get_by_text("bias").wait_for()
+    _save(page, "inside")
 
     page.close()
     phone = _player(system, browser, "Phone", device_scale_factor=2, **PHONE)

@@ -7,8 +7,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from knobnet import challenge
 from knobnet_shared.commands.classroom import MakeLink, RenameBoard, SendClass, SetClass
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
+from knobnet_shared.commands.workshop import AddChallenge, RemoveChallenge
 from tests.dashboard.host_page import choose_in_streamlit, click, go
 from tests.dashboard.web_client import AWKWARD_NAMES
 from tests.support.browser import PHONE, on_classroom_network
@@ -203,3 +205,36 @@ def test_after_working_alone_the_class_is_offered_teams(school, wired, open_page
     page = open_page(school.links["host"])
     go(page, "Contests")
     expect(page.get_by_label("Teams, one on each line")).to_have_value("Foxes\nOwls")
+
+
+LUCKY = f"""
+version = 1
+title = "Lucky split"
+data = {{ inputs = ["x"], outputs = ["y"], cases = {[[0, step / 4] for step in range(10)]}, test = 0.1, hidden = 0.1 }}
+knobs = {{ step = 0.25 }}
+"""
+
+
+def test_the_podium_of_a_training_contest_shows_who_fitted_the_leaderboard(school, wired, open_page):
+    name = school.call(AddChallenge("", "lucky.toml"), LUCKY.encode()).result["challenge"]
+    cases = challenge(name, school.data.root)
+    projector = open_page(school.links["host"], viewport={"width": 1280, "height": 720})
+    go(projector, "Contests")
+    projector.get_by_role("button", name="Clear all").click()
+    choose_in_streamlit(projector, "Rounds, in order", "Lucky split")
+    projector.keyboard.press("Escape")
+    choose_in_streamlit(projector, "Winner", "Best trained network")
+    projector.get_by_label("Teams, one on each line").fill("public\nhidden")
+    click(projector, "Open the lobby")
+    expect(projector.get_by_test_id("contest-phase")).to_have_text("Lobby")
+    boards = [wired(f"pi-{team}", team, **ENCODERS) for team in ("public", "hidden")]
+    click(projector, "Start")
+    expect(projector.get_by_role("button", name="Pause")).to_be_visible()
+    for board, fitted in zip(boards, (cases.test, cases.hidden), strict=True):
+        dial(board, [(0, "bias", (0,), fitted.targets.item())])
+    expect(projector.locator(".row-result").filter(has_text=re.compile(r"^0(\.0+)?$"))).to_have_count(1)
+    wait_for(lambda: leaders(projector) == ["public", "hidden"])
+    click(projector, "Stop contest")
+    click(projector, "Yes")
+    expect(projector.get_by_test_id("podium-step")).to_contain_text(["hiddenup from 2nd", "publicdown from 1st"])
+    school.call(RemoveChallenge(name))

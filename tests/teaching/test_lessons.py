@@ -8,6 +8,7 @@ from knobnet_service.network import Param
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import NewClass
 from knobnet_shared.commands.contests import CreateContest
+from knobnet_shared.commands.inside import ShowFooled
 from knobnet_shared.commands.rooms import SetHints, StartOver, SwitchChallenge
 from knobnet_shared.commands.teaching import AnswerLesson, ExplainGradient, SendLesson, StartLesson, TraceCase
 from knobnet_shared.commands.workshop import ContinueFrom, Train
@@ -20,6 +21,7 @@ from tests.teaching.learning import (
     PLAIN,
     WEIGHT,
     finished,
+    fooling,
     lesson,
     own,
     pass_questions,
@@ -27,6 +29,7 @@ from tests.teaching.learning import (
     write,
 )
 from tests.teaching.player import MADE_UP
+from tests.teaching.training_lessons import WAYS
 
 
 def test_a_learner_alone_can_walk_the_whole_path(rig):
@@ -46,9 +49,13 @@ def test_a_learner_alone_can_walk_the_whole_path(rig):
             gradient = rig.give(ExplainGradient("main", Param(0, "weight", (1, 0)), 2))["gradient"]
             assert abs(gradient) > 0.1  # or a guess of 0 would do
             rig.give(AnswerLesson("main", round(gradient, 2)), learner)
+        elif following in WAYS:
+            WAYS[following](rig, learner)
         elif following == "19-evolution":
             rig.give(Train("main", "play"), learner)
             rig.wait(5)
+        elif following == "21-fool-the-reader":
+            rig.give(ShowFooled("main", fooling(rig.give)), learner)
         for _ in range(30):
             rig.wait(0.5)
             if lesson(rig)["reached"]:

@@ -13,6 +13,8 @@ def describe(network: Network) -> dict[str, Any]:
     legend: dict[str, Any] = {"input_names": list(network.input_names)}
     if network.classes:
         legend["classes"] = list(network.classes)
+    if network.pixels:
+        legend["pixels"] = list(network.pixels)
     if network.encoding:
         legend["encoding"] = asdict(network.encoding)
     return legend
@@ -24,6 +26,10 @@ def attach(network: Network, legend: Mapping[str, Any]) -> None:
     require(len(network.input_names) in (0, network.input_size), "it names more or fewer inputs than it has.")
     network.classes = list(map(str, legend.get("classes", ())))
     require(len(network.classes) in (0, max(network.output_size, 2)), "it names more or fewer classes than it has.")
+    network.pixels = None
+    if legend.get("pixels"):
+        black, white = numbers(legend["pixels"], "black and white").reshape(2).tolist()
+        network.pixels = black, white
     network.encoding = encoding_from(legend["encoding"]) if legend.get("encoding") else None
     if network.encoding:
         columns = network.encoding.columns

@@ -17,6 +17,7 @@ from knobnet_service.features.contests.contests import Contests
 from knobnet_service.features.contests.race import Races
 from knobnet_service.features.contests.results import Results
 from knobnet_service.features.episode_feeds import EpisodeFeeds
+from knobnet_service.features.inside.insides import Insides
 from knobnet_service.features.language.model_keeper import ModelKeeper
 from knobnet_service.features.language.texts import Texts
 from knobnet_service.features.picture_feeds import PictureFeeds
@@ -85,13 +86,13 @@ class Core:
         trainers = Trainers(rooms, context, jobs)
         replacer = Replacer(rooms, setups, trainers)
         replay = Replay(rooms, boards, replacer, store.path, tasks, jobs)
+        texts = Texts(rooms, boards, replay.after_move, jobs)
         builder = Builder(rooms, setups, trainers, tasks, context, jobs)
         snapshots = Snapshots(rooms, replacer, setups, tasks, context)
-        texts = Texts(rooms, boards, store.path, tasks, jobs)
 
         lessons = LessonFolder(data.lessons, lambda: challenges.summaries, clock)
         attempts, book, learner = Attempts(store), ProgressBook(store), roster.learner
-        marking = Marking(lessons, attempts, book, learner, coach.level, rooms, boards, context)
+        marking = Marking(lessons, attempts, book, learner, coach.level, trainers.runs, rooms, boards, context)
         course = Course(
             lessons, attempts, book, marking, learner, whole_class.send, rooms, setups, store.path, tasks, jobs
         )
@@ -131,6 +132,7 @@ class Core:
             *(texts, ModelKeeper(data.models, challenges.list_again, rooms, jobs, clock)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
             TablePreviews(jobs),
+            Insides(rooms, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)

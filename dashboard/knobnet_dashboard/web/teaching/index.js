@@ -25,7 +25,7 @@ export const teachingPanels = [
   {
     id: "train",
     title: "Train",
-    available: (context) => context.may("train"),
+    available: (context) => context.may("train") && context.layout?.display !== "language",
     load: () => import("../workshop/training-panel.js"),
   },
   { id: "mistakes", title: "Mistakes", available: offersMistakes, load: () => import("./mistakes.js") },
@@ -34,6 +34,12 @@ export const teachingPanels = [
     title: "Lessons",
     available: (context) => (context.seated || context.status?.role === "host") && !inContest(context),
     load: () => import("./path.js"),
+  },
+  {
+    id: "inside",
+    title: "Inside",
+    available: ({ hasCases, layout }) => hasCases && !layout?.tokens,
+    load: () => import("../inside/inside.js"),
   },
   {
     id: "forward",

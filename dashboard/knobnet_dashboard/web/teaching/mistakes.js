@@ -1,7 +1,7 @@
-/** The panel with the cases that the network gets most wrong. Each opens in the forward pass. */
+/** The panel with the cases that the network gets most wrong. Each opens in the forward pass, or under Inside. */
 
 import { div, el, fill, keyedList, loadStyle, setText } from "../dom.js";
-import { inputsText, thumbnail } from "../room/cases.js";
+import { cellsOf, inputsText, thumbnail } from "../room/cases.js";
 import { confusionTable } from "../room/confusion.js";
 import { counted, formatLoss, formatNumber } from "../room/format.js";
 import { shown } from "../room/scope.js";
@@ -106,10 +106,12 @@ function mistakeRow({ context }, split, index, inputs) {
     inputs && layout.image_shape
       ? thumbnail(layout.image_shape, inputs)
       : el("span", { class: "mistake-inputs" }, inputs ? namedInputs(layout, inputs) : name);
-  const open = () => context.set({ mistake: { split, case: index, name }, panel: "forward" });
+  const hasFilters = layout.tensors.some(({ shape }) => shape.length === 4);
+  const panel = hasFilters && context.shows("inside") ? "inside" : "forward";
+  const open = () => context.set({ mistake: { split, case: index, name }, trial: null, panel });
   const opener = el(
     "button",
-    { title: `${name}: open it in the forward pass`, "data-case": index, onclick: open },
+    { title: `${name}: follow it through the network`, "data-case": index, onclick: open },
     given,
     el("span", { class: "mistake-answer" }, said, wanted, loss),
   );
@@ -129,8 +131,7 @@ function mistakeRow({ context }, split, index, inputs) {
 /** @param {RoomLayout} layout @param {number[]} inputs */
 function namedInputs(layout, inputs) {
   if (layout.tokens) return inputsText(layout, inputs);
-  return inputs
-    .map((value, at) => [layout.input_names[at], formatNumber(value)])
+  return cellsOf(layout, inputs)
     .slice(0, MOST_CELLS)
     .map(([name, text]) => el("span", null, el("small", { class: "muted" }, name), " ", text));
 }

@@ -10,8 +10,12 @@ from knobnet_service.features.teaching.lesson_folder import LessonFolder
 from knobnet_service.features.teaching.progress import Answer, ProgressBook
 from knobnet_service.rooms import Board, Boards, Room, RoomContext, Rooms, Run
 from knobnet_service.runtime import Caller, Feature, Revision, handles
+from knobnet_service.tasks.challenges import with_cases
+from knobnet_service.tasks.challenges.retouching import fools
+from knobnet_shared.commands.inside import ShowFooled
 from knobnet_shared.commands.teaching import AnswerLesson, Marked
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.training_views import TrainingRun
 from knobnet_shared.views import HOST_BOARD, Hints
 
 IDLE_SECONDS = 120.0  # a learner's time stops this long after the room's last arrival, move or answer
@@ -39,6 +43,7 @@ class Marking(Feature):
         book: ProgressBook,
         learner_of: Callable[[str], str],
         coach_level: Callable[[Room], Hints],
+        trainings_of: Callable[[Room], list[TrainingRun]],
         rooms: Rooms,
         boards: Boards,
         context: RoomContext,
@@ -47,6 +52,7 @@ class Marking(Feature):
         self._folder, self._attempts, self._book = folder, attempts, book
         self._learner_of, self._coach_level, self._rooms, self._boards = learner_of, coach_level, rooms, boards
         self._store, self._clock = context.store, context.clock
+        self._trainings_of = trainings_of
         self._sittings: dict[Room, _Sitting] = {}
 
     def lesson_in(self, room: Room) -> tuple[Attempt, Lesson] | None:
@@ -79,7 +85,7 @@ class Marking(Feature):
         sitting.coach = self._coach_level(room)
         if room.run.count != sitting.moves or now - sitting.counted_at >= _COUNT_SECONDS:
             self._count(room, sitting)
-        if not attempt.reached and is_met(lesson.goal, room.run.score, attempt.answered):
+        if not attempt.reached and self._has_reached(room, attempt, lesson):
             self._count(room, sitting)
             attempt.reached = True
             self._attempts.save(attempt)
@@ -110,14 +116,38 @@ class Marking(Feature):
         if not answer.passed:
             answer.tries, answer.passed = answer.tries + 1, marked.right
         if marked.right and number == GOAL_QUESTION:
-            attempt.answered = True
-            self._attempts.save(attempt)
-            self._note_part(attempt, self._sittings[room].online if caller.is_guest else {HOST_BOARD})
+            self._accept(room, attempt, caller)
+        self._show_news(room)
+        return marked
+
+    @handles
+    async def show_fooled(self, command: ShowFooled, caller: Caller) -> None:
+        room = self._rooms.get(command.room)
+        self.follow(room)
+        found, run = self.lesson_in(room), room.run
+        most = found[1].goal.fooled if found and found[1].goal else None
+        if not found or not most or len(set(command.subject.flipped)) > most:
+            return
+        if fools(with_cases(run.task), run.network, command.subject):
+            self._accept(room, found[0], caller)
+            self._show_news(room)
+
+    def _accept(self, room: Room, attempt: Attempt, caller: Caller) -> None:
+        """Somebody has handed in what the goal asks for."""
+        attempt.answered = True
+        self._attempts.save(attempt)
+        self._note_part(attempt, self._sittings[room].online if caller.is_guest else {HOST_BOARD})
+
+    def _show_news(self, room: Room) -> None:
         self._sittings[room].active_at = self._clock.now
         self.news.bump()
         self.follow(room)
         room.changed()
-        return marked
+
+    def _has_reached(self, room: Room, attempt: Attempt, lesson: Lesson) -> bool:
+        trainings = self._trainings_of(room) if lesson.goal and lesson.goal.needs_training else []
+        own = [each for each in trainings if each.run >= (attempt.began or attempt.run)]
+        return is_met(lesson.goal, room.run, attempt.answered, own)
 
     def _count(self, room: Room, sitting: _Sitting) -> None:
         attempt, now, moves = sitting.attempt, self._clock.now, moves_by_board(sitting.run)

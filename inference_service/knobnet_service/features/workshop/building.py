@@ -13,10 +13,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from knobnet_service.features.workshop.building_share import BuildingShare
 from knobnet_service.features.workshop.carrying import Carrying, Frozen
 from knobnet_service.features.workshop.training import Trainers
 from knobnet_service.network import Network
-from knobnet_service.rooms import Parent, Room, RoomContext, Rooms, Setup, Setups
+from knobnet_service.rooms import Parent, Room, RoomContext, Rooms, Run, Setup, Setups
 from knobnet_service.rooms.opening import read_stored_run
 from knobnet_service.runtime import Caller, Feature, Jobs, Signal, Source, handles
 from knobnet_service.store.schema import open_for_reading
@@ -45,6 +46,7 @@ SECONDS_PER_BUILD = 10
 _PARAMETERS_PER_BUILD = 1000
 _MOST_FOR_ONE_BUILD = 10
 _FOR_A_TRY = 0.1
+_LIGHT_WORK = 2_000_000  # parameters × cases
 
 
 @dataclass(frozen=True)
@@ -82,12 +84,16 @@ class Builder(Feature):
         self._store = context.store
         self._records = self._store.load(BuildRecord)
         self._turns: WeakKeyDictionary[Room, asyncio.Lock] = WeakKeyDictionary()
+        self._share = BuildingShare(context.clock)
         self._rations = RateLimit(1 / SECONDS_PER_BUILD, BUILDS_AT_ONCE, lambda: context.clock.now)
         self.built: Signal[[Room]] = Signal()
         rooms.erasing.listen(self._forget)
 
     def sources(self) -> Iterator[Source[Any, Any]]:
         yield self._rooms.source(feeds.BUILDING, self._view, lambda room: (room.allowance, len(self._steps(room))), 0.1)
+
+    def tick(self) -> None:
+        self._share.tick()
 
     @handles
     async def build(self, command: BuildNetwork, caller: Caller) -> Replaced:
@@ -101,38 +107,43 @@ class Builder(Feature):
             budget = room.budget_for(caller.is_guest)
             most = budget.parameters if budget else None
             order = _Order(base, changes, most, Frozen.of(room), caller.is_guest, command.drop)
-            task, carrying = await self._jobs.run("slow", _build, self._tasks, order)
-            setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
+            built = None if order.is_light else await self._jobs.run("slow", _build, self._tasks, order)
+            async with self._share.turn():
+                task, carrying = built or await self._jobs.run("thread", _build, self._tasks, order)
+                setup = await self._setups.child(task, run.mutes.all_back(), Parent(run.id, run.count))
+            room = self._room(command, run)
             _check_drops(carrying, replace(order, frozen=Frozen.of(room)))
-            return self._take_step(command, caller, "build", setup, carrying.frozen(Frozen.of(room)))
+            return self._take_step(room, caller, "build", setup, carrying.frozen(Frozen.of(room)))
 
     @handles
     async def fresh_weights(self, command: FreshWeights, caller: Caller) -> Replaced:
-        async with self._turn(command, caller) as room:
-            run = room.run
+        async with self._turn(command, caller) as room, self._share.turn():
+            run = self._room(command).run
             network = await self._jobs.run("thread", run.task.start, random.getrandbits(32))
             if network.places.blocks != run.places.blocks:
                 raise KnobnetError("This network has no random start.")
+            self._room(command, run)
             network.load_vector(np.where(room.freeze.mask(), run.network.vector(), network.vector()))
             if np.array_equal(network.vector(), run.network.vector()):
                 return Replaced(run.id, run.task.name)
             setup = await self._setups.exactly(run.task, network, Parent(run.id, run.count))
-            return self._take_step(command, caller, "train", setup, Frozen.of(room))
+            return self._take_step(self._room(command, run), caller, "train", setup, Frozen.of(room))
 
     @handles
     async def undo(self, command: UndoBuild, caller: Caller) -> Replaced:
-        async with self._turn(command, caller) as room:
-            run, step = room.run, self._last_step(room, caller)
+        async with self._turn(command, caller) as room, self._share.turn():
+            run, step = self._room(command).run, self._last_step(room, caller)
             if run.count and not command.drop:
                 raise KnobnetError("This drops the tuning and training since that change.", "unconfirmed")
             await self._jobs.committed()
             setup = await self._jobs.run("thread", _read_back, self._store.path, self._tasks, room.record.key, step.run)
-            self._last_step(self._room(command), caller)
+            self._last_step(self._room(command, run), caller)
             setup = replace(setup, parent=Parent(run.id, run.count))
             return self._go_on(room, caller, setup, step.frozen, self._steps(room)[:-1])
 
-    def _room(self, command: ReplacesRun[Any]) -> Room:
-        room = self._rooms.as_seen(command)
+    def _room(self, command: ReplacesRun[Any], still_on: Run | None = None) -> Room:
+        """Ask again after every wait."""
+        room = self._rooms.as_seen(replace(command, seen=still_on.id) if still_on else command)
         room.check_unlocked("design")
         return room
 
@@ -147,12 +158,7 @@ class Builder(Feature):
                 self._rations.spend(room.record.key, _FOR_A_TRY)
             yield room
 
-    def _take_step(
-        self, command: ReplacesRun[Any], caller: Caller, permit: Permit, setup: Setup, frozen: Frozen
-    ) -> Replaced:
-        room = self._room(command)
-        if setup.parent is None or setup.parent.run != room.run.id:
-            raise KnobnetError("Nothing was changed: the room has gone on to another run meanwhile.", "stale")
+    def _take_step(self, room: Room, caller: Caller, permit: Permit, setup: Setup, frozen: Frozen) -> Replaced:
         own = permit if caller.is_guest else None
         step = Step(room.run.id, Frozen.of(room), own, room.allowance.account, frozen.by_host)
         return self._go_on(room, caller, setup, frozen, [*self._steps(room), step][-UNDO_DEPTH:])
@@ -222,7 +228,7 @@ def _check_data(room: Room, base: Challenge, changes: Settings, caller: Caller) 
 
 @dataclass(frozen=True)
 class _Order:
-    """All that a worker needs to build, or to refuse before anything is stored."""
+    """All that it takes to build, or to refuse before anything is stored."""
 
     base: Challenge
     changes: Settings
@@ -231,10 +237,22 @@ class _Order:
     by_guest: bool
     may_drop: bool
 
+    @property
+    def least_size(self) -> int:
+        """The parameters within the hidden layers, which are known before anything is made."""
+        hidden = self.changes.hidden or ()
+        return sum(hidden) + sum(one * other for one, other in pairwise(hidden))
+
+    @property
+    def is_light(self) -> bool:
+        """Then it is done in milliseconds, and need not wait for a worker process, which training may keep busy."""
+        first_layer = len(self.base.input_names) * max(self.changes.hidden or (0,))
+        return (self.base.resolved.network.size + first_layer + self.least_size) * self.base.rows <= _LIGHT_WORK
+
 
 def _build(tasks: TaskStore, order: _Order) -> tuple[Task, Carrying]:
-    old, hidden = order.base.resolved.network, order.changes.hidden or ()
-    _check_size(order, old, sum(hidden) + sum(one * other for one, other in pairwise(hidden)), "over ")
+    old = order.base.resolved.network
+    _check_size(order, old, order.least_size, "over ")
     task = variant(order.base, **asdict(order.changes))
     _check_size(order, old, task.resolved.network.size)
     carrying = Carrying(old, task.resolved.network)

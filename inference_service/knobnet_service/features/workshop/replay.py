@@ -53,7 +53,8 @@ class Replay(Feature):
             still_member(board, self._boards.name_of(board), share, network, past.cursors[board])
             for board, share in past.state.tally.shares.items()
         ]
-        frame = still_frame(room.id, run, -1 - number, number, task, network, score, members=members)
+        muted = sorted((each.layer, each.neuron) for each in past.state.muted)
+        frame = still_frame(room.id, run, -1 - number, number, task, network, score, members=members, muted=muted)
         return Moment(
             layout=room_layout(room.record, run, task, network),
             frame=frame,
@@ -74,7 +75,11 @@ class Replay(Feature):
         past = await self._jobs.run("thread", _read_past, self._database, room.record.key, run, number)
         task = await self._jobs.run("thread", self._tasks.open, past.info.task)
         lane: Lane = "slow" if isinstance(task, Challenge) and is_heavy(past.network, len(task.train)) else "thread"
-        return past, task, await self._jobs.run(lane, _score, task, past.network, past.state.curve.points[-1][1])
+        return (
+            past,
+            task,
+            await self._jobs.run(task.lane or lane, _score, task, past.network, past.state.curve.points[-1][1]),
+        )
 
     @handles
     async def continue_from(self, command: ContinueFrom) -> Replaced:

@@ -10,7 +10,7 @@ from knobnet_service.network import CEILING, Array
 from knobnet_service.tasks.challenges import rule, spec_file
 from knobnet_service.tasks.challenges.cases import Cases, Split, deal
 from knobnet_service.tasks.challenges.challenge import Challenge
-from knobnet_service.tasks.challenges.derived import NO_FILE
+from knobnet_service.tasks.challenges.drafts import NO_FILE
 from knobnet_service.tasks.challenges.spec import MAX_TITLE
 from knobnet_shared.errors import KnobnetError
 
