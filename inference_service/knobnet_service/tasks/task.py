@@ -87,10 +87,6 @@ class Task(ABC):
         """A parameter's name on an LCD, longest first."""
         return [label(param)]
 
-    def describe(self, param: Param) -> str:
-        """A parameter's name in a sentence."""
-        return label(param)
-
     def with_model(self, network: Network, title: str) -> "Task | None":
         """The task for a model that is imported into a room on this one, if it can simply take its network's place."""
         return None

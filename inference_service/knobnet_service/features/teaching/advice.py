@@ -101,8 +101,7 @@ class Advice:
         return wording.which_way(self._knob(param), value, sweep.best_from(value), escaping=False)
 
     def _knob(self, param: Param) -> wording.Knob:
-        task = self.room.run.task
-        return wording.Knob(param, task.describe(param), task.lcd_labels(param)[0])
+        return wording.Knob(param, self.room.run.task.lcd_labels(param)[0])
 
     def _judge_progress(self) -> None:
         run = self.room.run

@@ -51,8 +51,7 @@ _ESCAPE = "This is the way out of a local minimum, so the loss may rise for now.
 
 class Knob(NamedTuple):
     param: Param
-    name: str
-    lcd_name: str
+    name: str  # as on the LCD
 
 
 def which_way(knob: Knob, value: float, target: float, escaping: bool) -> Hint:
@@ -67,7 +66,7 @@ def which_way(knob: Knob, value: float, target: float, escaping: bool) -> Hint:
 @lru_cache(maxsize=4096)
 def go_to(knob: Knob, target: float, step: float, detail: str) -> Hint:
     headline = f"Next: {knob.name} to {format_value(target, step)}"
-    return Hint("go", headline, detail, (f"go to {knob.lcd_name}", f"go {knob.lcd_name}"), knob.param, target)
+    return Hint("go", headline, detail, (f"go to {knob.name}", f"go {knob.name}"), knob.param, target)
 
 
 def turn_to(knob: Knob, value: float, target: float, step: float, detail: str) -> Hint:

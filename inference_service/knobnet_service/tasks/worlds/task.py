@@ -94,12 +94,6 @@ class WorldTask(Task):
         sensor = self.world.short_names[param.index[1]]
         return [f"{sensor}>{control}", f"{sensor}>{control[0]}"]
 
-    def describe(self, param: Param) -> str:
-        if len(self.network.tunable) > 1:
-            return super().describe(param)
-        control = self.output_names[param.index[0]]
-        return f"{control} bias" if param.kind == "bias" else f"{self.input_names[param.index[1]]} → {control}"
-
     def scoring(self, network: Network) -> Scoring:
         self._require_fit(network)
         return WorldScoring(self.world, network)
