@@ -41,6 +41,7 @@ SOLUTIONS = {
     "patterns": {weight(0, 0, 2): 1, weight(0, 0, 5): 1, weight(0, 0, 4): -1},
     "digits-0-1": {weight(0, 0, 28): 3, weight(0, 0, 36): 3, weight(0, 0, 34): -3},
     "digits-3-8": {weight(0, 0, 43): 3, weight(0, 0, 46): -3, weight(0, 0, 42): 2, weight(0, 0, 58): -2},
+    "edges": [-1, 0, 1] * 3,
     "transformer": {bias(1, 0, 0): 3, weight(1, 2, 0, 0): 2, weight(1, 3, 2, 0): 2},
 }
 

@@ -10,15 +10,8 @@ import { coloursOf } from "./sprites.js";
 
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Episode} from "../types.js" */
-/** @import {Colours, Pen} from "./sprites.js" */
-
-/**
- * @typedef {Omit<Episode, "path" | "values"> & {path: Samples, values: Samples}} Take An episode, unpacked.
- * @typedef {{pen: Pen, width: number, height: number, em: number, colours: Colours}} Canvas
- * @typedef {{path: Samples, crashed: boolean}[]} Flock A trainer's population, best first.
- * @typedef {{take: Take, ghost: Take | null, flock: Flock, time: number, closeUp: boolean}} Shot
- * @typedef {(canvas: Canvas, shot: Shot) => void} Drawing
- */
+/** @import {Drawing, Flock, Take} from "./drawing.js" */
+/** @import {Colours} from "./sprites.js" */
 
 /** @type {Record<Episode["scenery"]["kind"], () => Promise<{drawing(scenery: any): Drawing}>>} */
 const DRAWINGS = {
@@ -48,10 +41,15 @@ class WorldCard {
   /** A case has been picked, whose numbers the network shows instead. */ #yielded = false;
   #litAt = 0;
   #playback = new Playback(() => this.#show(), REST_SECONDS);
-  #canvas = el("canvas", { role: "img", "data-testid": "world" });
+  #canvas = el("canvas", { role: "img", "aria-label": "The network drives.", "data-testid": "world" });
   #outcome = el("b", { "data-testid": "outcome" });
   #before = el("span", { class: "world-before" });
-  #play = el("button", { class: "world-play", "data-repeats": true, onclick: () => this.#toggle() });
+  #play = el("button", {
+    class: "world-play",
+    "aria-label": "Play the drive",
+    "data-repeats": true,
+    onclick: () => this.#toggle(),
+  });
   #slider = el("input", { type: "range", "aria-label": "Moment", min: 0, oninput: () => this.#scrub() });
   #clock = el("span", { class: "world-clock" });
   #toCrash = el("button", { "data-repeats": true, onclick: () => this.#goBeforeCrash() }, "Before the crash");

@@ -1,13 +1,12 @@
 """The part of a room's page that stays the same for a whole run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from math import ceil
-
-import numpy as np
 
 from knobnet_service.network import Array, Dataset, Network
 from knobnet_service.rooms.records import RoomRecord
 from knobnet_service.tasks.challenges import Challenge
+from knobnet_service.tasks.challenges.image_models import answer_names, is_large, row_on_page, shape_on_page
 from knobnet_service.tasks.task import Task
 from knobnet_shared.tables import InputColumn
 from knobnet_shared.views import Cases, RoomLayout, TensorInfo
@@ -16,8 +15,6 @@ _MOST_CASES = 400
 _LEAST_CASES = 8
 _MOST_COLUMNS = 32  # of numbers, that get a field each
 _MOST_NUMBERS = 4000  # in the cases of one split, so that a phone's page stays light
-_LARGE_PICTURE = 4096  # numbers. A larger one is sent as a thumbnail, and without a name for each pixel
-_THUMBNAIL_SIDE = 16
 
 
 def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> RoomLayout:
@@ -39,8 +36,8 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
         display=task.display,
         loss_name=task.loss_name,
         gives_chances=network.layers[-1].function.gives_chances,
-        input_names=list(task.input_names) or [f"x{number}" for number in range(network.input_size)],
-        output_names=list(task.output_names) or [f"y{number}" for number in range(network.output_size)],
+        input_names=[] if is_large(task) else _named(task.input_names, "x", network.input_size),
+        output_names=_named(answer_names(task) or task.output_names, "y", network.output_size),
         classes=None,
         image_shape=None,
         tokens=None,
@@ -53,17 +50,22 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
     return _with_cases(layout, task) if isinstance(task, Challenge) else layout
 
 
+def _named(names: Sequence[str], letter: str, count: int) -> list[str]:
+    return list(names) or [f"{letter}{number}" for number in range(count)]
+
+
 def _with_cases(layout: RoomLayout, challenge: Challenge) -> RoomLayout:
     return replace(
         layout,
-        input_names=[] if _is_large(challenge) else layout.input_names,
         goal=challenge.flaw or challenge.goal,
         classes=challenge.classes,
-        image_shape=list(challenge.image_shape) if challenge.image_shape else None,
+        image_shape=shape_on_page(challenge),
         tokens=challenge.tokens,
         train=_cases(challenge, challenge.train),
         test=None if challenge.test is None else _cases(challenge, challenge.test),
         columns=_columns(challenge),
+        picks_largest=bool(answer_names(challenge)),
+        thumbnails=is_large(challenge),
     )
 
 
@@ -72,25 +74,13 @@ def _columns(challenge: Challenge) -> list[InputColumn] | None:
     return encoding.columns if encoding and (encoding.has_words or len(encoding.columns) <= _MOST_COLUMNS) else None
 
 
-def _is_large(challenge: Challenge) -> bool:
-    return bool(challenge.image_shape) and challenge.train.inputs.shape[1] > _LARGE_PICTURE
-
-
 def _cases(challenge: Challenge, dataset: Dataset) -> Cases:
     count = min(_MOST_CASES, max(_LEAST_CASES, _MOST_NUMBERS // dataset.inputs.shape[1]))
-    inputs, shape = dataset.inputs[:count], None
-    if _is_large(challenge):
-        inputs = _thumbnails(inputs.reshape(len(inputs), *challenge.image_shape or ()))
-        inputs, shape = inputs.reshape(len(inputs), -1), list(inputs.shape[1:])
-    rows, targets = (part.astype(float).round(4).tolist() for part in (inputs, dataset.targets[:count]))
-    return Cases(rows, targets, shape)
+    inputs, targets = (part[:count] for part in (dataset.inputs, dataset.targets))
+    rows = [row_on_page(challenge, row) for row in inputs] if is_large(challenge) else _rounded(inputs)
+    return Cases(rows, _rounded(targets))
 
 
-def _thumbnails(pictures: Array) -> Array:
-    """Each block of pixels becomes its mean. An axis of three or fewer holds the colours."""
-    block = ceil(max(pictures.shape[1:]) / _THUMBNAIL_SIDE)
-    for axis, size in enumerate(pictures.shape):
-        if axis and size > 3:
-            parts = np.array_split(pictures, ceil(size / block), axis)
-            pictures = np.stack([part.mean(axis) for part in parts], axis)
-    return pictures
+def _rounded(rows: Array) -> list[list[float]]:
+    rounded: list[list[float]] = rows.astype(float).round(4).tolist()
+    return rounded
