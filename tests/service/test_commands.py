@@ -4,6 +4,7 @@ import pytest
 
 from knobnet_shared.commands import COMMANDS, Actor
 from knobnet_shared.commands.base import ReplacesRun
+from knobnet_shared.commands.bench import RecordCase, TakeBackCase
 from knobnet_shared.commands.building import FreshWeights, UndoBuild
 from knobnet_shared.commands.classroom import NewClass, SetPermits, TakeSeat
 from knobnet_shared.commands.rooms import MakeRoom, PredictRoom, StartOver, SwitchChallenge
@@ -34,6 +35,8 @@ REPLACING = [
     FreshWeights("main", seen=1),
     UndoBuild("main", seen=1),
     LoadWeights("main", seen=1),
+    RecordCase("main", "pi", (1,), seen=1),
+    TakeBackCase("main", 0, seen=1),
 ]
 
 
