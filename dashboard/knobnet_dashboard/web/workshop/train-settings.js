@@ -3,8 +3,8 @@
 import { div } from "../dom.js";
 import { button, input, Select } from "../forms.js";
 
-/** @import {Catalog, TrainerSetting, Training} from "../types.js" */
-/** @import {Train} from "./train.js" */
+/** @import {Catalog, Commands, TrainerSetting, Training} from "../types.js" */
+/** @typedef {(action: Commands["Train"]["args"]["action"], recipe?: Record<string, unknown>) => Promise<unknown>} Train */
 
 /** The settings that are always in view, each with the values through which its − and + buttons go. */
 const LADDERS = new Map([

@@ -9,8 +9,8 @@ import { runsTable } from "./train-runs.js";
 import { recipeFields } from "./train-settings.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {BudgetLeft, Catalog, Commands, TrainingRun} from "../types.js" */
-/** @typedef {(action: Commands["Train"]["args"]["action"], recipe?: Record<string, unknown>) => Promise<unknown>} Train */
+/** @import {BudgetLeft, Catalog, TrainingRun} from "../types.js" */
+/** @import {Train} from "./train-settings.js" */
 
 loadStyle(new URL("train.css", import.meta.url));
 
