@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: run test lint lint-python lint-web types bench check-language bench-language language-model chaos audit frameworks board lock runtime development tools
+.PHONY: run test lint lint-python lint-web types bench check-language bench-language language-model chaos audit platforms frameworks board lock runtime development tools
 
 # For instance: make run ARGS="--lan --challenge nand"
 run: runtime
@@ -18,6 +18,11 @@ chaos: tools
 
 audit: tools node_modules/.package-lock.json
 	$(BIN)/python -m pytest -m "audit or not audit" tests/screens/test_every_page.py $(ARGS)
+
+# Windows Python, WebKit, Firefox, ARM and MicroPython. What they need goes into PLATFORMS. For one: ARGS="-k webkit"
+export PLATFORMS ?= .platforms
+platforms: tools .venv-lock/bin/uv
+	PATH="$$PATH:$(CURDIR)/.venv-lock/bin" $(BIN)/python -m pytest -m platforms tests/platforms $(ARGS)
 
 # Our exports in real PyTorch and onnxruntime. PyTorch is large, so it has an environment of its own.
 FRAMEWORKS ?= .venv-frameworks
@@ -66,11 +71,14 @@ board:
 	sh edge_node/install.sh
 
 # Pins what pyproject.toml newly asks for, on every platform. ARGS=--upgrade moves the other pins too.
-lock:
+COMPILE := .venv-lock/bin/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
+lock: .venv-lock/bin/uv
+	$(COMPILE) --extra dev --output-file requirements.lock $(ARGS)
+	$(COMPILE) --constraints requirements.lock --excludes scripts/unused_libraries.txt --output-file requirements-run.lock
+
+.venv-lock/bin/uv:
 	$(PYTHON) -m venv .venv-lock
 	.venv-lock/bin/pip install --quiet uv
-	.venv-lock/bin/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file requirements.lock $(ARGS)
 
 runtime:
 	@$(PYTHON) scripts/prepare_venv.py

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from knobnet import options
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.files import move
 from knobnet_shared.settings import DataFolder
 
 
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
         unpacked = DataFolder(Path(scratch, "backup"))
         unpacked.create()
         unpack_backup(args.file, unpacked, data)
-        unpacked.root.rename(pending_folder(data))
+        move(unpacked.root, pending_folder(data))
     live = _wait_for_swap(data)
     kept = max(set(data.replaced.glob("*-restore-*")) - earlier)
     if live:

@@ -14,6 +14,7 @@ from knobnet.launcher.external import SETTINGS_BYTES, pack_settings, save_settin
 from knobnet.launcher.own_broker import stored_settings
 from knobnet_service.store.schema import check_database, open_for_reading
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.files import move
 from knobnet_shared.settings import DataFolder
 
 VERSION = 2  # version 1 has no tasks/
@@ -44,7 +45,7 @@ def write_backup(data: DataFolder, path: Path) -> None:
                 _check_size(archive, path)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
 
 
 def unpack_backup(path: Path, into: DataFolder, home: DataFolder) -> None:

@@ -10,7 +10,6 @@ from pathlib import Path
 import psutil
 
 from knobnet.launcher.crashes import EXIT_CRASHED, EXIT_FATAL, record_crash
-from knobnet.launcher.open_files import allow_many_open_files
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 
@@ -54,7 +53,6 @@ def _end_with_launcher(pid: int) -> None:
 def main() -> None:
     name, root, *arguments = sys.argv[1:]
     data = DataFolder(Path(root))
-    allow_many_open_files()
     threading.Thread(target=_end_with_launcher, args=[int(os.environ[LAUNCHER_PID])], daemon=True).start()
     try:
         _serve(name, data, arguments)

@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 from knobnet.launcher.run_state import run_folder
-from knobnet_shared.files import write_atomically
+from knobnet_shared.files import read_shared, write_atomically
 from knobnet_shared.passwords import entry, write_passwords
 from knobnet_shared.settings import BrokerSettings, DataFolder
 
@@ -12,7 +12,7 @@ from knobnet_shared.settings import BrokerSettings, DataFolder
 def read_entries(path: Path) -> dict[str, str]:
     """Each username's line."""
     try:
-        lines = path.read_text("ascii", errors="replace").splitlines()
+        lines = read_shared(path).decode("ascii", errors="replace").splitlines()
     except FileNotFoundError:
         return {}
     return {line.partition(":")[0]: line for line in lines}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from knobnet_shared.files import write_atomically
+from knobnet_shared.files import move, write_atomically
 from knobnet_shared.settings import DataFolder
 
 
@@ -19,7 +19,7 @@ def restore_is_pending(data: DataFolder) -> bool:
 def set_aside(paths: Iterable[Path], folder: Path) -> None:
     for path in paths:
         if path.exists():
-            path.rename(folder / path.name)
+            move(path, folder / path.name)
 
 
 def finish_restore(data: DataFolder) -> Path:
@@ -35,7 +35,7 @@ def finish_restore(data: DataFolder) -> Path:
         if target == data.database:
             set_aside([Path(f"{target}-wal"), Path(f"{target}-shm"), data.passwords, data.tasks], kept)
         set_aside([target], kept)
-        incoming.rename(target)
+        move(incoming, target)
     note.unlink()
     pending.rmdir()
     return kept

@@ -8,7 +8,7 @@ from typing import Literal
 
 import psutil
 
-from knobnet_shared.files import write_atomically
+from knobnet_shared.files import read_shared, write_atomically
 from knobnet_shared.settings import DataFolder
 
 VERSION = 1
@@ -52,7 +52,7 @@ def write_state(data: DataFolder, slot: Slot, state: RunState) -> None:
 def read_state(data: DataFolder, slot: Slot) -> RunState | None:
     """The last state written, whether or not its launcher still runs."""
     try:
-        stored = json.loads((run_folder(data) / f"{slot}.json").read_bytes())
+        stored = json.loads(read_shared(run_folder(data) / f"{slot}.json"))
         if stored["version"] != VERSION:
             return None
         return RunState(stored["ready"], stored["web"] and Web(**stored["web"]), stored["pid"])

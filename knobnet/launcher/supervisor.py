@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from knobnet.launcher.crashes import EXIT_FATAL, STOPPED_FROM_OUTSIDE, describe_death
+from knobnet.launcher.open_files import allow_many_open_files
 from knobnet.launcher.processes import Child, end_leftovers
 from knobnet.launcher.restoring import finish_restore, restore_is_pending
 from knobnet.launcher.run_state import RunState, Slot, Web, write_state
@@ -47,6 +48,7 @@ class Supervisor:
 
     def run(self, start: Callable[[], None], start_again: Callable[[], bool] = lambda: False) -> None:
         """Until SIGINT or SIGTERM. `start` brings the parts up: at first, after a restore, and at `start_again`."""
+        allow_many_open_files()
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
             if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
                 signal.signal(getattr(signal, name), self._on_signal)

@@ -6,7 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 from pathlib import Path
 
-from knobnet_shared.files import write_atomically
+from knobnet_shared.files import read_shared, write_atomically
 from knobnet_shared.settings import Account
 
 _ROUNDS = 101  # Mosquitto's own count. Passwords are 144 random bits, so stretching adds nothing.
@@ -26,5 +26,5 @@ def entry(account: Account) -> str:
 def write_passwords(path: Path, accounts: Iterable[Account]) -> None:
     """Write the file, unless it already says the same: a change makes the broker reload."""
     content = "".join(sorted(entry(account) + "\n" for account in accounts)).encode()
-    if not path.exists() or path.read_bytes() != content:
+    if not path.exists() or read_shared(path) != content:
         write_atomically(path, content, private=True)

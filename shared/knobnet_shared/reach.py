@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.files import write_atomically
+from knobnet_shared.files import read_shared, write_atomically
 from knobnet_shared.settings import DataFolder
 
 SERVER_PORT = 8600
@@ -26,7 +26,7 @@ class Reach:
     @classmethod
     def read(cls, data: DataFolder) -> Self:
         try:
-            return cls(**json.loads(data.reach_file.read_bytes()))
+            return cls(**json.loads(read_shared(data.reach_file)))
         except (OSError, ValueError, TypeError):
             return cls()
 

@@ -10,7 +10,7 @@ from typing import Literal, Self
 from platformdirs import user_data_path
 
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.files import write_atomically
+from knobnet_shared.files import read_shared, write_atomically
 from knobnet_shared.topics import DEFAULT_PREFIX, Topics
 
 Part = Literal["service", "dashboard", "cli"]
@@ -120,7 +120,7 @@ class DataFolder:
 
     def read_broker(self) -> BrokerSettings:
         try:
-            stored = json.loads(self.broker_file.read_bytes())
+            stored = json.loads(read_shared(self.broker_file))
             if stored.pop("version") > BROKER_FILE_VERSION:
                 raise KnobnetError(f"{self.broker_file} was written by a newer Knobnet. Upgrade this one.")
             accounts = {name: Account(**account) for name, account in stored.pop("accounts").items()}

@@ -52,7 +52,8 @@ def test_all_join_at_once_and_each_has_a_room_and_a_socket(hall):
             socket = sockets.enter_context(connect(address, additional_headers={"Cookie": cookies}, proxy=None))
             rooms.add(Live(socket).until("status", lambda status: status["room"])["room"])
     assert len(rooms) == PHONES
-    assert hall.part("broker").rlimit(psutil.RLIMIT_NOFILE)[0] == min(OPEN_FILES, HARD_LIMIT)
+    for process in (psutil.Process(hall.process.pid), *map(hall.part, ("broker", "service", "dashboard"))):
+        assert process.rlimit(psutil.RLIMIT_NOFILE)[0] == min(OPEN_FILES, HARD_LIMIT)
 
 
 def all_at_once(hall, requests):

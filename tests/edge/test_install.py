@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 REPO = Path(__file__).parents[2]
-HEAVY = {"numpy", "pydantic", "streamlit", "onnx", "h5py", "pillow", "amqtt", "psutil"}
+HEAVY = {"numpy", "pydantic", "streamlit", "onnx", "pyfive", "pillow", "amqtt", "psutil"}
 EVERY_MODULE = """
 import importlib, pkgutil, knobnet_edge
 for module in pkgutil.walk_packages(knobnet_edge.__path__, "knobnet_edge."):

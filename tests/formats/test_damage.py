@@ -23,8 +23,12 @@ def test_a_keras_file_cut_short_is_refused(name):
     assert "cut short" in refusal((FIXTURES / name).read_bytes()[:-100], name)
 
 
-def test_damage_that_hangs_the_hdf5_library_is_refused(monkeypatch):
-    monkeypatch.setattr(keras_process, "MOST_SECONDS", 0.5)
+def test_a_keras_file_that_takes_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr(keras_process, "MOST_SECONDS", 1e-4)
+    assert "damaged" in refusal((FIXTURES / "nested.h5").read_bytes(), "nested.h5")
+
+
+def test_a_damaged_heap_in_an_hdf5_file_is_refused():
     content = bytearray((FIXTURES / "nested.h5").read_bytes())
     for heap in re.finditer(b"GCOL", bytes(content)):
         content[heap.start() + 16 : heap.start() + 32] = bytes(16)  # its first object now has a length of 0

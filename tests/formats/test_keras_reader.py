@@ -11,6 +11,7 @@ import pytest
 
 from knobnet_service.tasks.formats import keras_file
 from knobnet_service.tasks.formats.containers import ModelFile
+from knobnet_service.tasks.formats.hdf5 import Hdf5
 from knobnet_shared.errors import KnobnetError
 from tests.formats.support import CASES, FIXTURES, SAMPLES
 
@@ -102,6 +103,19 @@ def test_weights_must_really_be_in_the_file(path, tmp_path, replace, named):
         replace(file, str(tmp_path / "other.h5"))
     with pytest.raises(KnobnetError, match=named):
         load(path)
+
+
+@pytest.mark.parametrize("options", [{}, {"userblock_size": 512}], ids=str)
+def test_tensors_are_read_as_the_hdf5_library_wrote_them(options):
+    random, content = np.random.default_rng(0), io.BytesIO()
+    tensors = {"wide": random.random((3, 700_001), "f4"), "one": np.float32(2), "none": np.zeros((0, 4))}
+    tensors |= {f"層/{kind}": (100 * random.random((5, 3))).astype(kind) for kind in ("<f2", ">f4", "<f8", "i1", "<u4")}
+    tensors |= {f"many/é{number}": np.arange(number + 1) for number in range(40)}
+    with h5py.File(content, "w", **options) as file:
+        file.update(tensors)
+    tree = Hdf5(content.getvalue())
+    for name, tensor in tensors.items():
+        np.testing.assert_array_equal(tree.tensor(name), tensor.astype(float), strict=True)
 
 
 def test_a_keras_2_file_from_windows_has_backslashes_in_its_paths(tmp_path):

@@ -1,7 +1,6 @@
 """An installed Knobnet runs away from the checkout, on only the libraries that it declares."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -15,10 +14,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from knobnet_dashboard.web_files import WebFiles
+from tests.support.checkout import copy_of_repository
 from tests.support.system import System
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+UNUSED = {line for line in (ROOT / "scripts/unused_libraries.txt").read_text().splitlines() if line[:1].isalpha()}
 OFFLINE_PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 
 
@@ -27,11 +28,12 @@ def run(*words, cwd=None):
 
 
 def needed(requirements):
-    """The installed distributions that these requirements bring in."""
+    """The installed distributions that these requirements bring in, without those that `make run` leaves out."""
     found, waiting = {}, [(Requirement(text), {""}) for text in requirements]
     while waiting:
         requirement, extras = waiting.pop()
         applies = not requirement.marker or any(requirement.marker.evaluate({"extra": extra}) for extra in extras)
+        applies = applies and canonicalize_name(requirement.name) not in UNUSED
         if applies and (key := (requirement.name, frozenset(requirement.extras))) not in found:
             found[key] = distribution(requirement.name)
             waiting += [(Requirement(text), {"", *requirement.extras}) for text in found[key].requires or []]
@@ -40,16 +42,7 @@ def needed(requirements):
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """The checkout as it is now, committed or not."""
-    copy = tmp_path_factory.mktemp("repository")
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
-        if (ROOT / name).is_file():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name)
-    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    for words in (["init", "--quiet"], ["add", "--all"], [*author, "commit", "--quiet", "--message", "All"]):
-        run("git", *words, cwd=copy)
-    return copy
+    return copy_of_repository(tmp_path_factory.mktemp("repository"))
 
 
 @pytest.mark.parametrize(("source", "broker"), [("wheel", "mosquitto"), ("git", "embedded")])
@@ -80,10 +73,26 @@ def test_an_installed_knobnet_runs(repository, tmp_path, source, broker):
         assert urllib.request.urlopen(f"{system.url}{WebFiles().path}/pack.js").status == 200
 
 
+def pins(lock):
+    return {(canonicalize_name(each.name), each.specifier) for each in map(Requirement, lock.splitlines())}
+
+
+def test_a_checkout_on_windows_has_the_same_bytes(repository, tmp_path):
+    run("git", "clone", "--quiet", "--config", "core.autocrlf=true", repository, tmp_path)
+    names = run("git", "ls-files", "-z", cwd=tmp_path).split("\0")[:-1]
+    assert "edge_node/install.sh" in names
+    assert [name for name in names if (tmp_path / name).read_bytes() != (repository / name).read_bytes()] == []
+
+
 def test_the_lock_pins_every_dependency_and_names_no_registry():
     text = (ROOT / "requirements.lock").read_text()
     pinned = {canonicalize_name(Requirement(line).name) for line in text.splitlines()}
     wanted = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"]
     assert {canonicalize_name(Requirement(each).name) for each in wanted} <= pinned, "run `make lock`"
-    assert "://" not in text
+    for_running = (ROOT / "requirements-run.lock").read_text()
+    assert pins(for_running) <= pins(text), "run `make lock`"
+    run_with = {name for name, _ in pins(for_running)}
+    assert {canonicalize_name(Requirement(each).name) for each in PROJECT["dependencies"]} <= run_with
+    assert not run_with & UNUSED
+    assert "://" not in text + for_running
     assert '"resolved"' not in (ROOT / "package-lock.json").read_text()

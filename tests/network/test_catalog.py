@@ -29,4 +29,4 @@ def test_every_choice_is_accepted():
 
 def test_it_loads_no_library_of_a_file_format():
     code = "import sys; from knobnet_service.features.workshop.catalog import catalog; catalog(); print(*sys.modules)"
-    assert not {"onnx", "h5py"} & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not {"onnx", "pyfive"} & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

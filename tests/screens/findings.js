@@ -32,6 +32,9 @@ async () => {
       const pixels = parseFloat(style.fontSize) * scale;
       if (written && pixels > 0 && pixels < LEAST_PIXELS - 0.05) note("text-size", element, `${pixels} px`);
     }
+    const typedIn = element.matches("select, textarea, input:not([type=range], [type=checkbox], [type=radio], [type=file])");
+    if (typedIn && matchMedia("(pointer: coarse)").matches && parseFloat(getComputedStyle(element).fontSize) < 16)
+      note("ios-zoom", element, "iOS zooms in on a field with text under 16 px");
     const { direction, unicodeBidi } = getComputedStyle(element);
     const cared = direction === "rtl" || unicodeBidi === "plaintext" || own.includes("\u2067");
     if (RIGHT_TO_LEFT.test(own) && !cared) note("direction", element, own);

@@ -61,6 +61,14 @@ def test_for_a_student_in_class_and_at_homework(school):
     expect_playable(page)
 
 
+def test_no_field_makes_ios_zoom_in_a_phone_that_is_held_sideways(school):
+    page = school.play(**phone(932, 430))
+    page.get_by_role("button", name="Change my name").click()
+    expect(page.get_by_label("Your name")).to_be_visible()
+    sizes = page.locator("input, select").evaluate_all("all => all.map(field => getComputedStyle(field).fontSize)")
+    assert min(float(size.removesuffix("px")) for size in sizes) >= 16
+
+
 def test_in_a_contest(school):
     page = school.play(**phone())
     contest = school.call(CreateContest("Cup", ("xor",), ("main", NAMES[0]), 10, hints="full"))["contest"]

@@ -20,6 +20,7 @@ from tests.support.board import Board
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 KNOBNET = (sys.executable, "-m", "knobnet")
+AS_INSTALLED = os.pathsep.join(filter(None, [str(Path(__file__).with_name("as_installed")), os.getenv("PYTHONPATH")]))
 
 
 def knobnet(*words, check=True, program=KNOBNET, **how):
@@ -87,7 +88,7 @@ class System(Launcher):
         self._words = ["up", "--data", str(self.data.root), "--broker", broker, "--no-browser", *map(str, args)]
         self._words += [] if dashboard else ["--no-dashboard"]
         self.broker_port, self.web_port = broker_port, web_port
-        how.setdefault("env", os.environ | {"OMP_NUM_THREADS": "1"})
+        how.setdefault("env", os.environ | {"OMP_NUM_THREADS": "1", "PYTHONPATH": AS_INSTALLED})
         super().__init__(**how)
         self._program = self._command
 

@@ -12,6 +12,7 @@ from knobnet_service.store import Store
 from knobnet_service.store.schema import damaged
 from knobnet_service.tasks.store import TaskStore
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.files import move
 from knobnet_shared.passwords import write_passwords
 from knobnet_shared.settings import Account, DataFolder
 
@@ -34,7 +35,7 @@ class Recovery:
         self._storing = True  # False after a failed commit. A failed password file leaves it True
         self._accounts_written: list[Account] | None = None
         if not archive.last_run_id(store.database) and data.tasks.exists():  # they are another database's
-            data.tasks.rename(data.new_replaced_folder("new-database") / data.tasks.name)
+            move(data.tasks, data.new_replaced_folder("new-database") / data.tasks.name)
         self.core = self._load()
         if self.commit():
             TaskStore(data.tasks).sweep(archive.tasks_in_use(store.database) | self.core.contests.tasks_in_use())

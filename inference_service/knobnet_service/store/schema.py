@@ -1,9 +1,11 @@
 """The database's tables and version, and the checks that keep a file we do not understand untouched."""
 
+import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal
+from urllib.parse import quote
 
 from knobnet_shared.errors import KnobnetError
 
@@ -55,7 +57,13 @@ COMMIT;
 
 
 def connect(path: Path, mode: Literal["ro", "rw"], timeout: float = 1) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, isolation_level=None, timeout=timeout)
+    return sqlite3.connect(f"{sqlite_uri(path.resolve())}?mode={mode}", uri=True, isolation_level=None, timeout=timeout)
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a URI that names a host, so a Windows share's server goes into the path."""
+    name = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{'' if name.startswith('/') else '/'}{name}"
 
 
 def log_of(path: Path) -> Path:

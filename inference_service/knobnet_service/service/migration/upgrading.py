@@ -11,7 +11,7 @@ from knobnet_service.service.migration.old_tasks import OldTasks
 from knobnet_service.store.schema import check_database, connect, damaged, open_for_reading
 from knobnet_service.tasks.store import TaskStore
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.files import sync_folder, write_atomically
+from knobnet_shared.files import move, sync_folder, write_atomically
 from knobnet_shared.settings import DataFolder
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ def _copy_folder(data: DataFolder, into: Path) -> None:
     draft.touch(0o600)
     with open_for_reading(data.database) as live, closing(sqlite3.connect(draft)) as copy:
         live.backup(copy)
-    draft.rename(DataFolder(into).database)
+    move(draft, DataFolder(into).database)
     for folder in (into, data.replaced, data.root):
         sync_folder(folder)
 

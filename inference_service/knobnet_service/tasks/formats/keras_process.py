@@ -1,4 +1,4 @@
-"""Reads a Keras file in a process of its own, because some damage sends the HDF5 library into an endless loop."""
+"""Reads a Keras file in a process of its own, because damage can send the HDF5 library into an endless loop."""
 
 import faulthandler
 import pickle

@@ -51,7 +51,9 @@ def fetch(
 
 
 def tidy(models: Path) -> None:
-    """Remove what a fetch has left that was killed."""
+    """Remove what a fetch has left that was killed, and models that were still in use when another came."""
+    if newest := model_file.present(models):
+        model_file.remove_others(newest)
     if (models / SCRATCH).exists():
         with suppress(Timeout, OSError), FileLock(models / ".lock", timeout=0):
             shutil.rmtree(models / SCRATCH)

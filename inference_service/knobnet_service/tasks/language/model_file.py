@@ -4,6 +4,7 @@ It is a safetensors file, with the tokenizer's JSON as one more tensor. The hub'
 since its numbers begin at an odd address, which makes numpy copy them for every product.
 """
 
+import filecmp
 import hashlib
 import json
 import mmap
@@ -20,7 +21,7 @@ import numpy as np
 from knobnet_service.network import Array, Shape
 from knobnet_service.tasks.language import gpt
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.files import sync_folder
+from knobnet_shared.files import move, sync_folder
 
 BLOCKS, HEADS = 6, 12
 MOST_TOKENS = 256  # in a text
@@ -96,10 +97,18 @@ def install(source: Path, models: Path, scratch: Path, progress: Callable[[int, 
             progress(done := done + file.write(piece), total)
         file.flush()
         os.fsync(file.fileno())
-    path = draft.replace(models / _NAMES.replace("*", digest.hexdigest()[:16]))
+    path = models / _NAMES.replace("*", digest.hexdigest()[:16])
+    if path.exists() and filecmp.cmp(draft, path, shallow=False):
+        path.touch()  # Windows would not replace it while it is mapped
+    else:
+        move(draft, path)
     sync_folder(models)
-    for other in set(models.glob(_NAMES)) - {path}:
-        with suppress(OSError):  # Windows keeps a file that is mapped
+    remove_others(path)
+
+
+def remove_others(path: Path) -> None:
+    for other in set(path.parent.glob(_NAMES)) - {path}:
+        with suppress(OSError):  # Windows keeps a file that is mapped, so the next start tries again
             other.unlink()
 
 

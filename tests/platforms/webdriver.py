@@ -1,0 +1,127 @@
+"""WebKit and Firefox through WebDriver. Playwright drives only its own builds of them."""
+
+import base64
+import os
+import re
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager, suppress
+
+import requests
+
+from tests.platforms.tools import from_conda, from_debian
+from tests.support.system import Launcher
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
+
+_SCRIPT_ERROR = re.compile(
+    r"^.*(?:CONSOLE (?:JS |SECURITY )?ERROR|JavaScript error: http|console\.error: http).*$", re.M
+)
+_FIND = """
+    const [selector, words] = arguments;
+    const named = (element) => [element.ariaLabel, element.textContent].some((text) => text?.includes(words));
+    return [...document.querySelectorAll(selector)].find((each) => each.getClientRects().length && named(each));
+"""
+
+
+class Window:
+    def __init__(self, session, driver):
+        self._session, self._driver = session, driver
+
+    def ask(self, what, body=None):
+        answer = requests.request("GET" if body is None else "POST", f"{self._session}/{what}", json=body)
+        assert answer.ok, answer.text
+        return answer.json()["value"]
+
+    def run(self, script, *arguments):
+        return self.ask("execute/sync", {"script": script, "args": arguments})
+
+    def go(self, url):
+        self.ask("url", {"url": url})
+
+    def find(self, selector, words=""):
+        """Wait for a shown element, with these words in its text or its label."""
+        return wait_for(
+            lambda: self.run(_FIND, selector, words),
+            what=lambda: f"{selector} {words}, in:\n{self.run('return document.body.innerText')}\n{self.errors}",
+        )
+
+    def text(self, selector):
+        return self.run("return arguments[0].textContent", self.find(selector))
+
+    def _act_on(self, element, action, body):
+        self.run("arguments[0].scrollIntoView({block: 'center'})", element)
+        self.ask(f"element/{next(iter(element.values()))}/{action}", body)
+
+    def press(self, words, selector="button:enabled"):
+        self._act_on(self.find(selector, words), "click", {})
+
+    def type(self, selector, text):
+        self._act_on(self.find(selector), "value", {"text": text})
+
+    def drag(self, selector, right, up):
+        move = {"type": "pointerMove", "origin": "pointer", "x": right // 2, "y": -up // 2}
+        steps = [{"type": "pointerMove", "origin": self.find(selector), "x": 0, "y": 0}]
+        steps += [{"type": "pointerDown", "button": 0}, move, move, {"type": "pointerUp", "button": 0}]
+        self.ask("actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]})
+
+    def picture(self, selector):
+        script = "const [it] = arguments; return (it.querySelector('canvas') ?? it).toDataURL()"
+        return self.run(script, self.find(selector))
+
+    def screenshot(self, path):
+        path.write_bytes(base64.b64decode(self.ask("screenshot")))
+
+    @property
+    def errors(self):
+        return _SCRIPT_ERROR.findall(self._driver.output)
+
+
+@contextmanager
+def _screen():
+    command = [from_debian("Xvfb", "xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x1000x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as xvfb:
+        try:
+            yield f":{xvfb.stdout.readline().strip()}"
+        finally:
+            xvfb.terminate()
+
+
+def _webkit(held):
+    driver = from_debian("WebKitWebDriver", "webkit2gtk-driver")
+    options = {"args": ["--automation", "--enable-write-console-messages-to-stdout=true"]}
+    environment = {"DISPLAY": held.enter_context(_screen()), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+    return ["stdbuf", "-oL", driver], {"webkitgtk:browserOptions": options}, environment
+
+
+def _firefox(_):
+    preferences = {"network.dns.disabled": True, "devtools.console.stdout.content": True}
+    options = {"binary": from_debian("firefox-esr", "firefox-esr"), "args": ["-headless"], "prefs": preferences}
+    driver = [from_conda("gecko", "geckodriver") / "bin/geckodriver", "--websocket-port=0"]
+    return driver, {"moz:firefoxOptions": options}, {}
+
+
+ENGINES = {"webkit": _webkit, "firefox": _firefox}
+
+
+@contextmanager
+def window(engine, width, height):
+    """A browser of its own, with its own cookies. Its window may not get as narrow as was asked."""
+    with ExitStack() as held:
+        program, capabilities, environment = ENGINES[engine](held)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        driver = held.enter_context(Launcher(f"--port={port}", program=program, env=os.environ | environment))
+
+        def answers():
+            with suppress(requests.ConnectionError):
+                return requests.get(f"http://127.0.0.1:{port}/status").ok
+
+        wait_for(answers)
+        url, wanted = f"http://127.0.0.1:{port}/session", {"capabilities": {"alwaysMatch": capabilities}}
+        answer = requests.post(url, json=wanted, timeout=3 * PATIENCE_SECONDS)
+        assert answer.ok, answer.text
+        session = f"{url}/{answer.json()['value']['sessionId']}"
+        held.callback(requests.delete, session)
+        opened = Window(session, driver)
+        opened.ask("window/rect", {"width": width, "height": height})
+        yield opened
