@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knobnet_service.features.teaching import coach
 from knobnet_service.features.workshop import slices, training_space, training_turns
 from knobnet_service.features.workshop.room_trainer import RoomTrainer
 from knobnet_service.features.workshop.training_record import TrainingRecord
@@ -17,7 +18,7 @@ from knobnet_service.rooms import archive
 from knobnet_service.rooms.run import SetOne
 from knobnet_service.tasks import formats
 from knobnet_shared.commands import Actor
-from knobnet_shared.commands.classroom import SetPermits
+from knobnet_shared.commands.classroom import SetPermits, TakeSeat
 from knobnet_shared.commands.rooms import MakeRoom, StartOver, SwitchChallenge
 from knobnet_shared.commands.workshop import ImportModel, Train
 from knobnet_shared.errors import KnobnetError
@@ -127,6 +128,19 @@ def test_30_rooms_share_one_allowance_of_disk(rig, monkeypatch):
 
     before = stored_after(2)
     assert 0.5 < (stored_after(8) - before) / 8 / 30_000 < 1.3
+
+
+def test_rooms_that_train_share_the_coachs_attention(rig, monkeypatch):
+    studied, study = [], coach.study
+    monkeypatch.setattr(coach, "study", lambda *job: studied.append(job) or study(*job))
+    for room in "abcde":
+        rig.give(MakeRoom(room, "xor-neuron"))
+        rig.attach(rig.give(TakeSeat(room, room))["board"])
+        rig.give(Train(room, "play"))
+    rig.wait(1)
+    studied.clear()
+    rig.wait(3 * coach.BUSY_SECONDS)
+    assert 2 <= len(studied) <= 3
 
 
 def test_a_player_cannot_step_the_disk_full(rig):

@@ -48,6 +48,7 @@ class Coach(Feature):
         self._curves, self._clock = curves, context.clock
         self._waiting: list[Advice] = []
         self._next_look = self._rests_until = 0.0
+        self._next_under_trainer = 0.0  # such rooms change all the time, so they share the turns of one
         self._advice: dict[str, Advice] = {}
         self._studying = False
         self._pages: dict[str, int] = {}
@@ -131,6 +132,8 @@ class Coach(Feature):
         room = advice.room
         if advice.studied_version == room.run.version:
             return False
+        if room.run.is_being_trained and not room.run.holds and self._clock.now < self._next_under_trainer:
+            return False
         overdue = self._clock.now - advice.studied_at >= BUSY_SECONDS and room.run.network.size <= BUSY_PARAMETERS
         return overdue or self._is_resting(room)
 
@@ -146,6 +149,8 @@ class Coach(Feature):
         by_hand = room.run.holds or self._is_resting(room)  # under a trainer, a plan would be stale before it was made
         for advice in alike:
             advice.studied_version, advice.studied_at = advice.room.run.version if by_hand else None, self._clock.now
+        if not by_hand:
+            self._next_under_trainer = self._clock.now + BUSY_SECONDS
         request = alike[0].request(plan_seconds) if by_hand else Request()
         if isinstance(task := room.run.task, WorldTask):
             job = self._jobs.submit("plans", study_by_trials, TrialRuns.of(room, task), request)
