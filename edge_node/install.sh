@@ -60,6 +60,11 @@ prepare_pi() {
     if [ -e /sys/class/net/wlan0 ]; then sudo iw dev wlan0 set power_save off || true; fi
 }
 
+# Each library gets the lock file's version, also where apt has put another on the system.
+install_locked() {
+    "$target/venv/bin/python" -m pip install --quiet --constraint "$repo/requirements.lock" "$@"
+}
+
 stage() {
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
         fail "Python 3.11 or later is needed: use Raspberry Pi OS Bookworm or newer."
@@ -69,11 +74,11 @@ stage() {
         python3 -m venv "$target/venv"
     fi
     if $everything; then
-        "$target/venv/bin/python" -m pip install --quiet "$repo"
+        install_locked "$repo"
     else
-        # Where zeroconf has no wheel, SKIP_CYTHON builds it as plain Python.
-        SKIP_CYTHON=1 "$target/venv/bin/python" -m pip install --quiet --prefer-binary -r "$here/requirements.txt"
-        "$target/venv/bin/python" -m pip install --quiet --no-deps "$repo"
+        export SKIP_CYTHON=1 # where zeroconf has no wheel, as on 32 bits, this builds it as plain Python
+        install_locked -r "$here/requirements.txt"
+        install_locked --no-deps "$repo"
     fi
     program=$(printf %s "$knobnet" | sed 's/%/%%/g; s/[&|]/\\&/g')
     for unit in $units; do

@@ -26,9 +26,9 @@ def text(words: str) -> bytes:
 class Mqtt:
     """Just enough of MQTT 3.1.1."""
 
-    def __init__(self, account: dict, will_topic: str) -> None:
-        self.packet_id = 1
-        self.link = socket.socket()
+    def __init__(self, link: socket.socket, account: dict, will_topic: str) -> None:
+        self.packet_id, self.unanswered = 1, 0
+        self.link = link
         self.link.settimeout(5)
         self.link.connect(socket.getaddrinfo(account["host"], account["port"])[0][-1])
         self.poller = select.poll()
@@ -41,6 +41,13 @@ class Mqtt:
     def send(self, kind: int, body: bytes) -> None:
         size = bytes([len(body)] if len(body) < 128 else [len(body) % 128 | 128, len(body) // 128])
         self.link.sendall(bytes([kind]) + size + body)
+
+    def ping(self) -> None:
+        """Lost Wi-Fi closes no socket: only the silence shows it."""
+        if self.unanswered == 3:
+            raise OSError("The broker does not answer.")
+        self.unanswered += 1
+        self.send(0xC0, b"")
 
     def publish(self, topic: str, message: dict, qos: int = 1, retain: bool = False) -> None:
         self.packet_id = self.packet_id % 65535 + 1
@@ -66,7 +73,7 @@ class Mqtt:
                 size, shift = size | (byte & 127) << shift, shift + 7
                 if byte < 128:
                     break
-            body = self.read(size)
+            body, self.unanswered = self.read(size), 0
             if kind >> 4 == 3:
                 end = 2 + struct.unpack("!H", body[:2])[0]
                 arrived.append((body[2:end].decode(), json.loads(body[end:] or b"{}")))
@@ -89,8 +96,8 @@ class Board:
         self.seq += 1
         self.mqtt.publish(self.topic + leaf, dict(message, boot=self.boot, seq=self.seq), qos)
 
-    def run(self) -> None:
-        self.mqtt = Mqtt(self.account, self.topic + "status")
+    def run(self, link: socket.socket) -> None:
+        self.mqtt = Mqtt(link, self.account, self.topic + "status")
         self.mqtt.send(0x82, b"\x00\x01" + text(self.topic + "lcd") + b"\x00" + text(PRESENCE) + b"\x00")
         sent, still, was_down, ticks = self.position(), 0, False, 0
         while True:
@@ -112,19 +119,36 @@ class Board:
                 self.event("button", {"button": "param_next", "press": "short"})
             was_down, ticks = down, ticks + 1
             if ticks % 100 == 0:
-                self.mqtt.send(0xC0, b"")  # a ping
+                self.mqtt.ping()
             time.sleep(0.02)
+
+
+def join_wifi(wifi: network.WLAN, name: str, password: str) -> None:
+    """A Pico W does not try again by itself."""
+    if wifi.isconnected():
+        return
+    wifi.disconnect()  # an ESP32 refuses to connect while it is still trying
+    wifi.connect(name, password)
+    for _ in range(150):
+        if wifi.isconnected():
+            return
+        time.sleep(0.1)
+    raise OSError("The Wi-Fi cannot be joined.")
 
 
 with open("board.json") as file:  # noqa: PTH123 (MicroPython has no pathlib)
     settings = json.load(file)
 wifi = network.WLAN(network.STA_IF)
 wifi.active(True)
-wifi.connect(*settings["wifi"])
 board = Board(settings)
 while True:
     try:
-        board.run()
+        join_wifi(wifi, *settings["wifi"])
+        link = socket.socket()
+        try:
+            board.run(link)
+        finally:
+            link.close()  # the device has only a few sockets
     except OSError as error:
         print("No broker:", error)
         time.sleep(1)

@@ -100,14 +100,17 @@ def _pots(pots: Mapping[int, Pot], role: str = "Knob") -> Iterator[Finding]:
 
 
 def _lcd(lcd: Lcd) -> Iterator[Finding]:
-    _require_answer("LCD", lcd.bus, lcd.address, list(LCD_ADDRESSES))
-    from knobnet_edge.lcd import LcdPainter
+    found = scan.answering(lcd.bus, LCD_ADDRESSES)
+    from knobnet_edge.lcd import OTHER_ADDRESS, LcdPainter
 
+    if OTHER_ADDRESS.get(lcd.address) not in found:
+        _require_answer("LCD", lcd.bus, lcd.address, list(LCD_ADDRESSES))
     with closing(LcdPainter(lcd)) as painter:
         painter.paint(("Knobnet doctor", "Can you read me?"), time.monotonic())
+    name = f"The LCD at 0x{painter.address or lcd.address:02X}"
     if painter.error:
-        raise KnobnetError(f"The LCD at 0x{lcd.address:02X} answers only at times. One of its wires is loose.")
-    yield Finding(True, f'The LCD answers, and should say "Knobnet doctor". {CONTRAST}')
+        raise KnobnetError(f"{name} answers only at times. One of its wires is loose.")
+    yield Finding(True, f'{name} answers, and should say "Knobnet doctor". {CONTRAST}')
 
 
 def _button(button: ButtonName, pin: int) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from knobnet_edge.backpack import Backpack
 from knobnet_edge.i2c import open_bus
@@ -14,6 +15,7 @@ log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 0.25
 REFRESH_SECONDS = 10.0  # noise can garble the display without any error
+OTHER_ADDRESS = {0x27: 0x3F, 0x3F: 0x27}  # backpacks that look alike are sold with either
 
 
 def fit(lines: Sequence[str], columns: int, rows: int) -> list[str]:
@@ -34,6 +36,7 @@ class LcdPainter:
 
     def __init__(self, lcd: Lcd) -> None:
         self._lcd = lcd
+        self.address: int | None = None  # where it has answered
         self._bus = open_bus(lcd.bus)
         self._backpack: Backpack | None = None
         self._shown: list[str] = []
@@ -54,7 +57,7 @@ class LcdPainter:
     def _paint(self, frame: list[str], now: float) -> None:
         idle = frame == self._shown
         if self._backpack is None or self._backpack.lost_power():
-            self._backpack = Backpack(self._bus, self._lcd)
+            self._backpack = Backpack(self._bus, replace(self._lcd, address=self._find()))
             self._redraw_all(now)
         elif idle and now >= self._refresh_at:
             self._backpack.resynchronise()
@@ -63,6 +66,24 @@ class LcdPainter:
             for column, text in changed_runs(old, new):
                 self._backpack.put(row, column, text)
         self._shown = frame
+
+    def _find(self) -> int:
+        """Once the file's address has answered, silence there is a loose wire, and any other display is not ours."""
+        named = self._lcd.address
+        if self.address == named:
+            return named
+        try:
+            self._bus.read_byte(named)
+            self.address = named
+        except OSError:
+            if named not in OTHER_ADDRESS:
+                raise
+            other = OTHER_ADDRESS[named]
+            self._bus.read_byte(other)
+            if self.address is None:
+                log.info("The LCD is at 0x%02X, not at 0x%02X.", other, named)
+            self.address = other
+        return self.address
 
     def _redraw_all(self, now: float) -> None:
         self._shown = ["\0" * self._lcd.columns] * self._lcd.rows
@@ -99,6 +120,10 @@ class LcdScreen:
             was_working = self._painter.error is None
             self._painter.paint(self._lines, time.monotonic())
             if was_working and (error := self._painter.error):
-                log.warning("The LCD at 0x%02X does not answer (%s). Check its wires.", self._address, error.strerror)
+                address = self._painter.address
+                cure = "Check its wires." if address else "Run `knobnet board doctor`."
+                log.warning(
+                    "The LCD at 0x%02X does not answer (%s). %s", address or self._address, error.strerror, cure
+                )
             self._wake.wait(CHECK_SECONDS)
             self._wake.clear()

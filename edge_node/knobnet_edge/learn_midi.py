@@ -6,8 +6,9 @@ from contextlib import closing
 from typing import Any, get_args
 
 from knobnet_edge.hardware import Hardware
-from knobnet_edge.midi import button_change, open_port, port_names
+from knobnet_edge.midi import button_change
 from knobnet_edge.midi_presets import PRESETS
+from knobnet_edge.midi_system import open_port, port_names
 from knobnet_edge.parts import Midi, MidiKnob, Relative
 from knobnet_edge.questions import learn_buttons, learn_knobs, pick, turn_right
 from knobnet_shared.errors import KnobnetError

@@ -11,8 +11,9 @@ from knobnet_edge.chips import driver
 from knobnet_edge.converters import Converter
 from knobnet_edge.doctor import CONTRAST
 from knobnet_edge.hardware import I2C_PINS, SPI_PINS, SPI_SELECT_PINS, Hardware
+from knobnet_edge.header import spi_pins
 from knobnet_edge.parts import LCD_ADDRESSES, PINS, Encoder, Lcd, Pot
-from knobnet_edge.pins import open_switch
+from knobnet_edge.pins import WatchedSwitch
 from knobnet_edge.questions import learn_buttons, learn_knobs, pick, turn_right
 from knobnet_shared.errors import KnobnetError
 
@@ -29,14 +30,14 @@ class _PinWatch:
         refusals = []
         for pin in (pins := list(pins)):
             try:
-                switch = stack.enter_context(closing(open_switch(pin, bounce_seconds=None)))
+                stack.enter_context(closing(WatchedSwitch(pin, partial(self._note, pin), bounce_seconds=None)))
             except KnobnetError as error:  # the system uses this pin
                 refusals.append(error)
-                continue
-            switch.when_activated = partial(lambda edge: self._edges.append(edge), (pin, True))
-            switch.when_deactivated = partial(lambda edge: self._edges.append(edge), (pin, False))
         if len(refusals) == len(pins):
             raise refusals[0]
+
+    def _note(self, pin: int, down: bool) -> None:
+        self._edges.append((pin, down))
 
     def edges(self) -> list[tuple[int, bool]]:
         """Each pin that went down (True) or up since the last call."""
@@ -47,7 +48,9 @@ def learn_wiring(bus: int, spi: bool) -> Hardware:
     lcd = _learn_lcd(bus)
     candidates = [("I2C", bus, address) for address in scan.answering(bus, scan.converter_addresses())]
     candidates += [("SPI", 0, select) for select in range(len(SPI_SELECT_PINS)) if spi]
-    reserved = (*I2C_PINS, *_SERIAL_PINS, *(SPI_PINS + SPI_SELECT_PINS if spi else ()))
+    if of_spi := sorted({*spi_pins(), *(SPI_PINS + SPI_SELECT_PINS if spi else ())}):
+        print(f"SPI has GPIO {', '.join(map(str, of_spi))}, so buttons and encoders must be on other pins.")
+    reserved = (*I2C_PINS, *_SERIAL_PINS, *of_spi)
     with ExitStack() as stack:
         channels: dict[_Channel, tuple[Converter, int]] = {}
         for interface, number, address in candidates:

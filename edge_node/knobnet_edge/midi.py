@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from knobnet_edge.midi_presets import PRESETS
+from knobnet_edge.midi_system import open_port, port_names
 from knobnet_edge.parts import Midi, MidiKnob, Relative
 from knobnet_edge.presses import Presses
 from knobnet_edge.sources import Controls, Source
@@ -16,33 +17,9 @@ _LOOK_SECONDS = 1.0
 _MISSING = ("No MIDI device", "Plug it in")
 
 
-def port_names() -> list[str]:
-    """The inputs that a controller could be behind."""
-    try:
-        import mido
-
-        return [name for name in mido.get_input_names() if "through" not in name.lower()]
-    except ImportError:
-        raise KnobnetError(
-            "MIDI needs two more libraries: `pip install mido python-rtmidi`, or on a Raspberry Pi "
-            "`sudo apt install python3-mido python3-rtmidi`."
-        ) from None
-    except (SystemError, OSError) as error:
-        raise KnobnetError(
-            f"This machine's MIDI system does not answer ({error}). On Linux, run `sudo modprobe snd-seq` and join "
-            "the group audio."
-        ) from None
-
-
 def find_port(midi: Midi) -> str | None:
     wanted = midi.port or (PRESETS[midi.preset].port if midi.preset else "")
     return next((name for name in port_names() if wanted.lower() in name.lower()), None)
-
-
-def open_port(name: str) -> Any:
-    import mido
-
-    return mido.open_input(name)
 
 
 def button_change(message: Any) -> tuple[str, bool] | None:
@@ -85,7 +62,11 @@ class MidiController(Source):
             self._port = None
 
     def _look(self, controls: Controls) -> None:
-        name = find_port(self._midi)
+        try:
+            name = find_port(self._midi)
+        except KnobnetError as error:  # as when a device goes while the ports are listed
+            log.debug("%s", error)
+            name = None
         if self._port and self._port.name != name:
             self.close()
             self._presses = Presses()  # a button that was down will never come up
@@ -93,7 +74,7 @@ class MidiController(Source):
         if name and not self._port:
             try:
                 self._port = open_port(name)
-            except OSError as error:
+            except (OSError, SystemError) as error:
                 log.debug("%s cannot be opened: %s", name, error)
         if not self._port and not self.fault:
             log.warning("The MIDI controller is not plugged in, or another program has it.")

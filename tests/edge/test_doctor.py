@@ -55,7 +55,7 @@ FAULTS = {
     "do_i2c 0": lambda kit: setattr(kit.bus, "open_error", errno.ENOENT),
     "usermod -aG i2c": lambda kit: setattr(kit.bus, "open_error", errno.EACCES),
     "Nothing answers at 0x4B": lambda kit: kit.bus.devices.pop(CONVERTER),
-    "`address = 0x3F`": lambda kit: kit.bus.devices.update({0x3F: kit.bus.devices.pop(LCD)}),
+    "`address = 0x26`": lambda kit: kit.bus.devices.update({0x26: kit.bus.devices.pop(LCD)}),
     '`type = "ads1115"`': lambda kit: kit.bus.devices.update({CONVERTER: converters.Ads1115()}),
     "Knob 1 (ADS7830 channel 1) is floating": lambda kit: kit.converter.pots.__setitem__(1, None),
     "is noisy": lambda kit: kit.bus.devices.update({CONVERTER: converters.Ads7830([0.5, 0, 0], noise=4)}),
@@ -68,6 +68,14 @@ def test_a_fault_on_the_bus_is_the_one_problem_named(kit, problems, words):
     FAULTS[words](kit)
     [problem] = problems()
     assert words in problem
+
+
+def test_an_lcd_at_the_other_usual_address_is_no_problem(kit, board_file, program, capsys, monkeypatch):
+    monkeypatch.setattr("knobnet_edge.doctor.BRIEF_SECONDS", 0.2)
+    kit.bus.devices[0x3F] = kit.bus.devices.pop(LCD)
+    main(["board", "doctor", "--config", str(board_file)])
+    assert "The LCD at 0x3F answers" in capsys.readouterr().out
+    assert "Knobnet doctor" in kit.lcd.text
 
 
 def test_a_stuck_button_is_named(kit, problems):

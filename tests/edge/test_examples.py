@@ -1,7 +1,9 @@
 import json
 import re
 import runpy
+import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -103,8 +105,27 @@ def test_the_manuals_converter_is_one_new_file(kit, tmp_path, monkeypatch):
     converter.close()
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning")
-def test_the_micropython_board_turns_and_steps(board_file, monkeypatch, capsys):
+class Wifi:
+    """It tries once, as a Pico W does, and like an ESP32 takes no second `connect` before a `disconnect`."""
+
+    in_reach, joined, trying = True, False, False
+
+    def active(self, on):
+        pass
+
+    def isconnected(self):
+        return self.joined
+
+    def connect(self, name, password):
+        if self.trying:
+            raise OSError("Wifi Internal Error")
+        self.trying, self.joined = True, self.in_reach
+
+    def disconnect(self):
+        self.trying = self.joined = False
+
+
+def test_the_micropython_board_turns_steps_and_outlives_its_wifi(board_file, monkeypatch, capsys):
     device = SimpleNamespace(reading=30000, up=True, printed="")
 
     def read_pot():
@@ -119,10 +140,25 @@ def test_the_micropython_board_turns_and_steps(board_file, monkeypatch, capsys):
 
         wait_for(seen, what=lambda: device.printed)
 
-    machine = Mock()
+    class Link(socket.socket):
+        """Without Wi-Fi, what is sent goes nowhere and nothing says so."""
+
+        def connect(self, address):
+            links.append(self)
+            super().connect(address)
+
+        def sendall(self, data):
+            if wifi.joined:
+                super().sendall(data)
+
+    links, wifi, machine = [], Wifi(), Mock()
     machine.ADC().read_u16, machine.Pin().value = read_pot, lambda: device.up
     monkeypatch.setitem(sys.modules, "machine", machine)
-    monkeypatch.setitem(sys.modules, "network", Mock())
+    monkeypatch.setitem(sys.modules, "network", Mock(WLAN=lambda interface: wifi))
+    monkeypatch.setitem(sys.modules, "socket", Mock(socket=Link, getaddrinfo=socket.getaddrinfo))
+    monkeypatch.setitem(
+        sys.modules, "time", Mock(sleep=lambda seconds: time.sleep(seconds if wifi.in_reach else 0.001))
+    )
     monkeypatch.chdir(board_file.parent)
     Path("board.json").write_text(json.dumps({**asdict(read_board_file(board_file).login), "wifi": ["name", "secret"]}))
     with ThreadPoolExecutor() as pool:
@@ -133,6 +169,11 @@ def test_the_micropython_board_turns_and_steps(board_file, monkeypatch, capsys):
             prints("w1.1.1 +3.00")
             device.up = False
             prints("w1.1.2")
+            device.up, wifi.in_reach, wifi.joined = True, False, False
+            prints("The Wi-Fi cannot be joined")
+            assert [link.fileno() for link in links] == [-1] * len(links)
+            device.printed, wifi.in_reach = "", True
+            prints("w1.1.")
         finally:
-            device.reading = None
+            device.reading, wifi.in_reach = None, True
         assert isinstance(example.exception(), KeyboardInterrupt)

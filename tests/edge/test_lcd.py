@@ -4,10 +4,11 @@ from types import SimpleNamespace
 import pytest
 from RPLCD.i2c import CharLCD
 
-from knobnet_edge.lcd import REFRESH_SECONDS, LcdPainter
+from knobnet_edge.lcd import REFRESH_SECONDS, LcdPainter, LcdScreen
 from knobnet_edge.parts import Lcd
 from tests.edge.simulated.hd44780 import Hd44780
 from tests.edge.simulated.kit import LCD
+from tests.support.waiting import wait_for
 
 BEFORE = ["L1 w1,2    +0.95", "loss 0.2513 down"]
 AFTER = ["L1 w1,2    +1.00", "loss 0.2478 down"]
@@ -96,3 +97,21 @@ def test_a_brief_loss_of_power_is_noticed_with_nothing_to_draw(kit, painter):
     kit.lcd.power_up()
     painter.paint(BEFORE, 0)
     assert kit.lcd.lines == BEFORE
+
+
+@pytest.mark.parametrize(("named", "real"), [(0x27, 0x3F), (0x3F, 0x27)])
+def test_a_running_board_finds_its_lcd_at_the_other_usual_address(kit, named, real):
+    del kit.bus.devices[LCD]
+    with closing(LcdScreen(Lcd(named))) as screen:
+        screen.show(BEFORE)
+        wait_for(lambda: kit.bus.transfers[real])
+        kit.bus.devices[real] = kit.lcd  # plugged in late
+        wait_for(lambda: kit.lcd.lines == BEFORE)
+
+
+def test_a_loose_wire_does_not_move_the_text_to_a_second_display(kit, painter):
+    kit.bus.devices[0x3F] = kit.bus.devices.pop(LCD)
+    for _ in range(2):
+        painter.paint(AFTER, 0)
+    assert painter.error
+    assert not kit.bus.transfers[0x3F]

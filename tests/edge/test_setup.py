@@ -127,3 +127,13 @@ def test_it_learns_an_unknown_controller(set_up):
         hardware = set_up(steps, "--midi").hardware
     assert hardware.knobs == [MidiKnob(74, 3), MidiKnob(10, 1, "1/127")]
     assert hardware.midi == Midi(port="Box MIDI 1", buttons={"param_next": "note 36", "action": "cc 64"})
+
+
+@pytest.mark.parametrize(("controller", "spared"), [("spi0", {7, 8, 9, 10, 11}), ("spi10", set())])
+def test_it_claims_no_pin_of_an_spi_bus_that_is_on(kit, set_up, tmp_path, monkeypatch, controller, spared):
+    (tmp_path / controller).mkdir()
+    monkeypatch.setattr("knobnet_edge.header.SPI_CONTROLLERS", tmp_path)
+    del kit.bus.devices[LCD]
+    set_up([("Which converter", ""), *sweep(kit.converter, 0, 0, 1), ("Knob 1", "done"), *[("Tap", "")] * 5])
+    claimed = {int(info.name.removeprefix("GPIO")) for info in kit.pins.pins}
+    assert set(range(4, 14)) - claimed == spared

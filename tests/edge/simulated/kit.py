@@ -28,6 +28,13 @@ class Kit:
     def release(self, button):
         self.pins.pin(CLASSIC_BUTTONS.get(button, button)).drive_high()
 
+    @contextmanager
+    def losing_edges(self, button):
+        pin = self.pins.pin(CLASSIC_BUTTONS.get(button, button))
+        pin.edges = "none"
+        yield
+        pin.edges = "both"
+
     def tap(self, button):
         self.hold(button)
         self.release(button)

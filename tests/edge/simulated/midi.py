@@ -1,5 +1,6 @@
 """A backend for mido whose controllers the test plugs in and plays."""
 
+import threading
 from contextlib import contextmanager
 
 import mido
@@ -7,6 +8,8 @@ from mido.ports import BaseInput
 
 plugged_in = []
 open_ports = []
+_first_thread = []
+_first_list = []
 
 
 class Input(BaseInput):
@@ -20,7 +23,10 @@ class Input(BaseInput):
 
 
 def get_devices(**_options):
-    return [{"name": name, "is_input": True, "is_output": False} for name in ["Midi Through 14:0", *plugged_in]]
+    """As on macOS, only the thread that first asked sees devices come and go."""
+    _first_thread[:] = _first_thread or [threading.current_thread()]
+    names = plugged_in if _first_thread == [threading.current_thread()] else _first_list
+    return [{"name": name, "is_input": True, "is_output": False} for name in ["Midi Through 14:0", *names]]
 
 
 def send(*data):
@@ -32,7 +38,7 @@ def send(*data):
 @contextmanager
 def installed(*names):
     before = mido.backend
-    plugged_in[:] = names
+    plugged_in[:] = _first_list[:] = names
     mido.set_backend(__name__)
     try:
         yield
