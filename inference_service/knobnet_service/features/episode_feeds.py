@@ -12,7 +12,7 @@ from knobnet_service.tasks.worlds import WorldTask
 from knobnet_shared import feeds
 from knobnet_shared.world_views import Episode, Population
 
-EPISODE_BYTES_PER_SECOND = 15_000
+EPISODE_BYTES_PER_SECOND = 17_000
 POPULATION_BYTES_PER_SECOND = 6_000
 REST_SECONDS = 0.7  # without a new episode, and then the fine one follows the rough
 _BUSY_SECONDS = 2.0

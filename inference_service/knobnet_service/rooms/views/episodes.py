@@ -33,7 +33,7 @@ class Detail(NamedTuple):
     value_bytes: int
 
 
-ROUGH, FINE = Detail(100, 700), Detail(1000, 6500)
+ROUGH, FINE = Detail(72, 280), Detail(1000, 6500)
 
 
 @dataclass(frozen=True)
