@@ -47,7 +47,8 @@ class Handouts:
 
     async def _network(self, request: Request) -> Response:
         room, extension = check_id(request.path_params["room"], "room"), request.path_params["format"]
-        return await self._download(ExportRoom(room, f".{extension}"), f"{room}.{extension}")
+        command = ExportRoom(room, f".{extension}", as_imported="as-imported" in request.query_params)
+        return await self._download(command, f"{room}.{extension}")
 
     async def _download(self, command: Command[bytes], filename: str) -> Response:
         """The service refuses an extension that it does not write, so only a plain name reaches the header."""

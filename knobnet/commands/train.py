@@ -85,6 +85,7 @@ def run(args: argparse.Namespace) -> None:
         kept = f"Kept epoch {best.losses.epoch:,}, with the lowest {judge} loss."
         lines.insert(0, f"Stopped after {trainer.epochs:,} epochs. {kept}")
     verdict = "Solved." if results["solved"] else f"Not solved: try another --seed, or more --epochs. {challenge.rule}"
+    verdict = verdict if challenge.has_verdict else "It has no data but its own answers, so there is no verdict."
     options.report(args, document, "\n".join([*lines, verdict, f"Saved {out}"]))
 
 

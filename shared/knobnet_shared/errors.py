@@ -17,6 +17,7 @@ ErrorKind = Literal[
     "no mnist",  # likewise
     "no challenge",  # of that name
     "activation",  # a model file needs to be told its activations, or was told wrong ones
+    "incomplete",  # a model needs one more file
     "closed",  # nothing moves in this room just now
     "over",  # nothing moves in this room any more
     "frozen",

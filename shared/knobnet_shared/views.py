@@ -129,6 +129,7 @@ class RoomSummary:
     idle_seconds: float | None  # since the last move; None before the first
     stuck: bool  # unsolved, and no better for a good while
     curve: Curve
+    has_verdict: bool = True
 
 
 @dataclass(frozen=True)
@@ -180,6 +181,8 @@ class RoomLayout(NamesPeople):
     columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
     picks_largest: bool = False  # its answer is the name of its largest output, though its cases may have no classes
     thumbnails: bool = False  # its pictures are large, so `image_shape` and all inputs on the page are smaller copies
+    has_verdict: bool = True  # False for a model without data. Its loss is how far it has moved from the original
+    imported_as: str | None = None  # the extension of the state dict that its network came from
 
     def with_initials(self, room_name: RoomName) -> Self:
         return replace(self, name=room_name(self.room, self.name))

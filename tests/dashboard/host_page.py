@@ -3,7 +3,6 @@
 import contextlib
 
 from playwright.sync_api import TimeoutError as PageTimeoutError
-from playwright.sync_api import expect
 
 from tests.support.waiting import wait_for
 
@@ -41,13 +40,11 @@ def choose_in_streamlit(page, label, option):
     wait_for(picked, what=f"the option {option}")
 
 
-def upload(page, title, name, content):
-    section = page.get_by_test_id("stExpander").filter(has_text=title)
-    section.get_by_text(title).click()
-    with page.expect_response(lambda response: "upload_file" in response.url):
-        section.locator("input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
-    expect(section.get_by_text(name, exact=True)).to_be_visible()
-    expect(section.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+def upload_model(page, files):
+    """`files` is each one's content, by its name."""
+    with page.expect_file_chooser() as chooser:
+        click(page, "Upload a model")
+    chooser.value.set_files([{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()])
 
 
 def upload_data(page, name, content):

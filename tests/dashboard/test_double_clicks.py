@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from knobnet_shared.commands.classroom import MakeLink
 from knobnet_shared.commands.contests import ContestResults, CreateContest, RunContest
-from tests.dashboard.host_page import click, go, upload
+from tests.dashboard.host_page import click, go
 from tests.room_page.pages import middle
 from tests.support.browser import PHONE, on_classroom_network
 
@@ -97,23 +97,22 @@ def test_forms_menus_and_lists_take_a_double_click_as_one(page, school, asked, c
     assert [contest["phase"] for contest in class_view()["contests"].values() if not contest["archived"]] == ["lobby"]
 
 
-def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, host):
-    go(page, "Workshop")
-    page.get_by_text("Files", exact=True).click()
-    upload(page, "Upload a model", "xor.onnx", host.get("/host/networks/main.onnx").content)
+def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, class_view):
+    go(page, "Contests")
     app, service = page.get_by_test_id("stApp"), school.part("service")
-    expect(named(page, "Load it")).to_be_enabled()
+    expect(named(page, "Open the lobby")).to_be_enabled()
     expect(app).to_have_attribute("data-test-script-state", "notRunning")
     service.suspend()
     try:
         for _ in range(2):
-            named(page, "Load it").press("Enter")
+            named(page, "Open the lobby").press("Enter")
             expect(app).not_to_have_attribute("data-test-script-state", "notRunning")
     finally:
         service.resume()
-    expect(named(page, "Keep as a challenge")).to_be_visible()
+    expect(named(page, "Start")).to_be_visible()
     expect(app).to_have_attribute("data-test-script-state", "notRunning")
-    assert page.locator(".form-outcome").inner_text().startswith("Loaded xor.onnx.")
+    expect(page.locator(".form-outcome")).to_have_count(0)
+    assert [contest["phase"] for contest in class_view()["contests"].values() if not contest["archived"]] == ["lobby"]
 
 
 def test_a_double_tap_joins_once_and_does_not_undo_its_own_first_tap(school, open_page, invitation, class_view):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
-from tests.dashboard.host_page import choose, chosen, click, go, live_loss, upload, upload_data
+from tests.dashboard.host_page import choose, chosen, click, go, live_loss, upload_data, upload_model
 from tests.dashboard.web_client import AWKWARD_NAMES
 from tests.room_page.pages import overlapping_values, tag
 from tests.support.waiting import wait_for
@@ -189,9 +189,10 @@ def test_the_workshop_takes_data_and_a_model_and_gives_the_network(page, school,
 
     school.call(SwitchChallenge("main", "nand"))  # the form follows the run that the page shows
     expect(page.get_by_role("heading", name="NAND", exact=True)).to_be_visible()
-    upload(page, "Upload a model", "xor.onnx", xor.content)
+    upload_model(page, {"xor.onnx": xor.content})
+    choose(page, "Data to score it on", "This room’s: NAND")
     click(page, "Load it")
-    expect(page.get_by_text("Loaded xor.onnx.")).to_be_visible()
+    expect(page.get_by_text("Loaded xor.onnx, with the data of NAND.")).to_be_visible()
     expect(page.get_by_role("button", name="Keep as a challenge")).to_be_visible()
     main("layout", lambda layout: layout["size"] == 9)
 

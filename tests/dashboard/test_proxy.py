@@ -11,7 +11,7 @@ import trustme
 from playwright.sync_api import expect
 
 from knobnet.launcher.ports import claim_port, is_listening
-from tests.dashboard.host_page import choose, click, go, live_loss
+from tests.dashboard.host_page import choose, click, go, live_loss, upload_model
 from tests.support.browser import CLASSROOM, PHONE
 from tests.support.system import System
 from tests.support.waiting import wait_for
@@ -73,11 +73,9 @@ def test_everything_works_through_nginx_under_a_sub_path(tmp_path, open_page, po
 
         go(host, "Workshop")
         click(host, "Files")
-        with host.expect_response(lambda response: "upload_file" in response.url) as upload:
-            host.locator("input[type=file]").first.set_input_files(
-                {"name": "a.csv", "mimeType": "", "buffer": b"1\n" * 10**6}
-            )
-        assert upload.value.ok
+        upload_model(host, {"a.onnx": b"1\n" * 10**6})
+        expect(host.get_by_role("dialog")).to_contain_text("Cannot read a.onnx")
+        click(host, "Cancel")
         expect(host.get_by_role("link", name="Download")).to_have_attribute(
             "href", "/knobnet/host/networks/main.safetensors"
         )

@@ -6,8 +6,9 @@ from knobnet_shared.commands.classroom import NewClass, RenameBoard, SetClass, S
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import MakeRoom, SetHints, SwitchChallenge
 from knobnet_shared.commands.workshop import AddChallenge
-from tests.dashboard.host_page import click, go, upload_data
+from tests.dashboard.host_page import click, go, upload_data, upload_model
 from tests.dashboard.test_contest import ENCODERS, XOR, dial
+from tests.formats.support import FIXTURES
 from tests.screens.school import ARABIC, HEBREW, LAPTOP, NAMES, phone
 
 TABLE = "الطول (m),משקל,النوع\n" + "".join(f"{n % 7},{n % 5},{'قطة' if n % 7 > 3 else 'כלב'}\n" for n in range(60))
@@ -154,8 +155,10 @@ def host_pages(school):
     yield "contest-form", host
     go(host, "Workshop")
     click(host, "Files")
-    host.get_by_text("Upload a model").click()
-    yield "file-forms", settled(host, "text=Load it")
+    yield "file-forms", settled(host, "text=Download the network")
+    upload_model(host, {"half.pt": (FIXTURES / "half.pt").read_bytes()})
+    yield "model-upload", settled(host, "text=Between the layers")
+    click(host, "Cancel")
     upload_data(host, "pets.csv", TABLE.encode())
     yield "table-preview", settled(host, "text=Make it the challenge")
     host.goto(f"{school.system.url}/host/labels/bench?knob=w1.1.1&knob=")

@@ -79,7 +79,7 @@ def _page(site: Site, name: str) -> None:
             _embed(site, "workshop-room")
         with tools, st.container(key="tools"):
             if shown := _embed(site, "workshop"):
-                file_forms(site, shown["room"], shown["run"])
+                file_forms(site, shown["room"], shown["imported_as"])
     elif _embed(site, name):
         contest_form(site)
 

@@ -22,17 +22,17 @@ R = TypeVar("R")
 _SECOND_PRESS_SECONDS = 1.5
 
 
-def give(site: Site, command: Command[R], file: bytes = b"", key: str = "") -> R:
+def give(site: Site, command: Command[R]) -> R:
     """Pages run on threads of their own; the uplink lives on the server's loop.
 
     A second press waits until the first is answered, and then runs the page again. It gets the first one's result.
     """
     given: dict[type, tuple[object, float, R]] = st.session_state.setdefault("given", {})
-    content = {**vars(command), "seen": None}, hash(file)
+    content = vars(command)
     last = given.get(type(command))
     if last and last[0] == content and time.monotonic() - last[1] < _SECOND_PRESS_SECONDS:
         return last[2]
-    asking = site.uplink.ask(command, host_actor(site.uplink.known()), file, key)
+    asking = site.uplink.ask(command, host_actor(site.uplink.known()))
     result = asyncio.run_coroutine_threadsafe(asking, site.uplink.loop).result()
     given[type(command)] = content, time.monotonic(), result
     return result

@@ -36,6 +36,11 @@ export interface AnswerView {
   passed: boolean;
 }
 
+export interface Attached {
+  name: string;
+  size: number;
+}
+
 export interface Backpropagation {
   run: number;
   label: string;
@@ -183,12 +188,12 @@ export interface Commands {
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
-  ExportRoom: { args: { room: string; extension?: string }; result: object };
+  ExportRoom: { args: { room: string; extension?: string; as_imported?: boolean }; result: object };
   FetchLanguageModel: { args: { folder?: string | null }; result: object };
   FreezeNeuron: { args: { room: string; layer: number; neuron: number; frozen?: boolean }; result: object };
   FreezeParams: { args: { room: string; params?: Array<Param>; layers?: Array<number> }; result: object };
   FreshWeights: { args: { room: string; seen: number }; result: Replaced };
-  ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null }; result: Replaced };
+  ImportModel: { args: { room: string; seen: number; filename: string; activation?: string | null; more?: Array<Attached>; challenge?: string | null; use_data?: boolean }; result: Imported };
   KeepChallenge: { args: { room: string; title: string }; result: AddedChallenge };
   LessonPicture: { args: { room: string; name: string }; result: object };
   ListMistakes: { args: { room: string; split?: "train" | "test"; cell?: [number, number] | null; first?: number; known?: Array<number> }; result: Mistakes };
@@ -207,6 +212,7 @@ export interface Commands {
   OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
   PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PreviewModel: { args: { room: string; filename: string; more?: Array<Attached> }; result: ModelPreview };
   PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
   ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
@@ -351,7 +357,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "activation" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "activation" | "incomplete" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -446,6 +452,13 @@ export interface History {
 }
 
 export type How = "knob" | "undo" | "redo" | "tune" | "train" | "snapshot" | "replay" | "load" | "mute" | "unmute";
+
+export interface Imported {
+  run: number;
+  challenge: string;
+  notices: Array<Notice>;
+  data: string | null;
+}
 
 export interface InputColumn {
   name: string;
@@ -629,6 +642,19 @@ export interface Mistakes {
   total: number;
   cases: number;
   worst: Array<Mistake>;
+}
+
+export interface ModelPreview {
+  filename: string;
+  inputs: number;
+  outputs: number;
+  layers: number;
+  parameters: number;
+  classes: Array<string>;
+  lacks_labels: boolean;
+  activations: "stated" | "between" | "each";
+  room_data: string | null;
+  challenges: Array<Choice>;
 }
 
 export interface ModelState {
@@ -902,6 +928,8 @@ export interface RoomLayout {
   columns: Array<InputColumn> | null;
   picks_largest: boolean;
   thumbnails: boolean;
+  has_verdict: boolean;
+  imported_as: string | null;
 }
 
 export interface RoomLesson {
@@ -928,6 +956,7 @@ export interface RoomSummary {
   idle_seconds: number | null;
   stuck: boolean;
   curve: Curve;
+  has_verdict: boolean;
 }
 
 export interface RoundView {

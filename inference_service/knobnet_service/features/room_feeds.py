@@ -69,7 +69,7 @@ class RoomFeeds(Feature):
         run, tally = room.run, room.run.tally()
         idle = None if room.changed_at is None else self._clock.now - room.changed_at
         members = [member.record.name for member in room.members.values() if member.online]
-        no_better = run.seconds - tally.best_seconds + (idle or 0) > _STUCK_SECONDS
+        no_better = run.task.has_verdict and run.seconds - tally.best_seconds + (idle or 0) > _STUCK_SECONDS
         return views.RoomSummary(
             id=room.id,
             name=room.record.name,
@@ -82,6 +82,7 @@ class RoomFeeds(Feature):
             idle_seconds=idle,
             stuck=bool(members) and no_better and not run.score.solved and not room.closed("knob"),
             curve=sketch(run.curve.points, 30),
+            has_verdict=run.task.has_verdict,
         )
 
 

@@ -17,6 +17,7 @@ from knobnet_service.network.fixed import Features, Rearranging, Scale
 from knobnet_service.network.forward import Stage, forward_in_chunks, trace
 from knobnet_service.network.layer import HANDLING, Layer, Tunable
 from knobnet_service.network.places import Places
+from knobnet_service.network.saved_keys import SavedKeys
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
 from knobnet_shared.names import read_label
@@ -39,6 +40,7 @@ class Network:
         self.encoding: Encoding | None = None  # how that table's rows become its inputs
         self.classes: Sequence[str] = ()  # the names of its answers, if it is a classifier that knows them
         self.pixels: tuple[float, float] | None = None  # a picture's black and white, if its file says what they are
+        self.saved_keys: SavedKeys | None = None  # if it was read from a state dict
         self.layers = list(layers)
         self.tunable = [leaf for layer in layers for leaf in layer.tunable]  # what a Param's `layer` counts
         # For each of `tunable`, the index in `layers` of the layer that it is, or is held by.

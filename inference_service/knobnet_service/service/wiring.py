@@ -123,7 +123,7 @@ class Core:
             *(coach, curves, PictureFeeds(rooms, jobs, clock), Explanations(rooms, jobs), lessons, course, marking),
             LessonPages(lessons, book, marking, course, learner, rooms, context.listing, jobs),
             ClassReport(lessons, book, marking, lists, boards, context.listing, jobs),
-            *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, tasks, jobs)),
+            *(challenges, trainers, replacer, snapshots, Models(rooms, setups, replacer, library, tasks, jobs)),
             replay,
             Bench(rooms, boards, setups, replacer, replay.resume, store.path, tasks, jobs),
             *(builder, Freezing(rooms), MistakeLists(rooms, jobs)),

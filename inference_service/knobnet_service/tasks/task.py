@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, SupportsIndex
 
 from knobnet_service.network import Network
+from knobnet_service.network.saved_keys import SavedKeys
 from knobnet_service.runtime import Lane
 from knobnet_service.tasks.array_file import Arrays
 from knobnet_service.tasks.grid import Grid
@@ -45,6 +46,8 @@ class Task(ABC):
     takes_numbers = True  # False if its network means nothing to rows of inputs
     goal = ""
     rule = ""  # when it is solved, in words
+    has_verdict = True  # False for a model without data. Its loss is how far it has moved from the original
+    saved_keys: SavedKeys | None = None  # if its network was imported from a state dict
     credit = ""
     par: int | None = None
     display: Display = "table"

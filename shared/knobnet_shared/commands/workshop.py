@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, Self
 
+from knobnet_shared.catalog import Choice
 from knobnet_shared.commands.base import Command, ReplacesRun, RoomQuery
 from knobnet_shared.commands.rooms import Replaced
 from knobnet_shared.initials import NamesPeople, RoomName, initials
@@ -62,14 +63,59 @@ class Moment(NamesPeople):
 @dataclass(frozen=True)
 class ExportRoom(RoomQuery[bytes]):
     extension: str = ".safetensors"
+    as_imported: bool = False  # as the state dict that the network was imported from
+
+
+# Which activations a model's file leaves to be asked: none, one for between its layers, or one for each layer.
+Question = Literal["stated", "between", "each"]
 
 
 @dataclass(frozen=True)
-class ImportModel(ReplacesRun[Replaced]):
-    """Begin a run with the attached model file."""
+class Attached:
+    """A further file, whose bytes follow those of the one before it."""
+
+    name: str
+    size: int
+
+
+@dataclass(frozen=True)
+class ModelPreview:
+    filename: str  # of the model, among the attached files
+    inputs: int
+    outputs: int
+    layers: int
+    parameters: int
+    classes: list[str]
+    lacks_labels: bool  # a labels.txt would name its classes
+    activations: Question
+    room_data: str | None  # the title of the room's task, if its data suits the model
+    challenges: list[Choice]  # the others whose data does
+
+
+@dataclass(frozen=True)
+class PreviewModel(Command[ModelPreview]):
+    """What ImportModel must be told about the attached files."""
+
+    only_reads: ClassVar[bool] = True
+    room: str
+    filename: str
+    more: tuple[Attached, ...] = ()
+
+
+@dataclass(frozen=True)
+class Imported(Replaced):
+    data: str | None = None  # the title of the task whose data the model has taken
+
+
+@dataclass(frozen=True)
+class ImportModel(ReplacesRun[Imported]):
+    """Begin a run with the model among the attached files: on the data of `challenge`, or on the room's if it fits."""
 
     filename: str
     activation: str | None = None
+    more: tuple[Attached, ...] = ()
+    challenge: str | None = None
+    use_data: bool = True
 
 
 @dataclass(frozen=True)

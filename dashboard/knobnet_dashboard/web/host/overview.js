@@ -28,13 +28,14 @@ function summaryCard(live, onclick) {
     const seconds = room.curve.at(-1)?.[0] ?? 0;
     const highest = Math.max(0, ...room.curve.map(([, loss]) => loss));
     const why = !room.solved && live.newest("diagnoses")?.rooms[room.id];
+    const measure = room.has_verdict ? ` loss, best ${formatLoss(room.best)}` : " moved from the original";
     card.dataset.state = room.solved ? "solved" : room.stuck ? "stuck" : "";
     button.setAttribute("aria-label", `Open ${room.name}`);
     fill(
       content,
       el("header", {}, el("b", {}, room.name), el("span", { class: "pill" }, activity(room))),
       el("p", { class: "muted" }, room.title, ` · ${counted(room.moves, "move")}`),
-      el("p", {}, el("span", { class: "summary-loss" }, formatLoss(room.loss)), ` loss, best ${formatLoss(room.best)}`),
+      el("p", {}, el("span", { class: "summary-loss" }, formatLoss(room.loss)), measure),
       stretchedChart(svg("path", { d: stepPath(room.curve, { seconds, highest, now: seconds || 1 }) })),
       el("p", { class: "muted" }, listOf(room.members) || "Nobody here"),
       why && el("p", { class: "summary-why" }, why),

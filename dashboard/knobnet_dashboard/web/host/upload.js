@@ -1,14 +1,14 @@
-/** Uploading data: a challenge file is taken as it is, and a table is shown first. */
+/** Uploads: a challenge file is taken as it is, and a table or a model is shown first. */
 
 import { el } from "../dom.js";
 import { button } from "../forms.js";
 import { attempt, give } from "../notices.js";
 
 /** @import {Scope} from "../room/scope.js" */
-/** @import {Commands} from "../types.js" */
+/** @import {Catalog, Commands} from "../types.js" */
 
-/** @param {Scope} scope @param {HTMLElement} element */
-export function mountUpload(scope, element) {
+/** @param {Scope} scope @param {HTMLElement} element @param {Catalog} catalog */
+export function mountUpload(scope, element, catalog) {
   const { context } = scope;
   const outcome = el("p", { class: "muted", role: "status" });
 
@@ -37,12 +37,26 @@ export function mountUpload(scope, element) {
       return previewTable(element, context.live, file, (settings) => add(file, settings));
     });
   };
+  const models = el("input", { type: "file", multiple: true, hidden: true, "data-testid": "model-files" });
+  models.onchange = () => {
+    const files = [...(models.files ?? [])];
+    models.value = "";
+    if (!files.length) return;
+    outcome.replaceChildren();
+    attempt(async () => {
+      const { previewModel } = await import("./model-upload.js");
+      return previewModel(element, context, catalog, files, (news) => outcome.replaceChildren(news));
+    });
+  };
   const about = el("p", { class: "muted" }, "A table (CSV or Excel), or a challenge file.");
   scope.show(
     element,
     button("Upload data", () => picker.click(), { class: "primary" }),
     about,
+    button("Upload a model", () => models.click()),
+    el("p", { class: "muted" }, "From Teachable Machine, Keras or PyTorch, or as ONNX."),
     outcome,
     picker,
+    models,
   );
 }

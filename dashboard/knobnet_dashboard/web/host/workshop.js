@@ -60,9 +60,9 @@ function mountTools(scope, element, catalog, shell) {
     Train: (inner) => mountTrain(inner, body, catalog),
     Snapshots: (inner) => mountSnapshots(inner, body),
     Files(inner) {
-      inner.on(["layout"], () => shell.showForms({ room: context.room, run: context.run }));
+      inner.on(["layout"], () => shell.showForms({ room: context.room, imported_as: context.layout?.imported_as }));
       inner.add(() => shell.showForms(null));
-      mountUpload(inner, body);
+      mountUpload(inner, body, catalog);
     },
     Challenges: (inner) => mountChallenges(inner, body),
   });

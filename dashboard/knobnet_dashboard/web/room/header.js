@@ -19,7 +19,8 @@ export function mountHeader(scope, header, themeSwitch) {
   const loss = el("b", { "data-testid": "live-loss" });
   const trend = el("span", { class: "room-trend" });
   const contest = div("room-contest");
-  const lossFigure = div("room-figure room-live-loss", el("small", null, trend, " Loss"), loss);
+  const lossName = el("span");
+  const lossFigure = div("room-figure room-live-loss", el("small", null, trend, " ", lossName), loss);
   const figures = div("room-figures", div("room-figure room-moves", par, moves), accuracyFigure, lossFigure);
   header.append(div("room-title", title, room, solved, themeSwitch), goal, contest, figures);
   mountClock(scope, contest);
@@ -29,6 +30,7 @@ export function mountHeader(scope, header, themeSwitch) {
     setText(title, layout.title);
     setText(room, layout.name);
     setText(par, layout.par === null ? "Moves" : `Moves · par ${layout.par}`);
+    setText(lossName, layout.has_verdict ? "Loss" : "Moved from the original");
     setText(trend, "");
   });
 
@@ -41,7 +43,7 @@ export function mountHeader(scope, header, themeSwitch) {
     setText(aim, (!context.hasCases && frame.notice) || layout.goal);
     setText(rule, layout.rule);
     setText(loss, formatLoss(frame.loss));
-    if (frame.run === before.run && frame.loss !== before.loss) {
+    if (layout.has_verdict && frame.run === before.run && frame.loss !== before.loss) {
       const falling = frame.loss < before.loss;
       setText(trend, falling ? "▼" : "▲");
       trend.title = trend.dataset.way = falling ? "falling" : "rising";

@@ -36,6 +36,8 @@ def check_sizes(command: CreateContest) -> None:
 
 
 def check_tasks(tasks: list[Task], command: CreateContest) -> None:
+    if title := next((task.title for task in tasks if not task.has_verdict), None):
+        raise KnobnetError(f"{title} is a model without data, so there is nothing to win. Choose another challenge.")
     if command.scoring == "lap" and not any(task.has_laps for task in tasks):
         raise KnobnetError("Only a challenge with a track has lap times. Choose one, or another way to win.")
     if command.rival and not any(isinstance(task, Challenge) for task in tasks):

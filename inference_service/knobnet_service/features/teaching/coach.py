@@ -199,7 +199,9 @@ class Coach(Feature):
 
 
 def _in_play(room: Room) -> bool:
-    return not room.run.score.solved and isinstance(room.run.task, Challenge | WorldTask) and not room.closed("knob")
+    run = room.run
+    is_unsolved = run.task.has_verdict and not run.score.solved
+    return is_unsolved and isinstance(run.task, Challenge | WorldTask) and not room.closed("knob")
 
 
 def _start_alike(one: Advice, other: Advice) -> bool:

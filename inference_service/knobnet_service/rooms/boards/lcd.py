@@ -56,7 +56,7 @@ def render(board: Board, captions: Captions) -> Lcd:
     if rows >= 4:
         footer = _spread(lcd_text(run.task.title), _first_fit(clock, columns), columns)
         lines += [
-            _loss_line(run.score.loss, run.trend, solved or caption, columns),
+            _loss_line(run.task, run.score.loss, run.trend, solved or caption, columns),
             _first_fit(urgent or hint, columns),
             footer,
         ]
@@ -65,7 +65,7 @@ def render(board: Board, captions: Captions) -> Lcd:
     else:
         clock_first = left is not None and (not hint or left % 4 == 0)  # the hint gives way every fourth second
         asides = urgent or solved or (clock if clock_first else hint) or caption
-        lines.append(_loss_line(run.score.loss, run.trend, asides, columns))
+        lines.append(_loss_line(run.task, run.score.loss, run.trend, asides, columns))
     padded = [line[:columns].ljust(columns) for line in lines] + [" " * columns] * (rows - len(lines))
     seq, score, fine = board.session.sequence.newest, run.score, board.session.fine
     partner = board.knob_map.partner(board.session.cursor, run.places)
@@ -77,7 +77,7 @@ def still_lcd(task: Task, network: Network, param: Param, grid: Grid, score: Sco
     value, (columns, _) = network.get(param), _CLASSIC_DISPLAY
     lines = [
         _name_and_value(task, network.places, param, value_text(value, grid.step), columns),
-        _loss_line(score.loss, 0, _verdict(score) or score.caption, columns),
+        _loss_line(task, score.loss, 0, _verdict(score) or score.caption, columns),
     ]
     padded = [line[:columns].ljust(columns) for line in lines]
     cursor = Cursor()
@@ -119,15 +119,16 @@ def _name_and_value(task: Task, places: Places, param: Param, value: str, column
     return f"{name} {value}"
 
 
-def _loss_line(loss: float, trend: int, asides: Sequence[str], columns: int) -> str:
+def _loss_line(task: Task, loss: float, trend: int, asides: Sequence[str], columns: int) -> str:
     """The loss gives up digits to make room for the aside, and the whole line only if that is not enough."""
+    name, trend = ("Loss", trend) if task.has_verdict else ("Moved", 0)
     if not asides:
-        return f"Loss {fitted(loss, columns - 10)} {_TREND_WORDS[trend]}"
+        return f"{name} {fitted(loss, columns - 10)} {_TREND_WORDS[trend]}"
     mark = _TREND_MARKS[trend]
     for aside in asides:
         space = columns - len(aside) - len(mark) - 1
         if space >= len("L0.25"):
-            word = "Loss " if space >= len("Loss 0.2500") else "L"
+            word = f"{name} " if space >= len(f"{name} 0.2500") else name[0]
             return _spread(word + fitted(loss, min(6, space - len(word))) + mark, aside, columns)
     return _first_fit(asides, columns)
 

@@ -46,6 +46,8 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
         size=network.size,
         train=Cases([], []),
         test=None,
+        has_verdict=task.has_verdict,
+        imported_as=task.saved_keys.extension if task.saved_keys else None,
     )
     return _with_cases(layout, task) if isinstance(task, Challenge) else layout
 

@@ -2,8 +2,19 @@
 
 from knobnet_service.tasks.challenges.case_scoring import SHOWN_CASES, is_heavy
 from knobnet_service.tasks.challenges.challenge import Challenge, with_cases
-from knobnet_service.tasks.challenges.derived import imported, variant
+from knobnet_service.tasks.challenges.derived import imported, suits, variant
 from knobnet_service.tasks.challenges.library import Library, Summary
 from knobnet_service.tasks.grid import Grid
 
-__all__ = ["SHOWN_CASES", "Challenge", "Grid", "Library", "Summary", "imported", "is_heavy", "variant", "with_cases"]
+__all__ = [
+    "SHOWN_CASES",
+    "Challenge",
+    "Grid",
+    "Library",
+    "Summary",
+    "imported",
+    "is_heavy",
+    "suits",
+    "variant",
+    "with_cases",
+]

@@ -23,7 +23,7 @@ def is_heavy(network: Network, cases: int) -> bool:
 class CaseScore(Score):
     """Most scores only reach an LCD, so the details are worked out when they are asked for."""
 
-    def __init__(self, loss: float, solved: bool, scorer: Callable[[], Scorer]) -> None:
+    def __init__(self, loss: float, solved: bool | None, scorer: Callable[[], Scorer]) -> None:
         super().__init__(loss, solved)
         self._scorer = scorer
 
@@ -55,10 +55,11 @@ class CaseScoring(Scoring):
     """Holds only what has changed. Its scorer is in the cache, and is made again if that has dropped it.
 
     With `test`, the rule must hold on those cases too. They are scored only while it holds on `cases`.
+    Without a rule there is no verdict.
     """
 
     def __init__(
-        self, network: Network, cases: Dataset, loss: str, pass_rule: Solved, test: Dataset | None = None
+        self, network: Network, cases: Dataset, loss: str, pass_rule: Solved | None, test: Dataset | None = None
     ) -> None:
         self.is_slow = is_heavy(network, len(cases) + len(test or ()))
         self._test, self._untested = CaseScoring(network, test, loss, pass_rule) if test else None, Changes()
@@ -67,7 +68,7 @@ class CaseScoring(Scoring):
 
     def first_score(self) -> Score:
         scorer = Scorer(self._base, self._cases, self._loss, once=self.is_slow)
-        solved = rule.passes(self._rule, scorer, self._cases.targets)
+        solved = None if self._rule is None else rule.passes(self._rule, scorer, self._cases.targets)
         solved = solved and (self._test is None or bool(self._test.first_score().solved))
         return CaseScore(scorer.loss, solved, lambda: scorer).completed()
 
@@ -105,7 +106,9 @@ class CaseScoring(Scoring):
             network.set(param, value)
         return Scorer(network, self._cases, self._loss)
 
-    def _passes(self, scorer: Scorer) -> bool:
+    def _passes(self, scorer: Scorer) -> bool | None:
+        if self._rule is None:
+            return None
         passes = rule.passes(self._rule, scorer, self._cases.targets)
         if not passes or self._test is None:
             return passes

@@ -9,12 +9,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from knobnet_service.network import Dataset, Network, Scorer, legend, measure
+from knobnet_service.network.saved_keys import SavedKeys
 from knobnet_service.tasks import grid
 from knobnet_service.tasks.challenges import learnable, rule, sources, spec_file
 from knobnet_service.tasks.challenges.case_scoring import CaseScoring
 from knobnet_service.tasks.challenges.cases import Cases, Provenance, Split, deal
 from knobnet_service.tasks.challenges.design import assemble
 from knobnet_service.tasks.challenges.hidden import hidden_cases
+from knobnet_service.tasks.challenges.probes import are_probes
 from knobnet_service.tasks.challenges.spec import Display, Solved, Spec
 from knobnet_service.tasks.challenges.spec_file import blame
 from knobnet_service.tasks.challenges.start import scatter, wake
@@ -78,7 +80,9 @@ class Challenge(Task):
         self.resolved = resolved or self._resolve(model, cases.table)
         self.display, self._rule, self.recipe, self._grid, self._network, tested = self.resolved
         self._exam = self.test if tested else None
-        self.rule, self.encoding = rule.in_words(self._rule, tested), self._network.encoding
+        self.has_verdict = not (spec.data.source == "stored" and are_probes(self.cases))
+        self.rule = rule.in_words(self._rule, tested) if self.has_verdict else ""
+        self.encoding, self.saved_keys = self._network.encoding, self._network.saved_keys
         self.decisions = cases.decisions
         self.has_hidden_test, self.loss_name = self.hidden is not None, self.loss
 
@@ -133,7 +137,7 @@ class Challenge(Task):
 
     def solved(self, scorer: Scorer) -> bool:
         """`scorer` is on `train`."""
-        exam, passes = self._exam, rule.passes(self._rule, scorer, self.train.targets)
+        exam, passes = self._exam, self.has_verdict and rule.passes(self._rule, scorer, self.train.targets)
         if not passes or exam is None:
             return passes
         return rule.passes(self._rule, Scorer(scorer.network, exam, self.loss, once=True), exam.targets)
@@ -154,7 +158,7 @@ class Challenge(Task):
                 f"The network has {network.input_size} inputs and {network.output_size} outputs, "
                 f"but {self.name} has {inputs} and {outputs}."
             )
-        return CaseScoring(network, self.train, self.loss, self._rule, self._exam)
+        return CaseScoring(network, self.train, self.loss, self._rule if self.has_verdict else None, self._exam)
 
     def trainer(
         self, network: Network, recipe: Recipe, frozen: Collection[Param] = (), state: State | None = None
@@ -179,6 +183,7 @@ class Challenge(Task):
             "grid": self._grid,
             "architecture": self._network.architecture(),
             "legend": legend.describe(self._network),
+            "saved_keys": self.saved_keys and asdict(self.saved_keys),
         }
         start = {"weights": self._network.vector()}
         return Packed(description, {"data": self.cases.arrays(), "split": self.split._asdict(), "start": start})
@@ -189,6 +194,7 @@ class Challenge(Task):
         network = Network.from_architecture(stored["architecture"])
         network.load_vector(parts["start"]["weights"])
         legend.attach(network, stored["legend"])
+        network.saved_keys = SavedKeys.unpack(stored.get("saved_keys"))
         knobs, origin = stored["grid"] and Grid(*stored["grid"]), stored["origin"] and Origin(**stored["origin"])
         pass_rule, recipe = Solved(**stored["rule"]), Recipe(**stored["recipe"])
         resolved = Resolved(stored["display"], pass_rule, recipe, knobs, network, stored.get("tested", False))

@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from knobnet_service.network import Array, Dataset, Embedding, Network, Scale, measure
+from knobnet_service.network import Dataset, Embedding, Network, Scale, measure
 from knobnet_service.tasks.challenges import sources, spec_file
 from knobnet_service.tasks.challenges.cases import Cases, deal
 from knobnet_service.tasks.challenges.challenge import MAX_LIVE_NUMBERS, Challenge, with_cases
 from knobnet_service.tasks.challenges.drafts import NO_FILE, given
+from knobnet_service.tasks.challenges.probes import PROBES, probe_inputs
 from knobnet_service.tasks.challenges.sources import plane
 from knobnet_service.tasks.challenges.spec import MAX_TITLE, PLANES, VERSION
 from knobnet_service.tasks.task import BUILT, Task
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.names import new_id
 
-PROBES = 64  # cases made up for a model that comes without data
 LIVE_WORK = 8_000_000_000  # parameters × cases, for an imported model
 
 
@@ -62,16 +60,16 @@ def variant(
     return built
 
 
-def imported(network: Network, title: str, like: Task) -> Task:
+def imported(network: Network, title: str, like: Task | None) -> Task:
     """It starts at the model's weights, on the data of `like` if that fits, or else on its own answers."""
     if not network.tunable:
         raise KnobnetError("This model has no weights, so there is nothing to tune.")
-    if task := like.with_model(network, title[:MAX_TITLE] or "Model"):
+    if like and (task := like.with_model(network, title[:MAX_TITLE] or "Model")):
         return task
     document: dict[str, Any] = {"version": VERSION, "title": title[:MAX_TITLE] or "Model", "group": "Imported"}
     document |= {"network": {"file": NO_FILE}, "training": {"rate": 0.001}}
     most = max(1, min(MAX_LIVE_NUMBERS // network.units, LIVE_WORK // network.size))
-    if isinstance(like, Challenge) and _fits(network, like) and not _is_probe(like.cases):
+    if isinstance(like, Challenge) and _fits(network, like):
         borrowed = ("goal", "credit", "loss", "display", "data", "solved")
         document |= {key: it for key, it in spec_file.as_document(like.spec).items() if key in borrowed}
         document["data"] |= _expected_scaling(network, like) | ({"limit": most} if most < len(like.train) else {})
@@ -84,12 +82,24 @@ def imported(network: Network, title: str, like: Task) -> Task:
     return Challenge(f"{new_id(title, (), 'model')}-imported", spec, cases, deal(cases, spec.data, ranks), network)
 
 
+def suits(network: Network, like: Task) -> bool:
+    """Whether `imported` would put the model on the data, or into the world, of `like`."""
+    if isinstance(like, Challenge):
+        return bool(network.tunable) and _fits(network, like)
+    try:
+        return like.with_model(network, like.title) is not None
+    except KnobnetError:
+        return False
+
+
 def _sizes(challenge: Challenge, hidden: Sequence[int] | None) -> str:
     """What `variant` adds to a title."""
     return " · " + "-".join(map(str, [len(challenge.input_names), *(hidden or ()), len(challenge.output_names)]))
 
 
 def _fits(network: Network, like: Challenge) -> bool:
+    if not like.has_verdict:  # another model's answers mean nothing to this one
+        return False
     sizes = like.train.inputs.shape[1], like.train.targets.shape[1]
     return (network.input_size, network.output_size) == sizes and _tokens(network) == len(like.tokens or ())
 
@@ -119,7 +129,7 @@ def _expected_scaling(network: Network, like: Challenge) -> dict[str, float]:
 
 def _probe(network: Network, count: int) -> Cases:
     count, tokens = min(count, max(1, MAX_LIVE_NUMBERS // 10 // network.input_size)), _tokens(network)
-    inputs = _probe_inputs((count, network.input_size), tokens)
+    inputs = probe_inputs((count, network.input_size), tokens)
     cases = Cases(inputs, network.predict(inputs), tokens=[str(token) for token in range(tokens)])
     if network.encoding:
         cases = replace(cases, input_names=network.encoding.input_names)
@@ -132,15 +142,3 @@ def _probe(network: Network, count: int) -> Cases:
 
 def _in_colour(shape: Sequence[int]) -> bool:
     return 3 in (shape[0], shape[-1]) and sorted(shape)[1] > 3
-
-
-def _probe_inputs(shape: tuple[int, ...], tokens: int) -> Array:
-    rng = np.random.default_rng(0)
-    return rng.integers(tokens, size=shape).astype(np.float64) if tokens else rng.random(shape)
-
-
-def _is_probe(cases: Cases) -> bool:
-    """Whether the cases were made up for another model, whose answers mean nothing to the next one."""
-    return len(cases.inputs) <= PROBES and np.array_equal(
-        cases.inputs, _probe_inputs(cases.inputs.shape, len(cases.tokens))
-    )

@@ -3,6 +3,7 @@
 import io
 import math
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ class ModelFile(NamedTuple):
     content: bytes
     activation: str | None  # the user's word for what a file of weights leaves out
     folder: Path | None  # the only place in which other files may be opened
+    companions: Mapping[str, bytes] = {}  # the files that came with it, by name
 
 
 def read_file(path: Path) -> bytes:

@@ -1,17 +1,18 @@
 """The values in an ONNX graph that do not depend on its input: weights, and the arithmetic on shapes."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from pathlib import PureWindowsPath
+from typing import IO, Any
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 
 from knobnet_service.network.arrays import require
-from knobnet_service.tasks.formats.containers import Budget
+from knobnet_service.tasks.formats.containers import Budget, ModelFile
 from knobnet_service.tasks.formats.options import Options
 from knobnet_shared.errors import KnobnetError
 
@@ -48,11 +49,11 @@ def attributes(node: onnx.NodeProto) -> dict[str, Any]:
 class Constants:
     """Each is worked out when it is first asked for, because some follow from the shape that the data has by then."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, file: ModelFile) -> None:
         self.values: dict[str, Constant] = {}
         self.makers: dict[str, onnx.NodeProto] = {}  # the operator of each constant that is not stored
         self.shapes: dict[str, tuple[int, ...]] = {}  # of the values that do depend on the input, so far
-        self._folder = folder
+        self._folder, self._companions = file.folder, file.companions
         self._stored, self._made = Budget(), Budget()
 
     def __getitem__(self, name: str) -> Constant:
@@ -91,7 +92,7 @@ class Constants:
         where = {entry.key: entry.value for entry in tensor.external_data}
         dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).newbyteorder("<")
         size = prod(tensor.dims) * dtype.itemsize
-        with self._beside(where["location"]).open("rb") as file:
+        with self._beside(where["location"]) as file:
             file.seek(int(where.get("offset", 0)))
             content = file.read(size)
         require(len(content) == size == int(where.get("length", size)), f"{where['location']} is cut short.")
@@ -142,18 +143,17 @@ class Constants:
                 return ARITHMETIC[name](x, more[0]).astype(x.dtype)
         raise KnobnetError(UNSUPPORTED)
 
-    def _beside(self, location: str) -> Path:
+    def _beside(self, location: str) -> IO[bytes]:
+        if (name := PureWindowsPath(location).name) in self._companions:
+            return io.BytesIO(self._companions[name])
         if self._folder is None:
-            raise KnobnetError(
-                f"its weights are in a second file, {location[:80]!r}. An upload cannot bring that along. "
-                "Export it as one file with torch.onnx.export(..., external_data=False)."
-            )
+            raise KnobnetError(f"its weights are in a second file, {location[:80]!r}. Add that one too.", "incomplete")
         outside = f"its weights are in {location[:80]!r}, which is outside the model's folder."
         require(not PureWindowsPath(location).anchor, outside)  # before resolving, which would contact a \\server
         path = (self._folder / location).resolve()
         require(path.is_relative_to(self._folder.resolve()), outside)
         require(path.is_file(), f"its weights are in {location[:80]!r}, which must lie beside it.")
-        return path
+        return path.open("rb")
 
 
 def value_inputs(node: onnx.NodeProto) -> list[str]:

@@ -25,7 +25,7 @@ def read(file: ModelFile) -> Network:
     require(
         max(len(model.graph.node), len(model.graph.initializer)) <= MOST_NODES, f"it has over {MOST_NODES:,} operators."
     )
-    constants = Constants(file.folder)
+    constants = Constants(file)
     constants.values = {tensor.name: constants.tensor(tensor) for tensor in model.graph.initializer}
     return _own_network(model, constants) or _follow(model, constants)
 

@@ -10,9 +10,9 @@ from knobnet_service.network import Network
 from knobnet_service.network.arrays import Array, require
 from knobnet_service.tasks.formats import own_format
 from knobnet_service.tasks.formats.containers import Budget, ModelFile, floats
-from knobnet_service.tasks.formats.state_dict import from_state_dict
+from knobnet_service.tasks.formats.state_dict import Stored, from_state_dict
 
-_FLOATS = {"F16": "float16", "BF16": "bfloat16", "F32": "float32", "F64": "float64"}
+FLOATS = {"F16": "float16", "BF16": "bfloat16", "F32": "float32", "F64": "float64"}
 
 
 def write(network: Network) -> bytes:
@@ -30,12 +30,15 @@ def read(file: ModelFile) -> Network:
     def tensor(name: str) -> Array:
         require(name in entries, f"the tensor {name!r} is missing.")
         entry = entries[name]
-        require(entry["dtype"] in _FLOATS, f"{name!r} holds {entry['dtype']} numbers, which Knobnet cannot read.")
+        require(entry["dtype"] in FLOATS, f"{name!r} holds {entry['dtype']} numbers, which Knobnet cannot read.")
         budget.spend(entry["shape"])
-        return np.asarray(floats(entry["data"], _FLOATS[entry["dtype"]]), np.float64).reshape(entry["shape"])
+        return np.asarray(floats(entry["data"], FLOATS[entry["dtype"]]), np.float64).reshape(entry["shape"])
+
+    def stored(name: str) -> Stored:
+        return Stored(tensor(name), FLOATS[entries[name]["dtype"]], name)
 
     if own_format.KEY not in metadata:
-        return from_state_dict(list(entries), tensor, file.activation, ordered=False)
+        return from_state_dict(sorted(entries), stored, file.activation, extension=".safetensors", ordered=False)
     network = own_format.restore(metadata, tensor)
     require(len(entries) == len(list(network.tensors())), "it holds tensors that its architecture does not use.")
     return network

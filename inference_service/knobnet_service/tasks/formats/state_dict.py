@@ -4,12 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, islice, pairwise
+from typing import NamedTuple
 
 from knobnet_service.network import ACTIVATIONS, MAX_LAYERS, Dense, Network
 from knobnet_service.network.arrays import Array, require, shape_text
+from knobnet_service.network.saved_keys import SavedKey, SavedKeys
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import Kind
 
 ONNX_CURE = "Export the model with torch.onnx.export, which saves the architecture too."
+UNKNOWN = "?"  # in place of the activations, to learn only the layers' sizes
 
 _SPELLINGS = {re.sub(r"\W", "", name): name for name in ACTIVATIONS}
 _SPELLINGS |= {function.torch.lower(): name for name, function in ACTIVATIONS.items() if function.torch}
@@ -19,6 +23,15 @@ _LAST = {"out", "output", "last", "final", "head", "classifier", "decoder", "dec
 _MOST_TRIES = 20_000
 
 Layers = Mapping[str, Dense]
+
+
+class Stored(NamedTuple):
+    """One tensor of a state dict."""
+
+    values: Array
+    dtype: str
+    memory: object  # equal for tensors that are tied
+    strides: Sequence[int] = ()
 
 
 def activations(text: str) -> list[str]:
@@ -31,7 +44,7 @@ def activations(text: str) -> list[str]:
 
 def check_activation(network: Network, activation: str | None) -> None:
     """An activation given for a file that states its own must not be passed over in silence if the two differ."""
-    if activation is not None:
+    if activation is not None and activation != UNKNOWN:
         given, own = set(activations(activation)), {layer.activation for layer in network.every_layer}
         stated = ", ".join(sorted(own - {"linear"})) or "linear"
         _require_activation(
@@ -42,28 +55,45 @@ def check_activation(network: Network, activation: str | None) -> None:
 
 def from_state_dict(
     names: Sequence[str],
-    tensor: Callable[[str], Array],
+    tensor: Callable[[str], Stored],
     activation: str | None,
     *,
+    extension: str,
     ordered: bool,
     modules: Sequence[str] = (),
 ) -> Network:
     """`ordered`: the names are in the order of declaration. `modules` also names those that have no weights."""
     require(0 < len(names) <= 2 * MAX_LAYERS, f"a network has 1 to {MAX_LAYERS} layers; it has {len(names)} tensors.")
-    layers = {}
+    layers, stored = {}, {}
     for name in names:
         module, dot, kind = name.rpartition(".")
         known = kind in ("weight", "bias") and f"{module}{dot}weight" in names and "emb" not in module.lower()
         require(known, f"{name[:80]!r} is no part of a dense layer. {ONNX_CURE}")
         if kind == "weight":
-            weight, bias = tensor(name), f"{module}{dot}bias"
+            bias = f"{module}{dot}bias"
+            stored |= {each: tensor(each) for each in (name, bias) if each in names}
+            weight = stored[name].values
             what = "a convolution" if weight.ndim > 2 else "a normalisation or PReLU"
             require(weight.ndim == 2, f"{name!r} belongs to {what}, whose settings it does not hold. {ONNX_CURE}")
-            layers[module] = Dense(weight, tensor(bias) if bias in names else None)
+            layers[module] = Dense(weight, stored[bias].values if bias in names else None)
     order = _order(layers, ordered)
-    if activation is not None and "," not in activation and len(order) > 1:
+    if activation not in (None, UNKNOWN) and "," not in str(activation) and len(order) > 1:
         _check_sequential(order, modules)
-    return stack([layers[module] for module in order], activation)
+    network = stack([layers[module] for module in order], activation)
+    network.saved_keys = SavedKeys(extension, _keys({name: stored[name] for name in names}, order), list(modules))
+    return network
+
+
+def _keys(stored: Mapping[str, Stored], order: Sequence[str]) -> list[SavedKey]:
+    keys = []
+    firsts: dict[object, str] = {}
+    for name, tensor in stored.items():
+        module, _, last = name.rpartition(".")
+        kind: Kind = "bias" if last == "bias" else "weight"
+        first = firsts.setdefault(tensor.memory, name)
+        tied_to, transposed = None if first == name else first, tensor.strides != stored[first].strides
+        keys.append(SavedKey(name, order.index(module), kind, tensor.dtype, tied_to, transposed))
+    return keys
 
 
 def stack(layers: Sequence[Dense], activation: str | None) -> Network:
@@ -72,7 +102,7 @@ def stack(layers: Sequence[Dense], activation: str | None) -> Network:
         activation is not None,
         "it holds weights but no architecture. Say which activation goes between its layers, such as relu.",
     )
-    names = activations(activation or "")
+    names = ["linear"] if activation == UNKNOWN else activations(activation or "")
     if len(names) == 1:
         names = [*names * (len(layers) - 1), "linear"]
     _require_activation(

@@ -24,6 +24,8 @@ def unpack(archive: Archive) -> tuple[bytes, bytes | None]:
 
 
 def labels_beside(file: ModelFile) -> bytes | None:
+    if LABELS in file.companions:
+        return file.companions[LABELS]
     return read_file(file.folder / LABELS) if file.folder and (file.folder / LABELS).is_file() else None
 
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from knobnet_service.network import Array, Network
+from knobnet_service.network import Network
 from knobnet_service.network.arrays import require
 from knobnet_service.tasks.formats.containers import Archive, Budget, ModelFile, floats
 from knobnet_service.tasks.formats.inert_pickle import Call, read_pickle
-from knobnet_service.tasks.formats.state_dict import ONNX_CURE, from_state_dict
+from knobnet_service.tasks.formats.state_dict import ONNX_CURE, Stored, from_state_dict
 
-_FLOATS = {"Half": "float16", "BFloat16": "bfloat16", "Float": "float32", "Double": "float64"}
+FLOATS = {"Half": "float16", "BFloat16": "bfloat16", "Float": "float32", "Double": "float64"}
 _WIDTHS = {"Byte": 1, "Char": 1, "Bool": 1, "Short": 2, "Half": 2, "BFloat16": 2, "Int": 4, "Float": 4}  # others: 8
-_TENSOR, _PARAMETER = "torch._utils._rebuild_tensor_v2", "torch._utils._rebuild_parameter"
+TENSOR, _PARAMETER = "torch._utils._rebuild_tensor_v2", "torch._utils._rebuild_parameter"
 # Beside the tensors, the plain values that people keep in a checkpoint.
 _EXPECTED = re.compile(
     r"torch\.(_utils\._rebuild_(tensor_v2|parameter)|\w+Storage|Size|device|b?float\d+|torch_version\.TorchVersion)"
@@ -37,25 +37,27 @@ def read(file: ModelFile) -> Network:
 
     @cache
     def storage(key: str, kind: str) -> Any:
-        return floats(storages(key), _FLOATS[kind])
+        return floats(storages(key), FLOATS[kind])
 
-    def tensor(name: str) -> Array:
+    def tensor(name: str) -> Stored:
         call = state_dict.items[name]
         require(_is_tensor(call), f"{name!r} is not a tensor. {ONNX_CURE}")
         call = call.arguments[0] if call.function == _PARAMETER else call
         reference, offset, shape, strides, _, _, *flags = call.arguments
         _, storage_type, key, *_ = reference.arguments
         kind = _kind(storage_type)
-        require(kind in _FLOATS and not any(flags), f"{name!r} does not hold plain floating-point numbers.")
+        require(kind in FLOATS and not any(flags), f"{name!r} does not hold plain floating-point numbers.")
         budget.spend(shape)
         values = storage(key, kind)
         # Unlike as_strided, the constructor checks that the view lies inside its buffer.
         steps = [values.itemsize * int(stride) for stride in strides]
-        return np.ndarray(shape, values.dtype, values, values.itemsize * int(offset), steps).astype(np.float64)
+        view: Any = np.ndarray(shape, values.dtype, values, values.itemsize * int(offset), steps)
+        memory = key, offset, *sorted(zip(shape, steps, strict=True))
+        return Stored(view.astype(np.float64), FLOATS[kind], memory, steps)
 
     modules = state_dict.state.items.get("_metadata") if isinstance(state_dict.state, Call) else None
-    names = list(state_dict.items)
-    return from_state_dict(names, tensor, file.activation, ordered=True, modules=list(modules.items) if modules else [])
+    names, listed = list(state_dict.items), list(modules.items) if modules else []
+    return from_state_dict(names, tensor, file.activation, extension=".pt", ordered=True, modules=listed)
 
 
 def _check_name(name: str) -> None:
@@ -96,7 +98,7 @@ def _kind(storage_type: str) -> str:
 
 
 def _is_tensor(value: object) -> bool:
-    return isinstance(value, Call) and value.function in (_TENSOR, _PARAMETER)
+    return isinstance(value, Call) and value.function in (TENSOR, _PARAMETER)
 
 
 def _calls(root: Any) -> list[Call]:

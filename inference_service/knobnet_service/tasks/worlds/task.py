@@ -8,6 +8,7 @@ from typing import Self, cast
 import numpy as np
 
 from knobnet_service.network import Network
+from knobnet_service.network.saved_keys import SavedKeys
 from knobnet_service.tasks import grid
 from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
@@ -62,7 +63,7 @@ class WorldTask(Task):
         origin: Origin | None = None,
     ) -> None:
         self.name, self.settings, self.network, self.knobs = name, settings, network, knobs
-        self.recipe, self.origin = recipe, origin
+        self.recipe, self.origin, self.saved_keys = recipe, origin, network.saved_keys
         self.title, self.goal, self.credit, self.par = settings.title, settings.goal, settings.credit, settings.par
         self.world = world = _world(settings.world, settings.seed, settings.starts)
         self.input_names, self.output_names = list(world.input_names), list(world.output_names)
@@ -133,6 +134,7 @@ class WorldTask(Task):
             "recipe": asdict(self.recipe),
             "grid": self.knobs,
             "architecture": self.network.architecture(),
+            "saved_keys": self.saved_keys and asdict(self.saved_keys),
         }
         return Packed(description, {"start": {"weights": self.network.vector()}})
 
@@ -143,6 +145,7 @@ class WorldTask(Task):
             raise KnobnetError(f"{stored['title']} is in a world of a newer Knobnet. Upgrade this one.", "newer")
         network = Network.from_architecture(stored["architecture"])
         network.load_vector(parts["start"]["weights"])
+        network.saved_keys = SavedKeys.unpack(stored.get("saved_keys"))
         knobs, origin = stored["grid"] and Grid(*stored["grid"]), stored["origin"] and Origin(**stored["origin"])
         return cls(stored["name"], Settings(**stored["settings"]), network, knobs, Recipe(**stored["recipe"]), origin)
 
