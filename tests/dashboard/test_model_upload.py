@@ -21,6 +21,7 @@ def test_each_upload_is_asked_only_what_it_leaves_open(page, main):
     upload_model(page, read(FIXTURES / "half.pt"))
     expect(chosen(page, "Between the layers")).to_have_text("Choose…")
     page.get_by_label("Between the layers").select_option("tanh")
+    choose(page, "Data to score it on", "No data")
     click(page, "Load it")
     expect(page.get_by_text("Loaded half.pt, with no data.")).to_be_visible()
     expect(page.get_by_text("Moved from the original", exact=True)).to_be_visible()
@@ -37,8 +38,6 @@ def test_each_upload_is_asked_only_what_it_leaves_open(page, main):
     chooser.value.set_files(ONNX / "model.onnx.data")
     expect(dialog.get_by_role("status")).to_contain_text("parameters")
     expect(page.get_by_label("Between the layers")).to_have_count(0)
-    if page.get_by_label("Data to score it on").count():
-        choose(page, "Data to score it on", "No data")
     click(page, "Load it")
     main("layout", lambda layout: layout["size"] == formats.load(ONNX / "model.onnx").size)
     expect(as_imported).to_have_count(0)

@@ -143,7 +143,7 @@ function askData({ room_data, challenges }) {
     return { parts: [about], read: () => ({ use_data: false }) };
   }
   const data = question("Data to score it on", [UNCHOSEN, [NO_DATA, "No data"], ...options]);
-  const about = el("p", { class: "muted" }, `These have its size, but it may never have seen them. ${WITHOUT_DATA}`);
+  const about = el("p", { class: "muted" }, `Choose the data that it was trained on. ${WITHOUT_DATA}`);
   const read = () => ({
     use_data: data.value !== NO_DATA,
     challenge: [ROOM_DATA, NO_DATA].includes(data.value) ? null : data.value,

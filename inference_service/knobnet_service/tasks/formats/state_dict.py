@@ -64,7 +64,8 @@ def from_state_dict(
 ) -> Network:
     """`ordered`: the names are in the order of declaration. `modules` also names those that have no weights."""
     require(0 < len(names) <= 2 * MAX_LAYERS, f"a network has 1 to {MAX_LAYERS} layers; it has {len(names)} tensors.")
-    layers, stored = {}, {}
+    layers = {}
+    stored: dict[str, Stored] = {}
     for name in names:
         module, dot, kind = name.rpartition(".")
         known = kind in ("weight", "bias") and f"{module}{dot}weight" in names and "emb" not in module.lower()
