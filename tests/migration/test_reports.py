@@ -104,7 +104,8 @@ def test_a_room_and_its_history(unchanged, room):
         assert_says(rig.give(workshop.ListMoves(room, run["run"])), {key: run[key] for key in ("start_loss", "moves")})
         for number, then in run["replay"].items():
             replayed = rig.give(workshop.ReplayMove(room, run["run"], int(number)))["frame"]
-            assert_says(replayed, without(then, "solved") if run["challenge"] in SPOILT else then)
+            verdict = {"solved": False} if run["challenge"] == "model-2" else {}  # it was solved on its own answers
+            assert_says(replayed, without(then, "solved") if run["challenge"] in SPOILT else then | verdict)
 
 
 def by_round(view):
