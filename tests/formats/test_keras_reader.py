@@ -133,7 +133,7 @@ def test_a_keras_2_file_from_windows_has_backslashes_in_its_paths(tmp_path):
 
 def test_keras_2_weights_alone_are_refused_if_a_layer_without_weights_may_matter(tmp_path):
     path = shutil.copy(SAMPLES / "models" / "keras2-weights-only" / "weights.h5", tmp_path / "weights.h5")
-    with pytest.raises(KnobnetError, match="Say what goes between its layers"):
+    with pytest.raises(KnobnetError, match="Say which activation goes between its layers"):
         load(path)
     with h5py.File(path, "r+") as file:
         file.create_group("rescaling").attrs["weight_names"] = []

@@ -5,6 +5,7 @@ import shutil
 
 from playwright.sync_api import expect
 
+from knobnet_service.tasks.formats import load
 from tests.dashboard.host_page import click, go
 from tests.formats.support import FIXTURES
 from tests.support.browser import PHONE
@@ -18,8 +19,9 @@ def join(open_page, host_link):
     host = open_page(host_link)
     expect(host.get_by_test_id("live-loss")).to_be_visible()
     go(host, "Class")
-    code = host.get_by_test_id("join-code").inner_text()
+    code = wait_for(host.get_by_test_id("join-code").inner_text)
     phone = open_page(f"{host_link.rpartition('/h/')[0]}/j/{code}", **PHONE)
+    expect(phone.locator("body")).to_contain_text("Your name")
     phone.get_by_label("Your name").fill("Zoë 王")
     click(phone, "Join")
     expect(phone.get_by_test_id("lcd")).to_contain_text("w1.1.1")
@@ -49,8 +51,6 @@ def open_the_file_forms(host):
 
 def check_readers(run_python, folder):
     """`run_python` runs code in `folder`, and returns what it has printed."""
-    from knobnet_service.tasks.formats import load
-
     for name in MODELS:
         shutil.copy(FIXTURES / name, folder)
     files = [(name, None if name in MODELS[:3] else "tanh") for name in MODELS]

@@ -49,12 +49,11 @@ def show(system, windows, engine, request):
             each.find("[data-testid=live-loss][data-value]")
         return windows
 
-    known = [len(each.errors) for each in windows]
     yield show
     (FOLDER / "screenshots").mkdir(exist_ok=True)
-    for each, device, before in zip(windows, ("phone", "projector"), known, strict=True):
+    for each, device in zip(windows, ("phone", "projector"), strict=True):
         each.screenshot(FOLDER / "screenshots" / f"{engine}-{request.node.originalname[5:25]}-{device}.png")
-        assert each.errors[before:] == []
+        assert each.errors() == ""
         assert each.run(OVERFLOW) <= 0
 
 
@@ -67,8 +66,9 @@ def changes(look, action=lambda: None):
 def test_a_script_error_is_noticed(system, windows):
     phone, _ = windows
     phone.go(system.links["play"])
-    phone.run("document.body.append(Object.assign(document.createElement('script'), {src: '/join'}))")
-    wait_for(lambda: phone.errors, what=lambda: phone._driver.output)
+    phone.find("[data-testid=lcd]")
+    phone.run("document.body.append(Object.assign(document.createElement('script'), {text: 'missing()'}))")
+    wait_for(phone.errors)
 
 
 def test_a_knob_turns_and_the_projector_follows(show):
@@ -139,7 +139,8 @@ def test_joining_by_the_hosts_code_and_a_lesson(system, show):
     projector.go(system.links["host"])
     projector.find("[data-testid=live-loss]")
     projector.press("Class", "a")
-    phone.go(f"{system.url}/j/{projector.text('[data-testid=join-code]')}")
+    code = wait_for(lambda: projector.text("[data-testid=join-code]"))
+    phone.go(f"{system.url}/j/{code}")
     phone.type("input[name=name]", "Zoe")
     phone.press("Join")
     phone.find("[data-testid=lcd]", "w1.")

@@ -2,7 +2,6 @@
 
 import base64
 import os
-import re
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,10 +12,16 @@ from tests.platforms.tools import from_conda, from_debian
 from tests.support.system import Launcher
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
-_SCRIPT_ERROR = re.compile(
-    r"^.*(?:CONSOLE (?:JS |SECURITY )?ERROR|JavaScript error: http|console\.error: http).*$", re.M
-)
+# WebDriver has no event for script errors, so each look at a page makes sure that it notes them.
 _FIND = """
+    if (!document.documentElement.dataset.noting) {
+        document.documentElement.dataset.noting = "errors";
+        for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"])
+            addEventListener(kind, (event) => {
+                const line = `${kind}: ${event.message ?? event.reason ?? event.violatedDirective}\\n`;
+                sessionStorage.errors = (sessionStorage.errors ?? "") + line;
+            });
+    }
     const [selector, words] = arguments;
     const named = (element) => [element.ariaLabel, element.textContent].some((text) => text?.includes(words));
     return [...document.querySelectorAll(selector)].find((each) => each.getClientRects().length && named(each));
@@ -24,8 +29,8 @@ _FIND = """
 
 
 class Window:
-    def __init__(self, session, driver):
-        self._session, self._driver = session, driver
+    def __init__(self, session):
+        self._session = session
 
     def ask(self, what, body=None):
         answer = requests.request("GET" if body is None else "POST", f"{self._session}/{what}", json=body)
@@ -42,7 +47,7 @@ class Window:
         """Wait for a shown element, with these words in its text or its label."""
         return wait_for(
             lambda: self.run(_FIND, selector, words),
-            what=lambda: f"{selector} {words}, in:\n{self.run('return document.body.innerText')}\n{self.errors}",
+            what=lambda: f"{selector} {words}, in:\n{self.run('return document.body.innerText')}\n{self.errors()}",
         )
 
     def text(self, selector):
@@ -71,9 +76,9 @@ class Window:
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.ask("screenshot")))
 
-    @property
     def errors(self):
-        return _SCRIPT_ERROR.findall(self._driver.output)
+        """Those since the last call."""
+        return self.run("const { errors } = sessionStorage; sessionStorage.errors = ''; return errors ?? ''")
 
 
 @contextmanager
@@ -88,13 +93,12 @@ def _screen():
 
 def _webkit(held):
     driver = from_debian("WebKitWebDriver", "webkit2gtk-driver")
-    options = {"args": ["--automation", "--enable-write-console-messages-to-stdout=true"]}
     environment = {"DISPLAY": held.enter_context(_screen()), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
-    return ["stdbuf", "-oL", driver], {"webkitgtk:browserOptions": options}, environment
+    return [driver], {}, environment
 
 
 def _firefox(_):
-    preferences = {"network.dns.disabled": True, "devtools.console.stdout.content": True}
+    preferences = {"network.dns.disabled": True}
     options = {"binary": from_debian("firefox-esr", "firefox-esr"), "args": ["-headless"], "prefs": preferences}
     driver = [from_conda("gecko", "geckodriver") / "bin/geckodriver", "--websocket-port=0"]
     return driver, {"moz:firefoxOptions": options}, {}
@@ -110,7 +114,7 @@ def window(engine, width, height):
         program, capabilities, environment = ENGINES[engine](held)
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        driver = held.enter_context(Launcher(f"--port={port}", program=program, env=os.environ | environment))
+        held.enter_context(Launcher(f"--port={port}", program=program, env=os.environ | environment))
 
         def answers():
             with suppress(requests.ConnectionError):
@@ -122,6 +126,6 @@ def window(engine, width, height):
         assert answer.ok, answer.text
         session = f"{url}/{answer.json()['value']['sessionId']}"
         held.callback(requests.delete, session)
-        opened = Window(session, driver)
+        opened = Window(session)
         opened.ask("window/rect", {"width": width, "height": height})
         yield opened
