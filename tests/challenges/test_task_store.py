@@ -140,3 +140,21 @@ def test_scoring_follows_its_own_copy_of_the_network(library, name, slow):
     again = scoring.score(Changes(weights=start))
     assert (again.loss, again.accuracy, again.outputs.tolist()) == (first.loss, first.accuracy, first.outputs.tolist())
     assert f"7 inputs and 1 outputs, but {name} has" in refusal(challenge.scoring, Network.dense([7, 1]))
+
+
+def test_networks_that_are_built_on_the_same_cases_share_them(library, tasks):
+    base = library.load("palmer-penguins")
+    kept = [tasks.keep(variant(base, hidden=[units], split=split)) for units, split in ((2, None), (3, None), (3, 0.5))]
+    one, other, halved = (reread(tasks, task) for task in kept)
+    assert kept[0].train is kept[1].train is base.train
+    assert one.train is other.train
+    assert one.cases.inputs is halved.cases.inputs
+    assert len(halved.train) < len(one.train)
+    assert halved.encoding != one.encoding  # its gaps are filled from its own training rows
+
+
+def test_a_worker_reads_no_task_again_while_thirty_rooms_train_their_own_networks(library, tasks, monkeypatch):
+    base = library.load("digits")
+    sent = [pickle.dumps(tasks.keep(variant(base, hidden=[units]))) for units in range(1, 31)]
+    monkeypatch.setattr(array_file, "read", None)
+    assert len({pickle.loads(task).key for task in sent}) == 30

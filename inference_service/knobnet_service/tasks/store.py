@@ -6,7 +6,7 @@ KEY.json describes a task, and names its parts: HASH.npz for its data, another f
 import hashlib
 import json
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from knobnet_service.tasks import array_file
+from knobnet_service.tasks.array_file import Arrays
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.language.puzzle import Puzzle
 from knobnet_service.tasks.lost import LostTask
@@ -27,10 +28,13 @@ VERSION = 1
 KINDS: dict[str, type[Task]] = {"challenge": Challenge, "lost": LostTask, "world": WorldTask, "language": Puzzle}
 _STORED_FILES = "*" + "[0-9a-f]" * 32 + ".*"  # with the drafts that a crash has left
 _LOST_TITLE = "A lost challenge"
+_SMALL_BYTES = 1_250_000  # of a task's parts
 
 _lock = Lock()
 _shared: WeakValueDictionary[tuple[Path, str], Task] = WeakValueDictionary()
 _recent: deque[Task] = deque(maxlen=4)  # keeps a worker's tasks in `_shared` between jobs
+_recent_small: deque[Task] = deque(maxlen=128)  # likewise, for a class in which each room trains a network of its own
+_arrays: WeakValueDictionary[tuple[str, str], Any] = WeakValueDictionary()  # by their file's name and their own
 _filenames: WeakKeyDictionary[Task, list[str]] = WeakKeyDictionary()  # the description first; spares hashing again
 
 
@@ -62,7 +66,7 @@ class TaskStore:
             self._describe(key)
         except KnobnetError:
             self._write(files[0], content)
-        return self._share(task, key, files)
+        return self._share(task, key, files, parts)
 
     def open(self, key: str) -> Task:
         """A LostTask, if its files are missing or damaged."""
@@ -71,14 +75,14 @@ class TaskStore:
         stored: dict[str, Any] = {"name": "lost", "title": _LOST_TITLE}
         try:
             stored = self._describe(key)
-            parts = {role: array_file.read(self.folder / filename) for role, filename in stored["parts"].items()}
+            parts = {role: self._read(filename) for role, filename in stored["parts"].items()}
             task = KINDS[stored["kind"]].unpack(Packed(stored | {"data_folder": str(self.folder.parent)}, parts))
         except (KnobnetError, OSError) as error:
             if isinstance(error, KnobnetError) and error.kind == "newer":
                 raise
             cause = f"its copy of the challenge in the data folder's tasks/ cannot be read ({error})"
             return LostTask.because(stored["name"], stored["title"], cause).kept_as(key, self.open)
-        return self._share(task, key, [f"{key}.json", *stored["parts"].values()])
+        return self._share(task, key, [f"{key}.json", *stored["parts"].values()], parts)
 
     def title(self, key: str) -> str:
         """Without reading the task's data."""
@@ -109,11 +113,18 @@ class TaskStore:
         shared = _shared.get((self.folder, files[0].removesuffix(".json")))
         return shared if shared and all((self.folder / filename).exists() for filename in files) else None
 
-    def _share(self, task: Task, key: str, files: list[str]) -> Task:
+    def _read(self, filename: str) -> Arrays:
+        """Tasks that are built on one another get the same arrays, and not a copy each."""
+        arrays = array_file.read(self.folder / filename)
+        with _lock:
+            return {name: _arrays.setdefault((filename, name), array) for name, array in arrays.items()}
+
+    def _share(self, task: Task, key: str, files: list[str], parts: Mapping[str, Arrays]) -> Task:
+        size = sum(array.nbytes for part in parts.values() for array in part.values())
         with _lock:
             shared = _shared.setdefault((self.folder, key), task.kept_as(key, self.open))
             _filenames[shared] = files
-            _recent.append(shared)
+            (_recent_small if size <= _SMALL_BYTES else _recent).append(shared)
         return shared
 
     def _describe(self, key: str) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from knobnet_service.tasks.challenges.case_scoring import CaseScoring
 from knobnet_service.tasks.challenges.cases import Cases, Provenance, Split, deal
 from knobnet_service.tasks.challenges.design import assemble
 from knobnet_service.tasks.challenges.hidden import hidden_cases
+from knobnet_service.tasks.challenges.sets import sets_of
 from knobnet_service.tasks.challenges.spec import Display, Solved, Spec
 from knobnet_service.tasks.challenges.spec_file import blame
 from knobnet_service.tasks.challenges.start import scatter, wake
@@ -65,17 +66,15 @@ class Challenge(Task):
             spec.loss,
             spec.credit,
         )
-        cases = cases.filled(split.train)
         with blame("data"):
-            self.train = cases.dataset(split.train, spec.data)
-            self.test = cases.dataset(split.test, spec.data) if len(split.test) else None
-            self.hidden = cases.dataset(split.hidden, spec.data) if len(split.hidden) else None
+            self._sets = sets = sets_of(cases, split, spec.data)
+        self.train, self.test, self.hidden = sets.train, sets.test, sets.hidden
         self.input_names, self.target_names = list(cases.input_names), list(cases.output_names)
         one_hot = len(cases.classes) == self.train.targets.shape[1]
         self.output_names = list(cases.classes) if one_hot else self.target_names
         self.classes, self.tokens = list(cases.classes) or None, list(cases.tokens) or None
         self.image_shape = tuple(cases.image) if cases.image else None
-        self.resolved = resolved or self._resolve(model, cases.table)
+        self.resolved = resolved or self._resolve(model, sets.table)
         self.display, self._rule, self.recipe, self._grid, self._network, tested = self.resolved
         self._exam = self.test if tested else None
         self.rule, self.encoding = rule.in_words(self._rule, tested), self._network.encoding

@@ -11,6 +11,7 @@ from knobnet_service.tasks.challenges.cases import ENOUGH_TO_SPLIT, Cases, deal
 from knobnet_service.tasks.challenges.challenge import Challenge
 from knobnet_service.tasks.challenges.drafts import NO_FILE, Draft, given
 from knobnet_service.tasks.challenges.rule import TRUTH_TABLE, are_bits
+from knobnet_service.tasks.challenges.sets import sets_of
 from knobnet_service.tasks.challenges.spec import NEWEST_VERSION
 from knobnet_service.training.recipe import MAX_RATE
 
@@ -70,18 +71,16 @@ def _document(title: str, cases: Cases, plan: Plan) -> dict[str, Any]:
         "start": given(seed=plan.seed),
     }
     data = spec_file.validate(document).data
-    split = deal(cases, data)
-    filled = cases.filled(split.train)
-    train, held_out = filled.dataset(split.train, data), filled.dataset(split.test, data) if len(split.test) else None
+    sets = sets_of(cases, deal(cases, data), data)
     epochs = int(np.clip(320_000 // rows, 10, 2000))  # about 10,000 steps, but ten passes through a big table
     document["training"] = {"rate": 0.005, "epochs": epochs, "patience": int(np.clip(epochs // 5, 5, 200))}
     if is_truth_table:
         return document
-    goal = baseline.goal(train, held_out, are_bits(cases.targets))
+    goal = baseline.goal(sets.train, sets.test, are_bits(cases.targets))
     document["solved"] = goal.model_dump(exclude_none=True)
     if rows > FEW_ROWS:
         # Small start weights, and a penalty that grows with the noise, keep it simple until the data ask for more.
-        noise = 1 if cases.classes else (goal.loss or float(train.targets.var(axis=0).mean()) / 2)
+        noise = 1 if cases.classes else (goal.loss or float(sets.train.targets.var(axis=0).mean()) / 2)
         document["training"]["l2"] = min(float(f"{PENALTY * noise / rows:.1g}"), MAX_RATE)
         document["start"] |= {"spread": SPREAD} if len(hidden) <= 2 else {}
     return document
