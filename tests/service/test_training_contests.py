@@ -109,3 +109,13 @@ def test_teams_build_and_train_only_while_the_clock_runs(rig):
 def test_a_training_contest_that_cannot_work_is_refused(rig, challenge, settings, cause):
     with pytest.raises(KnobnetError, match=cause):
         rig.give(CreateContest("cup", (challenge,), ("a", "b"), 1, training=True, **settings))
+
+
+def test_a_phone_that_sleeps_while_the_trainer_works_gets_its_teams_points(rig):
+    sleeper, absent = lobby(rig, "ab", ("small",), training=True)
+    absent.leave()
+    start(rig)
+    train(rig, "a")
+    sleeper.leave()
+    rig.give(RunContest("cup", "stop"))
+    assert rig.core.contests.get("cup").scoreboard.points_by_board() == [{"pi-a": 1000}]

@@ -27,6 +27,7 @@ class Round:
     seed: int
     runs: list[int] = field(default_factory=list)  # in the order of the teams
     attended: frozenset[str] = frozenset()  # the keys of the teams that have had a member connected while it ran
+    seen: frozenset[str] = frozenset()  # in a training contest, the boards that were connected while it ran
     secret: int | None = None  # what its hidden test is drawn from. It never leaves the service
     budget: Budget | None = None  # of each team, in a training contest
     has_laps: bool = False  # its challenge has, and its hidden test is an unseen track
@@ -102,7 +103,9 @@ class TeamScore:
     tally: Tally
     curve: Curve
     hidden_loss: float | None = None
-    members: list[str] = field(default_factory=list)  # the boards that were connected when this was kept
+    members: list[str] = field(
+        default_factory=list
+    )  # the boards that were connected when this was kept, or were `seen`
     joined: bool = True  # a member was connected during the round, or somebody moved for it
     test_loss: float | None = None  # at present, in a round of training or of laps. It ranks until the hidden test
     parameters: int | None = None  # in a training contest

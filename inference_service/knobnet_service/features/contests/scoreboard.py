@@ -68,6 +68,8 @@ class Scoreboard:
         played = self._record.current_round
         unseen = (room for room in self._rooms if room.record.key not in played.attended)
         played.attended |= {room.record.key for room in unseen if attendance(room)}
+        if self._record.is_training:  # the trainer's moves are nobody's, and a phone may sleep while it works
+            played.seen |= {board for room in self._rooms for board in attendance(room)}
 
     def keep(self, held: bool) -> None:
         for room in self._rooms:
@@ -76,7 +78,8 @@ class Scoreboard:
                 self._public.catch_up(room, self._record.elapsed)
         scores = self._live()
         for score, room in zip(scores.teams, self._rooms, strict=True):
-            score.members = attendance(room)
+            present = self._record.current_round.seen.union(attendance(room))
+            score.members = [board for board in players(room) if board in present]
         if not held:
             entries = [(room.run.task, room.run.network) for room in self._rooms]
             take_hidden_test(self._record, self._record.current_round, scores.teams, entries)
