@@ -1,6 +1,9 @@
 """What a room's page shows of the boards that feed its network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
+
+from knobnet_shared.initials import NamesPeople, RoomName, initials
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,11 @@ class RecordedCase:
 
 
 @dataclass(frozen=True)
-class LiveCases:
+class LiveCases(NamesPeople):
     run: int
     cases: list[LiveCase]
     recorded: list[RecordedCase]  # oldest first
     takes_more: bool  # whether a case can be added to those of the room's task
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        return replace(self, cases=[replace(case, name=initials(case.name)) for case in self.cases])

@@ -6,7 +6,7 @@ from dataclasses import MISSING, fields
 import pytest
 
 from knobnet_shared.commands import COMMANDS, Actor
-from knobnet_shared.commands.classroom import SendClass, TakeSeat
+from knobnet_shared.commands.classroom import RenameBoard, SendClass, TakeSeat
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.teaching import StartLesson
 from knobnet_shared.errors import KnobnetError
@@ -73,6 +73,13 @@ def test_no_feed_and_no_query_names_anyone(rig, scene):
     assert naming(masked=True) == set()
     if scene == "contest":
         assert {each["team"] for each in rig.feed("contests/cup" + WITH_INITIALS)["standings"]} >= {"Foxes"}
+
+
+def test_a_board_that_sends_live_inputs_is_shown_by_its_initials(rig):
+    rig.board().event("inputs", values=[0, 1])
+    rig.give(RenameBoard("main", "pi", NAME))
+    assert NAME in all_that_a_viewer_gets(rig, "main", "pi", masked=False)["rooms/*/live"]
+    assert "Quentin" not in str(all_that_a_viewer_gets(rig, "main", "pi", masked=True))
 
 
 def test_initials_are_the_first_and_the_last():
