@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: run test lint lint-python lint-web types bench check-language bench-language language-model chaos audit frameworks board lock runtime development tools
+.PHONY: run test lint lint-python lint-web types bench check-language bench-language language-model check-mosquitto chaos audit frameworks board lock runtime development tools
 
 # For instance: make run ARGS="--lan --challenge nand"
 run: runtime
@@ -18,6 +18,12 @@ chaos: tools
 
 audit: tools node_modules/.package-lock.json
 	$(BIN)/python -m pytest -m "audit or not audit" tests/screens/test_every_page.py $(ARGS)
+
+# The broker's tests on another Mosquitto, for instance: make check-mosquitto MOSQUITTO=/opt/conda/sbin/mosquitto
+check-mosquitto: tools
+	@test -x "$(MOSQUITTO)" || { echo "Name the program: make check-mosquitto MOSQUITTO=/path/to/mosquitto"; exit 1; }
+	PATH="$$(cd "$$(dirname "$(MOSQUITTO)")" && pwd):$$PATH" $(BIN)/python -m pytest -k "not embedded" \
+		$(addprefix tests/launcher/test_,brokers.py tls.py mosquitto_versions.py) $(ARGS)
 
 # Our exports in real PyTorch and onnxruntime. PyTorch is large, so it has an environment of its own.
 FRAMEWORKS ?= .venv-frameworks

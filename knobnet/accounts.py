@@ -12,6 +12,7 @@ from knobnet_shared.connection import Connection
 from knobnet_shared.ids import check_id
 from knobnet_shared.passwords import entry
 from knobnet_shared.settings import Account, DataFolder, Login
+from knobnet_shared.trust import host_certificate
 
 _LOGIN_SECONDS = 10
 
@@ -31,6 +32,12 @@ def add_board(data: DataFolder, board_id: str, room: str | None = None) -> Login
     if settings.kind != "external" and entry(account) not in known:
         _wait_for_login(data, login, entry(account))
     return replace(login, host=broker_host(settings))
+
+
+def pinned(data: DataFolder, login: Login) -> Login:
+    """The same account on the TLS port, with the host's certificate. Only Knobnet's own Mosquitto has such a port."""
+    port = data.read_broker().boards_port
+    return replace(login, port=port, tls=True, certificate=host_certificate(data.host_key)) if port else login
 
 
 def _wait_for_login(data: DataFolder, login: Login, line: str) -> None:

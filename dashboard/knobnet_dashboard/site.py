@@ -17,7 +17,7 @@ class Site:
         self.uplink = Uplink(data.read_broker())
         self.seating, self.sharing = Seating(self.uplink), Sharing(data)
         self.admissions = Admissions(self.uplink, self.seating)
-        self.pairing = Pairing(self.uplink)
+        self.pairing = Pairing(self.uplink, data.host_key)
         self.files = WebFiles()
         self.public_url = public_url.rstrip("/") if public_url else None
         self.base = urlsplit(self.public_url or "").path

@@ -46,9 +46,9 @@ def _pairing(site: Site) -> PairingView:
     view = partial(PairingView, minutes_left=math.ceil(site.pairing.seconds_left / 60), waiting=waiting)
     if site.uplink.settings.kind == "external":
         return view("external-broker")
-    if not site.on_network:
-        return view("local-only")
-    return view("embedded-broker" if site.uplink.settings.kind == "embedded" else None)
+    if site.uplink.settings.kind == "embedded":
+        return view("embedded-broker")
+    return view(None if site.on_network else "local-only")
 
 
 def _sharing(site: Site) -> SharingView:

@@ -119,6 +119,7 @@ class Agent:
             self.stop()
 
     def _poll_once(self) -> None:
+        self.client.connection.require_subscriptions()
         now = time.monotonic()
         for source in self._sources:
             source.poll(self.client, now)

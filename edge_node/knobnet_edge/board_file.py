@@ -1,9 +1,10 @@
 """The board file: a board's account and hardware, in TOML. docs/board-file.md is the reference."""
 
 import re
+import ssl
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,10 +17,11 @@ from knobnet_shared.errors import KnobnetError
 from knobnet_shared.ids import check_id
 from knobnet_shared.messages import Binding, ButtonName, Layout, Param
 from knobnet_shared.settings import Login
+from knobnet_shared.trust import pinned_context
 
 T = TypeVar("T")
 
-VERSION = 2  # it adds inputs and outputs
+VERSION = 2  # it adds inputs, outputs and the host's certificate
 BOARD_FILE_BYTES = 64 * 1024
 BOARD_LINE_LENGTH = 500  # the TOML reader's work grows with the square of a dotted key's length
 _KEYS = ("version", "layout", "account", "lcd", "buttons", "knob", "midi", "binding", "input", "output")
@@ -87,7 +89,19 @@ def read_account(table: object) -> tuple[Login, str]:
         raise KnobnetError("`prefix` must be the start of a topic, without + or #.")
     if login.ca_file is not None and not login.ca_file.isprintable():
         raise KnobnetError("`ca_file` must be a file's path. On Windows, put it in 'single quotes'.")
+    if login.certificate is not None:
+        _check_certificate(login.certificate)
+        if login.ca_file is not None:
+            raise KnobnetError("`certificate` and `ca_file` both say whom to trust. Take one out.")
+        login = replace(login, tls=True)
     return login, instance
+
+
+def _check_certificate(certificate: str) -> None:
+    try:
+        pinned_context(certificate)
+    except (ssl.SSLError, ValueError, TypeError):
+        raise KnobnetError("`certificate` is damaged. Take `[account]` out, and pair the board again.") from None
 
 
 def _load(content: bytes) -> object:

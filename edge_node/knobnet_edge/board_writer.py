@@ -28,7 +28,10 @@ def render(board: BoardFile) -> str:
         "input": [_input(each) for each in hardware.inputs],
         "output": [{"type": type_of(each), **_settings(each)} for each in hardware.outputs if isinstance(each, Output)],
     }
-    version = VERSION if hardware.inputs else 1  # the lowest that will do, for a board with an older Knobnet
+    is_pinned = board.login and board.login.certificate
+    version = (
+        VERSION if hardware.inputs or is_pinned else 1
+    )  # the lowest that will do, for a board with an older Knobnet
     return tomlkit.dumps({"version": version, **{key: section for key, section in sections.items() if section}})
 
 
@@ -41,13 +44,18 @@ def save_account(path: Path, login: Login, instance: str = "") -> None:
     """Change only the account: the rest of the file keeps its comments. A new file gets the classic wiring."""
     text = path.read_text("utf-8-sig") if path.exists() else ""
     document = tomlkit.parse(text or render(BoardFile(classic(), login)))
-    key = next((key for key in document if key.lower() == "account"), "account")
-    document[key] = _account(login, instance)
+    keys = {key.lower(): key for key in document}
+    document[keys.get("account", "account")] = _account(login, instance)
+    if login.certificate:
+        document[keys.get("version", "version")] = VERSION
     write_board_file(path, document.as_string())
 
 
 def _account(login: Login, instance: str) -> dict[str, Any]:
-    return _settings(login) | ({"instance": instance} if instance else {})
+    account = _settings(login) | ({"instance": instance} if instance else {})
+    if certificate := account.pop("certificate", None):
+        account["certificate"] = tomlkit.string(certificate, multiline=True)
+    return account
 
 
 def _knob(knob: Pot | Encoder | MidiKnob) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Finds Knobnet hosts on the local network, by mDNS."""
+"""Finds Knobnet hosts on the local network, by mDNS. Anyone can advertise anything, so each is only a candidate."""
 
 import json
 import signal
@@ -6,22 +6,28 @@ import socket
 import subprocess
 import sys
 import time
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from zeroconf import Zeroconf
 
 SERVICE_TYPE = "_knobnet._tcp.local."
 LISTEN_SECONDS = 1.5
 _MOST_HOSTS = 16
+_MOST_PER_NAME = 32
 
 
 class Host(NamedTuple):
     address: str
     web_port: int
-    broker_port: int
+    tls_port: int  # 0 without Mosquitto
     instance: str
 
 
 def find_hosts() -> list[Host]:
-    """Those that answer, each at the first of its addresses that can be reached from here.
+    """Those that answer, at each of their addresses that can be reached from here.
 
     The search has a process of its own, so that a running board does not keep zeroconf and asyncio in memory.
     """
@@ -30,10 +36,12 @@ def find_hosts() -> list[Host]:
 
 
 def _search() -> list[Host]:
+    from concurrent.futures import ThreadPoolExecutor
+
     from zeroconf import IPVersion, ServiceBrowser, Zeroconf
 
     names: set[str] = set()
-    hosts = []
+    hosts: list[Host] = []
     try:
         zeroconf = Zeroconf(ip_version=IPVersion.V4Only)
     except (OSError, RuntimeError):  # no network yet, as just after boot
@@ -43,19 +51,31 @@ def _search() -> list[Host]:
         time.sleep(LISTEN_SECONDS)
         browser.cancel()
         for name in sorted(names)[:_MOST_HOSTS]:
-            info = zeroconf.get_service_info(SERVICE_TYPE, name, timeout=1000)
-            if info is None or not (web_port := info.port):
-                continue
-            broker_port, instance = (info.decoded_properties.get(key) or "" for key in ("broker", "instance"))
-            address = next((found for found in info.parsed_addresses() if _answers(found, web_port)), None)
-            if address and instance and broker_port.isdecimal() and int(broker_port) < 65536:
-                hosts.append(Host(address, web_port, int(broker_port), instance))
-    return hosts
+            zeroconf.get_service_info(SERVICE_TYPE, name, timeout=1000)  # asks for what the cache still lacks
+            hosts += islice(_claims(zeroconf, name), _MOST_PER_NAME)
+    hosts = list(dict.fromkeys(hosts))
+    with ThreadPoolExecutor(_MOST_HOSTS) as pool:
+        return [host for host, answers in zip(hosts, pool.map(_answers, hosts), strict=True) if answers]
 
 
-def _answers(address: str, port: int) -> bool:
+def _claims(zeroconf: "Zeroconf", name: str) -> Iterator[Host]:
+    """All that was said under one name, not just the newest: an impostor must not hide a host by taking its name."""
+    from zeroconf import DNSAddress, DNSService, DNSText, ServiceInfo
+
+    records = zeroconf.cache.entries_with_name(name)
+    services = [record for record in records if isinstance(record, DNSService)]
+    for service, text in product(services, (record.text for record in records if isinstance(record, DNSText))):
+        properties = ServiceInfo(SERVICE_TYPE, f"any.{SERVICE_TYPE}", properties=text).decoded_properties
+        port, instance = properties.get("tls") or "0", properties.get("instance")
+        if instance and port.isdecimal() and int(port) < 65536:
+            for record in zeroconf.cache.entries_with_name(service.server):
+                if isinstance(record, DNSAddress) and len(record.address) == 4:
+                    yield Host(socket.inet_ntoa(record.address), service.port, int(port), instance)
+
+
+def _answers(host: Host) -> bool:
     try:
-        socket.create_connection((address, port), timeout=1).close()
+        socket.create_connection((host.address, host.web_port), timeout=1).close()
     except OSError:
         return False
     return True

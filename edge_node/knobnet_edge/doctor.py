@@ -47,7 +47,7 @@ def examine(board: BoardFile) -> Iterator[Finding]:
     checks += [partial(_output, n, each) for n, each in enumerate(hardware.outputs) if isinstance(each, Output)]
     if midi := hardware.controller:
         checks.append(partial(_midi, midi))
-    checks += [_wifi, partial(_broker, board.login, hardware)]
+    checks += [_wifi, partial(_broker, board.login, board.instance, hardware)]
     problems = set()
     for check in checks:
         try:
@@ -183,9 +183,12 @@ def _wifi() -> Iterator[Finding]:
             yield Finding(True, f"Wi-Fi power saving is off on {interface}.")
 
 
-def _broker(login: Login | None, hardware: Hardware) -> Iterator[Finding]:
+def _broker(login: Login | None, instance: str, hardware: Hardware) -> Iterator[Finding]:
     if login is None:
         raise KnobnetError("This board has no account yet. Run `knobnet board pair`.")
+    if instance and not login.tls:
+        cure = "Run `knobnet board pair` once."
+        yield Finding(False, f"This board sends its password unencrypted, and cannot follow its host. {cure}")
     states: list[State] = []
     presences: list[bytes] = []
     with closing(
@@ -195,6 +198,7 @@ def _broker(login: Login | None, hardware: Hardware) -> Iterator[Finding]:
             deadline = time.monotonic() + seconds
             while len(states) < count and states in ([], [State.READY]) and time.monotonic() < deadline:
                 connection.pump(0.1)
+    connection.require_subscriptions()
     broker = f"The broker at {login.host}:{login.port}"
     again = "Run `knobnet board pair` for a new account."
     match states:
@@ -204,6 +208,11 @@ def _broker(login: Login | None, hardware: Hardware) -> Iterator[Finding]:
             raise KnobnetError(f"Another board uses the id {login.username}: was this SD card cloned? {again}")
         case [State.REFUSED, *_]:
             raise KnobnetError(f"{broker} says the password is wrong, or the board was removed. {again}")
+        case [State.UNTRUSTED, *_] if login.certificate:
+            raise KnobnetError(
+                f"{broker} is not the host that this board was paired with, and was sent no password. If the host has "
+                "moved, `knobnet board run` finds it. If it has a new data folder, run `knobnet board pair`."
+            )
         case [State.UNTRUSTED, *_]:
             raise KnobnetError(f"{broker} {State.UNTRUSTED.value}. Check `ca_file`, and this machine's date.")
         case _:

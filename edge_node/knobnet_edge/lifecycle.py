@@ -1,4 +1,4 @@
-"""A board from its file: pairs if it has no account, runs, and follows its host to a new address."""
+"""A board from its file: pairs if it has no account, runs, and follows its host to a new address that verifies."""
 
 import logging
 import re
@@ -15,6 +15,7 @@ from knobnet_edge.hardware import classic
 from knobnet_edge.parts import Lcd
 from knobnet_shared.connection import State
 from knobnet_shared.settings import Login
+from knobnet_shared.trust import proves_itself
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,12 @@ def pair_and_save(path: Path, lcd: Lcd | None, address: str | None) -> tuple[Log
 def run_board(path: Path, board: BoardFile, address: str | None = None) -> None:
     """Run until interrupted."""
     login, instance = (board.login, board.instance) if board.login else _pair_until_approved(path, board, address)
+    if instance and not (login.certificate or login.tls):
+        log.warning(
+            "This board has no certificate of its host, so it sends its password unencrypted, and only to %s. "
+            "Run `knobnet board pair` once.",
+            login.host,
+        )
     can_move = instance and not re.fullmatch(r"localhost|::1|127\.[\d.]+", login.host)
     with Agent(login, board.hardware) as agent:
         connection = agent.client.connection
@@ -62,9 +69,16 @@ def run_board(path: Path, board: BoardFile, address: str | None = None) -> None:
                 login = connection.login
                 _save_new_address(path, login, instance)
             elif can_move and connection.state not in (State.READY, State.CONNECTING):
-                for host in find_hosts():
-                    if host.instance == instance:
-                        connection.login = replace(login, host=host.address, port=host.broker_port)
+                connection.login = _find_again(login, instance) or login
+
+
+def _find_again(login: Login, instance: str) -> Login | None:
+    """Where the host proves that it is. Without its certificate nothing can be proved, so the board stays."""
+    if login.certificate:
+        for host in find_hosts():
+            if host.instance == instance and proves_itself(host.address, host.tls_port, login.certificate):
+                return replace(login, host=host.address, port=host.tls_port)
+    return None
 
 
 def _pair_until_approved(path: Path, board: BoardFile, address: str | None) -> tuple[Login, str]:

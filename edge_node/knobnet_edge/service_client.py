@@ -65,11 +65,13 @@ class ServiceClient:
         is_early = time.monotonic() - self._state_since < _PRESENCE_SECONDS
         if self._state is State.READY and (self._service_boot is not None or is_early):
             return None if self.lcd else ("Connected", "One moment...")
+        untrusted = "Not my host at" if self.connection.login.certificate else "Bad certificate"
         return {
             State.READY: ("No service", "Waiting for it"),
             State.CONNECTING: ("Connecting to", self.connection.login.host),
             State.REFUSED: ("Wrong password", "Pair again"),
-            State.UNTRUSTED: ("Bad certificate", self.connection.login.host),
+            State.UNTRUSTED: (untrusted, self.connection.login.host),
+            State.DEAF: ("The broker bars", "my topics"),
         }.get(self._state, ("No broker at", self.connection.login.host))
 
     @property
@@ -163,9 +165,10 @@ class ServiceClient:
         return self._seq == self._announced_at_seq or (lcd.seq or 0) >= self._seq
 
     def _wait_for(self, condition: Callable[[], bool]) -> None:
-        self._changed.wait_for(lambda: condition() or self._state is State.REFUSED, ANSWER_SECONDS)
+        self._changed.wait_for(lambda: condition() or self._state in (State.REFUSED, State.DEAF), ANSWER_SECONDS)
         if condition():
             return
+        self.connection.require_subscriptions()
         if self._twins.evicted:
             raise KnobnetError(f"Another board is using the id {self._id}. Give each its own.")
         if self._state is State.READY:

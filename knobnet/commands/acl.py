@@ -12,7 +12,10 @@ from knobnet_shared.passwords import entry
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Both outputs are in Mosquitto's format. Print them again after adding or removing a board."
+    parser.epilog = (
+        "Both outputs are in Mosquitto's format: for `acl_file` and `password_file` up to 2.0, and from 2.1 on for "
+        "its acl-file and password-file plugins. Print them again after adding or removing a board."
+    )
     parser.add_argument("--passwords", action="store_true", help="print the password file's lines (hashes) instead")
     options.add_data(parser)
 

@@ -19,21 +19,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from knobnet.accounts import add_board
+    from knobnet.accounts import add_board, pinned
     from knobnet.control import call
     from knobnet_shared.commands.classroom import GetLinks
 
     if args.out and args.out.exists() and args.out.stat().st_size:
         _require_board_file(args.out)
     login = add_board(args.data, args.id, args.room)
-    document = {"host": login.host, "port": login.port, "username": login.username, "password": login.password}
+    document: dict[str, object] = {
+        "host": login.host,
+        "port": login.port,
+        "username": login.username,
+        "password": login.password,
+    }
     lines = [f"{key:<9} {value}" for key, value in document.items()]
+    secure = pinned(args.data, login)
+    if secure.certificate:
+        document["tls"] = {"port": secure.port, "certificate": secure.certificate}
+        lines.append(f"That port is not encrypted. Port {secure.port} is, and --out or --json gives its certificate.")
     settings = args.data.read_broker()
     if args.out:
         from knobnet_edge.board_writer import save_account
 
         # By the instance, the board finds this computer again at another address.
-        save_account(args.out, login, call(args.data, GetLinks()).result["instance"] if settings.lan else "")
+        save_account(args.out, secure, call(args.data, GetLinks()).result["instance"] if settings.lan else "")
         lines = [f"Wrote {args.out}. Run the board with `knobnet board run --config {args.out}`."]
     if settings.kind == "external":
         print("Give the broker this account and its rules: see `knobnet acl --help`.", file=sys.stderr)

@@ -4,7 +4,7 @@ import argparse
 from contextlib import ExitStack
 
 from knobnet import options
-from knobnet.launcher.ports import BROKER_PORT, port_number
+from knobnet.launcher.ports import BROKER_PORT, TLS_PORT, port_number
 from knobnet.launcher.web_options import add_web_options
 from knobnet.launcher.whole_system import WholeSystem
 
@@ -16,6 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--broker-port", metavar="N", type=port_number, help=f"default: {BROKER_PORT}, or the next free one"
+    )
+    parser.add_argument(
+        "--tls-port",
+        metavar="N",
+        type=port_number,
+        help=f"for paired boards (default: {TLS_PORT}, or the next free one)",
     )
     add_web_options(parser)
     parser.add_argument("--no-browser", action="store_true", help="do not open the host's page")

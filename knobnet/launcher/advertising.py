@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from knobnet_dashboard.addresses import lan_addresses
 from knobnet_edge.discovery import SERVICE_TYPE
+from knobnet_shared.settings import BrokerSettings
 
 log = logging.getLogger(__name__)
 
@@ -15,10 +16,11 @@ _WATCH_SECONDS = 1.0
 
 
 @contextmanager
-def advertise(web_port: int, broker_port: int, instance_id: str) -> Iterator[None]:
+def advertise(web_port: int, broker: BrokerSettings, instance_id: str) -> Iterator[None]:
     """Advertise while inside the `with`, and afresh whenever this machine's addresses change."""
     done = threading.Event()
-    thread = threading.Thread(target=_run, args=(web_port, broker_port, instance_id, done), name="mdns", daemon=True)
+    properties = {"broker": str(broker.port), "tls": str(broker.boards_port or 0), "instance": instance_id}
+    thread = threading.Thread(target=_run, args=(web_port, properties, done), name="mdns", daemon=True)
     thread.start()
     try:
         yield
@@ -27,10 +29,10 @@ def advertise(web_port: int, broker_port: int, instance_id: str) -> Iterator[Non
         thread.join()
 
 
-def _run(web_port: int, broker_port: int, instance_id: str, done: threading.Event) -> None:
+def _run(web_port: int, properties: dict[str, str], done: threading.Event) -> None:
     from zeroconf import Error, ServiceInfo, Zeroconf
 
-    label = f"knobnet-{hashlib.sha256(instance_id.encode()).hexdigest()[:12]}"
+    label = f"knobnet-{hashlib.sha256(properties['instance'].encode()).hexdigest()[:12]}"
     while not done.is_set():
         addresses = list(lan_addresses())
         if not addresses:
@@ -40,7 +42,7 @@ def _run(web_port: int, broker_port: int, instance_id: str, done: threading.Even
             SERVICE_TYPE,
             f"{label}.{SERVICE_TYPE}",
             port=web_port,
-            properties={"broker": str(broker_port), "instance": instance_id},
+            properties=properties,
             server=f"{label}.local.",
             parsed_addresses=addresses,
         )

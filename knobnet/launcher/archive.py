@@ -1,4 +1,4 @@
-"""The backup file: a zip of the database, the runs' tasks, the challenges, the lessons and the broker's settings."""
+"""The backup file: a zip of the database, the runs' tasks, the challenges, the lessons, the broker's settings and key."""
 
 import json
 import os
@@ -14,9 +14,11 @@ from knobnet.launcher.external import SETTINGS_BYTES, pack_settings, save_settin
 from knobnet.launcher.own_broker import stored_settings
 from knobnet_service.store.schema import check_database, open_for_reading
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.files import write_atomically
 from knobnet_shared.settings import DataFolder
+from knobnet_shared.trust import host_context
 
-VERSION = 2  # version 1 has no tasks/
+VERSION = 2  # version 1 has no tasks/ and no key
 MOST_FILES = 200_000
 MOST_BYTES = 16 * 1024**3
 _MANIFEST = "knobnet-backup.json"
@@ -41,6 +43,9 @@ def write_backup(data: DataFolder, path: Path) -> None:
                         archive.write(each, each.relative_to(data.root))
                 if settings := stored_settings(data):
                     archive.writestr(_SETTINGS, pack_settings(settings))
+                if data.host_key.exists():
+                    host_context(data.host_key)  # a damaged key would make the whole backup useless
+                    archive.write(data.host_key, data.host_key.name)
                 _check_size(archive, path)
             file.flush()
             os.fsync(file.fileno())
@@ -62,6 +67,8 @@ def unpack_backup(path: Path, into: DataFolder, home: DataFolder) -> None:
             if _check_size(archive, path) > shutil.disk_usage(into.root).free:
                 raise KnobnetError(f"The disk has too little room to unpack {path}.")
             _extract(archive, into)
+            if into.host_key.name in archive.namelist():
+                _extract_key(archive, into)
             if _SETTINGS in archive.namelist():
                 settings, authority = unpack_settings(_read_small(archive, _SETTINGS), path)
                 if _same_sort_of_broker(home, settings.kind):
@@ -111,7 +118,7 @@ def _extract(archive: zipfile.ZipFile, into: DataFolder) -> None:
     for member in archive.infolist():
         name = PurePosixPath(member.filename)
         inside = into.root / name.parts[0] in folders and ".." not in PureWindowsPath(name).parts
-        if not inside and member.filename not in (into.database.name, _MANIFEST, _SETTINGS):
+        if not inside and member.filename not in (into.database.name, into.host_key.name, _MANIFEST, _SETTINGS):
             raise ValueError(f"it holds {member.filename!r}")
         if inside:
             archive.extract(member, into.root)
@@ -119,6 +126,14 @@ def _extract(archive: zipfile.ZipFile, into: DataFolder) -> None:
     into.database.chmod(0o600)
     if into.database.stat().st_size == 0:
         raise ValueError("its database is empty")
+
+
+def _extract_key(archive: zipfile.ZipFile, into: DataFolder) -> None:
+    write_atomically(into.host_key, _read_small(archive, into.host_key.name), private=True)
+    try:
+        host_context(into.host_key)
+    except KnobnetError:
+        raise ValueError("its key cannot be read") from None
 
 
 def _same_sort_of_broker(home: DataFolder, kind: str) -> bool:

@@ -3,7 +3,7 @@
 import json
 import re
 import ssl
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,11 +13,11 @@ from knobnet.launcher.own_broker import stored_settings
 from knobnet.launcher.rules import new_accounts
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import BROKER_FILE_VERSION, BrokerSettings, DataFolder
+from knobnet_shared.trust import CERTIFICATE
 
 SETTINGS_BYTES = 1024 * 1024
 _PORTS = {"mqtts": 8883, "mqtt": 1883}
 _PREFIX = re.compile(r"[A-Za-z0-9_-]{1,40}(/[A-Za-z0-9_-]{1,40}){0,3}")
-_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----")
 
 
 def authority_file(data: DataFolder) -> Path:
@@ -47,7 +47,7 @@ def new_settings(data: DataFolder, address: str, prefix: str) -> BrokerSettings:
 def read_authority(path: Path) -> str:
     """Only the certificates: a PEM file may hold a private key as well."""
     with path.open(encoding="ascii", errors="ignore") as file:
-        certificates = "\n".join(_CERTIFICATE.findall(file.read(SETTINGS_BYTES))) + "\n"
+        certificates = "\n".join(CERTIFICATE.findall(file.read(SETTINGS_BYTES))) + "\n"
     try:
         ssl.create_default_context(cadata=certificates)
     except ssl.SSLError:
@@ -58,8 +58,8 @@ def read_authority(path: Path) -> str:
 def pack_settings(settings: BrokerSettings) -> bytes:
     """With the certificate authority inside, since its path means nothing elsewhere."""
     authority = settings.ca_file and read_authority(Path(settings.ca_file))
-    portable = asdict(replace(settings, ca_file=None))
-    return json.dumps({"version": BROKER_FILE_VERSION, "broker": portable, "authority": authority}, indent=2).encode()
+    version, portable = replace(settings, ca_file=None).stored()
+    return json.dumps({"version": version, "broker": portable, "authority": authority}, indent=2).encode()
 
 
 def unpack_settings(content: bytes, source: Path) -> tuple[BrokerSettings, str | None]:

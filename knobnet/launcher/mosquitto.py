@@ -12,7 +12,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from knobnet.launcher.crashes import STOPPED_FROM_OUTSIDE
-from knobnet.launcher.password_file import PasswordWatch
+from knobnet.launcher.mosquitto_plugins import in_form_for
+from knobnet.launcher.password_file import PasswordWatch, copy_for_mosquitto, read_entries
 from knobnet.launcher.ports import EVERYWHERE, LOOPBACK, is_listening
 from knobnet.launcher.rules import own_acl
 from knobnet.launcher.run_state import run_folder
@@ -43,25 +44,37 @@ def arguments(data: DataFolder) -> list[str]:
 
 def configure(data: DataFolder, settings: BrokerSettings) -> None:
     """Write its files. This is done once per start, so that a full disk cannot prevent a restart."""
-    lines = [files("knobnet.launcher").joinpath("mosquitto.conf").read_text("utf-8")]
+    address = EVERYWHERE if settings.lan else LOOPBACK
+    common = files("knobnet.launcher").joinpath("mosquitto.conf").read_text("utf-8")
+    lines = [
+        f"listener {settings.tls_port} {address}",  # first, so that it is open by the time that the plain one is
+        f"certfile {data.host_key.name}",
+        f"keyfile {data.host_key.name}",
+        "use_username_as_clientid true",
+        f"listener {settings.port} {address}",
+        in_form_for(find_mosquitto() or "mosquitto", common),
+    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         lines.append("user root")  # or it becomes another user first, who may not read the data folder
-    lines.insert(0, f"listener {settings.port} {EVERYWHERE if settings.lan else LOOPBACK}")
     (run_folder(data) / "mosquitto.conf").write_text("\n".join(lines) + "\n", "utf-8")
     acl = run_folder(data) / "acl"
     acl.touch(0o600)
     acl.write_text(own_acl(settings), "utf-8")
+    copy_for_mosquitto(data, read_entries(data.passwords))
 
 
 def serve(data: DataFolder) -> None:
     """Return if Mosquitto is stopped from outside, and raise if it crashes."""
     passwords = PasswordWatch(data)
-    passwords.changed()
+    behind = passwords.changed() and not _copied(data, passwords)
     broker = _start(data)
     try:
-        passwords.mark_loaded()
+        if not behind:
+            passwords.mark_loaded()
         while broker.poll() is None:
-            if passwords.changed():
+            behind = passwords.changed() or behind
+            if behind and _copied(data, passwords):
+                behind = False
                 if _HANG_UP:
                     broker.send_signal(_HANG_UP)
                 else:  # Windows: every client reconnects by itself
@@ -73,6 +86,15 @@ def serve(data: DataFolder) -> None:
         _stop(broker)
     if broker.returncode not in STOPPED_FROM_OUTSIDE:
         raise subprocess.CalledProcessError(broker.returncode, "mosquitto")
+
+
+def _copied(data: DataFolder, passwords: PasswordWatch) -> bool:
+    """On a full disk, the broker goes on with the accounts that it has."""
+    try:
+        copy_for_mosquitto(data, passwords.entries)
+    except OSError:
+        return False
+    return True
 
 
 def _start(data: DataFolder) -> subprocess.Popen[bytes]:

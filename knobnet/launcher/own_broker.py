@@ -12,8 +12,10 @@ from knobnet.launcher.processes import Child
 from knobnet.launcher.rules import new_accounts
 from knobnet.launcher.run_state import run_folder
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.files import sync_folder, write_atomically
 from knobnet_shared.settings import BrokerSettings, DataFolder
 from knobnet_shared.topics import DEFAULT_PREFIX
+from knobnet_shared.trust import host_context
 
 Kind = Literal["mosquitto", "embedded"]
 _START_SECONDS = 60
@@ -23,17 +25,28 @@ def stored_settings(data: DataFolder) -> BrokerSettings | None:
     return data.read_broker() if data.broker_file.exists() else None
 
 
-def prepare_broker(data: DataFolder, kind: Kind, port: int, lan: bool = False) -> BrokerSettings:
+def prepare_broker(data: DataFolder, kind: Kind, port: int, tls_port: int | None, lan: bool = False) -> BrokerSettings:
     """Write all that the broker and its clients read. The accounts are made on the first start, and then kept."""
     stored = stored_settings(data)
     accounts = new_accounts(DEFAULT_PREFIX) | (stored.accounts if stored else {})
-    settings = BrokerSettings(LOOPBACK, port, accounts, kind, lan and kind == "mosquitto")
+    settings = BrokerSettings(LOOPBACK, port, accounts, kind, lan and kind == "mosquitto", tls_port=tls_port)
     data.write_broker(settings)
     run_folder(data).mkdir(mode=0o700, exist_ok=True)
     admit_system(data, settings)
     if kind == "mosquitto":
+        _provide_host_key(data)
         mosquitto.configure(data, settings)
     return settings
+
+
+def _provide_host_key(data: DataFolder) -> None:
+    """A damaged key is never replaced unasked, since every paired board would then refuse this host."""
+    if not data.host_key.exists():
+        from knobnet.launcher.certificate import new_host_key
+
+        write_atomically(data.host_key, new_host_key(), private=True)
+        sync_folder(data.root)
+    host_context(data.host_key)
 
 
 def start_broker(broker: Child, port: int) -> bool:

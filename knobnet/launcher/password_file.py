@@ -1,12 +1,15 @@
 """The launcher's side of the password file, which the service writes and the broker reads."""
 
 import contextlib
+import re
 from pathlib import Path
 
 from knobnet.launcher.run_state import run_folder
 from knobnet_shared.files import write_atomically
 from knobnet_shared.passwords import entry, write_passwords
 from knobnet_shared.settings import BrokerSettings, DataFolder
+
+_SOUND_ENTRY = re.compile(r"[\w.-]+:\$7\$[1-9]\d{0,5}\$[A-Za-z0-9+/]{16}\$[A-Za-z0-9+/]{86}==", re.ASCII)
 
 
 def read_entries(path: Path) -> dict[str, str]:
@@ -23,6 +26,12 @@ def admit_system(data: DataFolder, settings: BrokerSettings) -> None:
     accounts = settings.accounts.values()
     if not set(read_entries(data.passwords).values()) >= {entry(account) for account in accounts}:
         write_passwords(data.passwords, accounts)
+
+
+def copy_for_mosquitto(data: DataFolder, entries: dict[str, str]) -> None:
+    """From 2.1 on, a bad line or a second one for a user ends Mosquitto at a reload. Its own copy has neither."""
+    sound = "".join(f"{line}\n" for line in entries.values() if _SOUND_ENTRY.fullmatch(line))
+    write_atomically(run_folder(data) / "passwords", sound.encode(), private=True)
 
 
 def loaded_entries(data: DataFolder) -> set[str]:

@@ -12,6 +12,7 @@ from knobnet_shared.errors import KnobnetError
 LOOPBACK = "127.0.0.1"
 EVERYWHERE = "0.0.0.0"
 BROKER_PORT = 1883
+TLS_PORT = 8883
 WEB_PORT = 8501
 _TRIES = 200
 _FALLBACK_PORTS = range(20_000, 32_000)  # below those that systems use for outgoing connections
@@ -24,7 +25,7 @@ def port_number(text: str) -> int:
 
 
 def claim_port(claims: ExitStack, what: str, asked: int | None, default: int = 0, last: int | None = None) -> int:
-    """The port that was asked for (0: any), else the last start's, else the first free one from the default on.
+    """The port that was asked for (0: any), else the last start's, else the first free one from the default, if any.
 
     No other Knobnet picks it until `claims` is closed, although its server may take seconds to start listening.
     """
@@ -34,7 +35,7 @@ def claim_port(claims: ExitStack, what: str, asked: int | None, default: int = 0
         except OSError as error:
             cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
             raise KnobnetError(f"Port {asked}, asked for the {what}, {cause}.") from None
-    usual = [*([last] if last else []), *range(default, default + _TRIES)] if asked is None else []
+    usual = [*([last] if last else []), *range(default, default and default + _TRIES)] if asked is None else []
     for port in [*usual, *random.SystemRandom().sample(_FALLBACK_PORTS, _TRIES)]:
         try:
             return _claim(claims, port)

@@ -39,8 +39,8 @@ def wait_for_service(data: DataFolder, seconds: float = START_SECONDS) -> dict[s
     while True:
         try:
             return call(data, GetLinks(), timeout=10).result
-        except KnobnetError:
-            if time.monotonic() > deadline:
+        except KnobnetError as error:
+            if error.kind == "forbidden" or time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
 

@@ -13,7 +13,7 @@ from knobnet.launcher.advertising import advertise
 from knobnet.launcher.locking import sole_use
 from knobnet.launcher.mosquitto import HOW_TO_INSTALL, find_mosquitto
 from knobnet.launcher.own_broker import Kind, prepare_broker, start_broker, stored_settings
-from knobnet.launcher.ports import BROKER_PORT, claim_port
+from knobnet.launcher.ports import BROKER_PORT, TLS_PORT, claim_port
 from knobnet.launcher.processes import Child
 from knobnet.launcher.reach_watch import ReachWatch
 from knobnet.launcher.readiness import wait_for_dashboard, wait_for_service
@@ -47,9 +47,20 @@ class WholeSystem:
         if not args.no_dashboard:
             held.enter_context(sole_use(self._data, "dashboard", ["dashboard"]))
             web = claim_web(held, args, "main")
+        self._tls_port = stored.tls_port if stored else None
+        if self._kind == "mosquitto":
+            self._claim_tls_port(held)
         self._advertisement = held.enter_context(ExitStack())
         self._supervisor = Supervisor(self._data, "main", web)
         self._first_start = True
+
+    def _claim_tls_port(self, held: ExitStack) -> None:
+        """Whoever takes any port for the broker leaves the well-known TLS port alone too."""
+        asked, last = self._args.tls_port, self._tls_port
+        default = 0 if self._args.broker_port == 0 else TLS_PORT
+        self._tls_port = claim_port(held, "broker's TLS listener", asked, default, last)
+        if last and asked is None and last != self._tls_port:
+            say(f"Port {last} is in use, so paired boards move to {self._tls_port}. They find it where mDNS works.")
 
     @property
     def _web(self) -> Web | None:
@@ -76,7 +87,7 @@ class WholeSystem:
     def _start_broker(self) -> None:
         broker = Child("broker", self._data)
         while True:
-            prepare_broker(self._data, self._kind, self._port, self._lan)
+            prepare_broker(self._data, self._kind, self._port, self._tls_port, self._lan)
             if start_broker(broker, self._port):
                 return self._supervisor.add(broker)
             if self._kind == "embedded" or self._args.broker != "auto":
@@ -92,7 +103,9 @@ class WholeSystem:
             wait_for_dashboard(self._web)
             if self._web.lan:
                 self._advertisement.close()
-                self._advertisement.enter_context(advertise(self._web.port, self._port, tokens["instance"]))
+                self._advertisement.enter_context(
+                    advertise(self._web.port, self._data.read_broker(), tokens["instance"])
+                )
         return tokens
 
     def _announce(self, tokens: dict[str, str]) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import logging
+import math
 import selectors
 import socket
 import ssl
@@ -18,6 +19,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import Login
+from knobnet_shared.trust import pinned_context
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +41,7 @@ class State(enum.Enum):
     UNREACHABLE = "cannot be reached"
     REFUSED = "refused the username or password"
     UNTRUSTED = "has a TLS certificate that could not be verified"
+    DEAF = "refused a subscription"  # final: no further attempt is made
 
 
 class Received(NamedTuple):
@@ -53,7 +56,8 @@ class Connection:
     Either call `start()`, which runs the callbacks on a thread of its own, or call `pump()` from your own loop.
     `publish` is safe from any thread. A callback that raises is logged, and the connection lives on.
     `login` may be replaced; the next attempt uses it. With a `window`, QoS 1 messages never queue: `publish` declines
-    them while that many are unacknowledged.
+    them while that many are unacknowledged. A refused subscription ends the connection for good, and its owner learns
+    of that from `require_subscriptions`.
     """
 
     def __init__(
@@ -68,6 +72,8 @@ class Connection:
         self.login = login
         self.state = State.CONNECTING
         self._subscriptions = dict.fromkeys(subscriptions)
+        self._requested: dict[int | None, list[str]] = {}  # the topics of each unanswered SUBSCRIBE, by its id
+        self.refused_topics: list[str] = []
         self._on_message = on_message
         self._on_state = on_state
         self._will = will
@@ -93,8 +99,19 @@ class Connection:
     def wait_ready(self, timeout: float) -> None:
         """After `start()`: return once subscribed, or raise a KnobnetError that says why not."""
         with self._changed:
-            if not self._changed.wait_for(lambda: self.state is State.READY, timeout):
+            self._changed.wait_for(lambda: self.state in (State.READY, State.DEAF), timeout)
+            self.require_subscriptions()
+            if self.state is not State.READY:
                 raise KnobnetError(f"The broker at {self.login.host}:{self.login.port} {self.state.value}.")
+
+    def require_subscriptions(self) -> None:
+        """Raise if the broker has refused one."""
+        if self.refused_topics:
+            raise KnobnetError(
+                f"The broker at {self.login.host}:{self.login.port} does not let {self.login.username} subscribe to "
+                f"{', '.join(self.refused_topics)}. Give it the rules that `knobnet acl` prints.",
+                "forbidden",
+            )
 
     def publish(self, topic: str, payload: bytes, qos: int = 0, retain: bool = False) -> bool:
         """False if the message was dropped."""
@@ -125,7 +142,7 @@ class Connection:
         with self._lock:
             self._subscriptions[topic] = None
             if self._client and self._client.is_connected():
-                self._client.subscribe(topic, 1)
+                self._request(self._client, [topic])
 
     def unsubscribe(self, topic: str) -> None:
         with self._lock:
@@ -203,16 +220,19 @@ class Connection:
             client.will_set(*self._will, qos=1, retain=True)
         client.on_socket_open = _no_delay
         client.on_connect = self._connected
-        client.on_subscribe = lambda *_: self._enter(State.READY)
+        client.on_subscribe = self._subscribed
         client.on_message = self._received
         try:
-            if login.tls:
+            if login.certificate is not None:
+                client.tls_set_context(pinned_context(login.certificate))
+            elif login.tls:
                 client.tls_set_context(ssl.create_default_context(cafile=login.ca_file))
             client.connect(login.host, login.port, KEEPALIVE_SECONDS)
         except (OSError, ValueError) as error:  # the latter for what cannot be a host's name
-            self._retry(State.UNTRUSTED if isinstance(error, ssl.SSLError) else State.UNREACHABLE)
+            untrusted = isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError)
+            self._retry(State.UNTRUSTED if untrusted else State.UNREACHABLE)
         else:
-            self._client = client
+            self._client, self._requested = client, {}
 
     def _exchange(self, client: Client) -> None:
         if link := client.socket():
@@ -222,7 +242,12 @@ class Connection:
         if client.want_write():
             client.loop_write()
         client.loop_misc()
-        if client.socket() is None:
+        if self.refused_topics:
+            if link := client.socket():
+                link.close()  # with no goodbye, so that the broker sends the last will
+            self._client, self._next_attempt = None, math.inf
+            self._enter(State.DEAF)
+        elif client.socket() is None:
             self._client = None
             self._retry(self.state if self.state is State.REFUSED else State.DROPPED)
 
@@ -251,8 +276,17 @@ class Connection:
         if reason.is_failure:
             self._enter(State.REFUSED)
         elif self._subscriptions:
-            client.subscribe([(topic, 1) for topic in self._subscriptions])
+            self._request(client, list(self._subscriptions))
         else:
+            self._enter(State.READY)
+
+    def _request(self, client: Client, topics: list[str]) -> None:
+        self._requested[client.subscribe([(topic, 1) for topic in topics])[1]] = topics
+
+    def _subscribed(self, _client: Client, _data: object, key: int, reasons: list[ReasonCode], _more: object) -> None:
+        answers = zip(self._requested.pop(key, []), reasons, strict=False)
+        self.refused_topics += [topic for topic, reason in answers if reason.is_failure]
+        if not self.refused_topics:
             self._enter(State.READY)
 
     def _received(self, _client: Client, _data: object, message: MQTTMessage) -> None:

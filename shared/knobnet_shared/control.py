@@ -71,6 +71,10 @@ class Control:
         self.connection.close()
         self.bulk.connection.close()
 
+    def require_subscriptions(self) -> None:
+        self.connection.require_subscriptions()
+        self.bulk.connection.require_subscriptions()
+
     def submit(self, request: Request, file: bytes = b"") -> Future[Answer]:
         """The future fails with a KnobnetError; cancel it to give up waiting. Sending a request again is safe."""
         if len(file) > limits.FILE_BYTES:

@@ -5,7 +5,7 @@ import tempfile
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from platformdirs import user_data_path
 
@@ -14,7 +14,7 @@ from knobnet_shared.files import write_atomically
 from knobnet_shared.topics import DEFAULT_PREFIX, Topics
 
 Part = Literal["service", "dashboard", "cli"]
-BROKER_FILE_VERSION = 1
+BROKER_FILE_VERSION = 2  # it adds `tls_port`
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Login:
     prefix: str = DEFAULT_PREFIX
     tls: bool = False
     ca_file: str | None = None  # with `tls`; None trusts the system's authorities
+    certificate: str | None = field(default=None, repr=False)  # in PEM: always use TLS, and trust this host alone
 
     @property
     def topics(self) -> Topics:
@@ -52,6 +53,19 @@ class BrokerSettings:
     prefix: str = DEFAULT_PREFIX
     tls: bool = False
     ca_file: str | None = None
+    tls_port: int | None = None  # where Knobnet's own Mosquitto meets paired boards; remembered while it is not in use
+
+    @property
+    def boards_port(self) -> int | None:
+        """The TLS port, if it is open."""
+        return self.tls_port if self.kind == "mosquitto" else None
+
+    def stored(self) -> tuple[int, dict[str, Any]]:
+        """The lowest version of the format that will do, and the fields in it."""
+        found = asdict(self)
+        if self.tls_port is None:
+            del found["tls_port"]
+        return BROKER_FILE_VERSION if self.tls_port else 1, found
 
     def login(self, account: str) -> Login:
         if account not in self.accounts:
@@ -112,6 +126,11 @@ class DataFolder:
         return self.root / "broker.json"
 
     @property
+    def host_key(self) -> Path:
+        """The private key and the certificate by which boards know this host."""
+        return self.root / "host-key.pem"
+
+    @property
     def reach_file(self) -> Path:
         return self.root / "run" / "reach.json"
 
@@ -132,5 +151,6 @@ class DataFolder:
 
     def write_broker(self, settings: BrokerSettings) -> None:
         self.create()
-        content = json.dumps({"version": BROKER_FILE_VERSION, **asdict(settings)}, indent=2)
+        version, stored = settings.stored()
+        content = json.dumps({"version": version, **stored}, indent=2)
         write_atomically(self.broker_file, content.encode(), private=True)

@@ -2,11 +2,13 @@
 
 from playwright.sync_api import expect
 
+from knobnet.accounts import pinned
 from knobnet_shared.commands.rooms import MakeRoom, SwitchChallenge
 from knobnet_shared.commands.teaching import StartLesson
 from tests.dashboard.host_page import choose, chosen, click, go, live_loss, upload, upload_data
 from tests.dashboard.web_client import AWKWARD_NAMES
 from tests.room_page.pages import overlapping_values, tag
+from tests.support.pairing import Application
 from tests.support.waiting import wait_for
 
 LOW_SCREEN = {"viewport": {"width": 1280, "height": 720}}
@@ -104,24 +106,27 @@ def test_a_board_is_paired_by_its_code_and_gets_labels(page, school, wired, pers
     go(page, "Boards")
     click(page, "Open pairing for 10 minutes")
     expect(page.get_by_role("button", name="Close pairing")).to_be_visible()
-    asked, intruder = (pi.post("/api/pair", json={"name": name}).json() for name in ("Zoë's **Pi**", "other"))
-    assert pi.get(f"/api/pair/{asked['ticket']}").json() == {"state": "waiting"}
-    expect(page.locator(".pair-code")).to_have_text([asked["code"], intruder["code"]])
+    asked, intruder = (
+        Application(lambda path, body: pi.post(path, json=body).json(), name) for name in ("Zoë's **Pi**", "other")
+    )
+
+    def told(board):
+        return board.session.open(wait_for(lambda: pi.get(board.path).json().get("tls")))
+
+    assert pi.get(asked.path).json() == {"state": "waiting"}
+    expect(page.locator(".pair-code")).to_have_text([asked.code, intruder.code])
     expect(page.get_by_text("Zoë's **Pi**")).to_be_visible()
     page.get_by_role("button", name="Approve").first.click()
-    answer = wait_for(
-        lambda: (answer := pi.get(f"/api/pair/{asked['ticket']}").json())["state"] != "waiting" and answer
-    )
-    assert (answer["board"], answer["instance"]) == ("zoe-s-pi-2", school.tokens["instance"])
-    assert pi.get(f"/api/pair/{asked['ticket']}").json() == {"state": "expired"}  # a ticket serves once
+    answer = told(asked)
+    assert (answer["username"], answer["instance"]) == ("zoe-s-pi-2", school.tokens["instance"])
     click(page, "Close pairing")
-    wait_for(lambda: pi.get(f"/api/pair/{intruder['ticket']}").json() == {"state": "denied"})
+    assert told(intruder) == {"state": "denied"}
 
-    login = school.account(answer["board"])
+    login = pinned(school.data, school.account(answer["username"]))
     assert (login.port, login.username, login.password, login.prefix) == tuple(
         answer[key] for key in ("port", "username", "password", "prefix")
     )
-    wired(answer["board"], knobs=["pot"] * 9)
+    wired(answer["username"], knobs=["pot"] * 9)
     expect(page.get_by_text("Knob 9: b2.1")).to_be_visible()
     labels = page.get_by_role("link", name="Print labels").last.get_attribute("href")
     assert host.get(labels.removeprefix(school.url)).text.count('class="label"') == 9

@@ -1,66 +1,81 @@
 """Pairing's limits, with a clock of the test's own. test_host_app.py pairs a board for real."""
 
-import asyncio
-import json
+from functools import partial
 
 import pytest
-from starlette.routing import Router
 
-from knobnet_dashboard.pairing import MOST_APPLICANTS, OPEN_SECONDS, REQUESTS_AT_ONCE, Pairing
+from knobnet_dashboard.pairing import GREETING_SECONDS, MOST_APPLICANTS, OPEN_SECONDS, REQUESTS_AT_ONCE
+from knobnet_shared.pairing import Session, pairing_code
+from knobnet_shared.settings import Login
+from tests.support.pairing import Application, PairingHost
 
-
-class Rig:
-    def __init__(self):
-        self.now = 0
-        self.pairing = Pairing(uplink=None, clock=lambda: self.now)
-        self.pairing.open()
-
-    def request(self, method, path, body=b"", address="192.0.2.1", **headers):
-        sent = []
-
-        async def receive():
-            return {"type": "http.request", "body": body}
-
-        async def send(message):
-            sent.append(message)
-
-        headers = [
-            (name.encode(), value.encode()) for name, value in {"content-length": str(len(body)), **headers}.items()
-        ]
-        scope = {"type": "http", "method": method, "path": path, "headers": headers, "client": (address, 1)}
-        asyncio.run(Router(self.pairing.public)(scope, receive, send))
-        return sent[0]["status"], json.loads(sent[1]["body"])
-
-    def apply(self, body=b'{"name": "pi"}', **how):
-        return self.request("POST", "/api/pair", body, **how)
+LOGIN = Login("127.0.0.1", 8883, "pi", "s3cret")
 
 
-def test_pairing_closes_by_itself():
-    rig = Rig()
-    poll = f"/api/pair/{rig.apply()[1]['ticket']}"
-    rig.now = OPEN_SECONDS - 1
-    assert rig.request("GET", poll) == (200, {"state": "waiting"})
-    rig.now = OPEN_SECONDS
-    assert rig.request("GET", poll) == (200, {"state": "expired"})
-    assert rig.apply()[0] == 403
+@pytest.fixture
+def host(tmp_path):
+    return PairingHost(tmp_path / "key.pem", LOGIN)
 
 
-def test_requests_are_limited_by_address_and_in_all():
-    rig = Rig()
-    assert [rig.apply()[0] for _ in range(REQUESTS_AT_ONCE + 1)] == [200] * REQUESTS_AT_ONCE + [429]
-    statuses = [rig.apply(address=f"192.0.2.{number + 2}")[0] for number in range(MOST_APPLICANTS)]
-    assert statuses.count(429) == REQUESTS_AT_ONCE
-    assert len({applicant.code for applicant in rig.pairing.waiting()}) == MOST_APPLICANTS
+def hello(host, /, **how):
+    return host.request("POST", "/api/pair", {"tls": Session().seal()}, **how)[0]
 
 
-def test_no_web_page_can_ask():
-    assert Rig().apply(origin="http://rebound.test", host="rebound.test")[0] == 403
+def test_pairing_closes_by_itself(host):
+    poll = Application(host.post).path
+    host.now = OPEN_SECONDS - 1
+    assert host.request("GET", poll) == (200, {"state": "waiting"})
+    host.now = OPEN_SECONDS
+    assert host.request("GET", poll) == (200, {"state": "expired"})
+    assert hello(host) == 403
 
 
-@pytest.mark.parametrize(
-    "body", [b"", b"[]", b'{"name": 1}', b'{"name": "\\ud800"}', b"\xff", b"[" * 4000, b" " * 5000], ids=range(7)
-)
-def test_a_wrong_request_is_told_the_right_one(body):
-    status, answer = Rig().apply(body)
+def test_requests_are_limited_by_address_and_in_all(host):
+    assert [hello(host) for _ in range(REQUESTS_AT_ONCE + 1)] == [200] * REQUESTS_AT_ONCE + [429]
+    assert host.pairing.waiting() == []
+    host.now = GREETING_SECONDS  # those that went no further give up their places
+    codes = [Application(partial(host.post, address=f"192.0.2.{n + 2}")).code for n in range(MOST_APPLICANTS)]
+    assert [applicant.code for applicant in host.pairing.waiting()] == codes
+    assert len(set(codes)) == MOST_APPLICANTS
+    assert hello(host, address="192.0.2.200") == 429
+
+
+def test_no_web_page_can_ask(host):
+    assert hello(host, origin="http://rebound.test", host="rebound.test") == 403
+
+
+def test_the_code_depends_on_the_certificate_and_on_both_ends(host, tmp_path):
+    ours, other = host.certificate, PairingHost(tmp_path / "other.pem", LOGIN).certificate
+    inputs = [(ours, "a", "b"), (other, "a", "b"), (ours, "c", "b"), (ours, "a", "c"), (ours, "ab", "")]
+    assert len({pairing_code(*each) for each in inputs}) == len(inputs)
+
+
+@pytest.mark.parametrize("how", [{"revealed": "chosen afterwards"}, {"name": "\ud800"}, {"name": 1}], ids=range(3))
+def test_a_board_that_changes_its_nonce_or_has_no_name_gets_no_code(host, how):
+    assert "error" in Application(host.post, **how).last
+    assert host.pairing.waiting() == []
+
+
+def test_whoever_sees_the_ticket_can_neither_spoil_nor_take_the_answer(host):
+    board = Application(host.post)
+    host.post(board.path, {"tls": Session().seal()})
+    host.answer(board.code)
+    overheard = host.request("GET", board.path)[1]["tls"]
+    with pytest.raises(ValueError, match="SSL"):
+        Application(host.post).session.open(overheard)
+    assert board.session.open(host.request("GET", board.path)[1]["tls"])["password"] == LOGIN.password
+
+
+@pytest.mark.parametrize("kind", ["embedded", "external"])
+def test_there_is_no_pairing_without_a_tls_port(tmp_path, kind):
+    assert hello(PairingHost(tmp_path / "key.pem", LOGIN, kind)) == 409
+
+
+WRONG = [b"", b"[]", b'{"name": "pi"}', b'{"tls": ""}', b'{"tls": "AAAAAAAAAAAA"}', b'{"tls": "\\u00e9"}', b"\xff"]
+
+
+@pytest.mark.parametrize("body", [*WRONG, b"[" * 4000, b" " * 5000], ids=range(9))
+def test_a_request_of_another_form_is_refused(host, body):
+    status, answer = host.request("POST", "/api/pair", body)
     assert status == 400
-    assert '{"name"' in answer["error"]
+    assert "Upgrade" in answer["error"]

@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 
 from knobnet.cli import main
+from knobnet.launcher.certificate import new_host_key
 from knobnet_edge.api import Board, Hardware
 from knobnet_edge.board_file import read_board_file
 from knobnet_edge.board_writer import save_account
+from knobnet_shared.trust import host_certificate
 from tests.edge.simulated import converters
 from tests.edge.simulated.kit import CONVERTER, LCD
 
@@ -90,6 +92,19 @@ def test_a_wrong_password_and_an_unreachable_broker_are_told_apart(problems):
         [unreachable] = problems(port=closed.getsockname()[1])
     assert "password is wrong" in refused
     assert "is unreachable" in unreachable
+
+
+def test_a_board_that_was_paired_without_a_certificate_is_told_to_pair_again(kit, board_file, program, capsys):
+    save_account(board_file, read_board_file(board_file).login, "class-a")
+    with pytest.raises(SystemExit, match="1 of"):
+        main(["board", "doctor", "--config", str(board_file)])
+    assert "password unencrypted" in capsys.readouterr().out
+
+
+def test_another_host_is_named(problems, shared_system, tmp_path):
+    (tmp_path / "key.pem").write_bytes(new_host_key())
+    [problem] = problems(port=shared_system.settings.tls_port, certificate=host_certificate(tmp_path / "key.pem"))
+    assert "not the host that this board was paired with" in problem
 
 
 def test_a_cloned_id_is_named(problems, board_file, monkeypatch):

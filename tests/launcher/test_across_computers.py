@@ -40,9 +40,9 @@ def test_lan_lets_a_phone_and_a_pi_in_on_the_default_ports(tmp_path):
             system.cli("board", "add", "pi", "--out", tmp_path / "pi.toml")
             board_file = read_board_file(tmp_path / "pi.toml")
             login = board_file.login
-            assert (login.host, login.port) == (laptop.address, 1883)
+            assert (login.host, login.port) == (laptop.address, 8883)
             assert visit(visitor, "board", json.dumps(asdict(login)), 0.5) == 0.5
-            assert wait_for(lambda: visit(visitor, "hosts")) == [[laptop.address, 8501, 1883, board_file.instance]]
+            assert wait_for(lambda: visit(visitor, "hosts")) == [[laptop.address, 8501, 8883, board_file.instance]]
 
 
 def test_the_host_opens_a_running_class_to_the_network(tmp_path):
@@ -54,7 +54,7 @@ def test_the_host_opens_a_running_class_to_the_network(tmp_path):
             wait_for(lambda: f"http://{laptop.address}:{system.web_port}/p/" in system.output)
             system.wait_ready()
             assert visit(visitor, "page", system.links["play"]) == 200
-            assert f"0.0.0.0:{system.broker_port}" in listening(laptop)
+            assert {f"0.0.0.0:{system.broker_port}", f"0.0.0.0:{system.settings.tls_port}"} < listening(laptop)
             system.restart()
             assert all(address.startswith("127.0.0.1:") for address in listening(laptop))
 

@@ -7,9 +7,11 @@ import stat
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
+import psutilfrom dataclasses import replace
+
 import pytest
 
+from knobnet.accounts import pinned
 from knobnet.launcher.processes import is_alive, kill_all
 from knobnet_edge.board_file import read_board_file
 from knobnet_shared.commands.classroom import RemoveBoard
@@ -36,11 +38,14 @@ def message_of(failed):
 
 def test_a_new_board_logs_in_at_once(running, tmp_path):
     file = tmp_path / "pi.toml"
-    login = Login(**running.cli_json("board", "add", "pi", "--room", "red", "--out", file))
+    added = running.cli_json("board", "add", "pi", "--room", "red", "--out", file)
+    secure = added.pop("tls", None)
+    assert bool(secure) == (running.settings.kind == "mosquitto")
+    login = Login(**added)
     assert login == Login("127.0.0.1", running.broker_port, "pi", login.password)
     with Board(login) as board:
         assert board.wait_lcd()["param"] == {"layer": 0, "kind": "weight", "index": [0, 0]}
-    assert read_board_file(file).login == login
+    assert read_board_file(file).login == (replace(login, tls=True, **secure) if secure else login)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
@@ -48,7 +53,8 @@ def test_a_board_file_keeps_its_own_wiring_when_it_gets_an_account(running, tmp_
     file = tmp_path / "box.toml"
     file.write_text('version = 1\n\n[[knob]]  # the red one\ntype = "encoder"\npin_a = 17\npin_b = 27\n')
     wiring = read_board_file(file).hardware
-    login = Login(**running.cli_json("board", "add", "box", "--out", file))
+    running.cli("board", "add", "box", "--out", file)
+    login = pinned(running.data, running.account("box"))
     assert (read_board_file(file).hardware, read_board_file(file).login) == (wiring, login)
     assert "the red one" in file.read_text()
 

@@ -27,7 +27,7 @@ class Broker:
         self.data = DataFolder(Path(data_dir))
         self._claims = ExitStack()
         self.port = claim_port(self._claims, "broker", 0)
-        self.settings = prepare_broker(self.data, kind, self.port)
+        self.settings = prepare_broker(self.data, kind, self.port, claim_port(self._claims, "TLS", 0))
         self._boards = {}
         self._child = Child("broker", self.data)
 

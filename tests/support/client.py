@@ -2,6 +2,7 @@
 
 import json
 import socket
+import ssl
 from typing import NamedTuple
 
 from paho.mqtt import client as mqtt
@@ -32,7 +33,12 @@ class Client:
         self.paho.reconnect_delay_set(0.05, 0.5)
         if will:
             self.paho.will_set(*will, qos=1, retain=True)
-        if login.tls:
+        if login.certificate:
+            context = ssl.create_default_context(cadata=login.certificate)
+            context.check_hostname = False
+            context.verify_flags |= ssl.VERIFY_X509_STRICT  # the default from Python 3.13 on
+            self.paho.tls_set_context(context)
+        elif login.tls:
             self.paho.tls_set(login.ca_file)
         self.paho.on_socket_open = lambda _, __, link: link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.paho.on_connect = self._on_connect

@@ -28,6 +28,7 @@ def claim_prefix(settings: BrokerSettings, last_boot: str | None, stopping: Call
             now = time.monotonic()
             connection.publish(login.topics.probe, b"{}")
             connection.pump(0.1)
+            connection.require_subscriptions()
             if connection.state is State.READY:
                 listened += time.monotonic() - now
             elif last_boot is None and not listened and now - began > _CONNECT_SECONDS:

@@ -42,6 +42,7 @@ class Loop:
         try:
             while not stopping() and not (connection.state is self._bulk.connection.state is State.READY):
                 connection.pump(0.01)
+                self._require_subscriptions(connection)
             service.connected()
             while not stopping() and connection.state is State.READY:
                 began = time.monotonic()
@@ -50,12 +51,17 @@ class Loop:
                 connection.pump(max(0.0, service.next_batch - time.monotonic()))
                 if time.monotonic() - began > KEEPALIVE_SECONDS:
                     _catch_up(connection)
+                self._require_subscriptions(connection)
         finally:
             self._connection = None
             connection.close()
             self._bulk_sender.shutdown(cancel_futures=True)
             self._bulk.connection.close()
         service.disconnected()
+
+    def _require_subscriptions(self, connection: Connection) -> None:
+        connection.require_subscriptions()
+        self._bulk.connection.require_subscriptions()
 
     def _exchange(self, service: Service, connection: Connection, inbox: list[Incoming]) -> None:
         while not self._large.empty():

@@ -45,7 +45,7 @@ function pairingCard(live) {
     for (const [obstacle, text] of Object.entries(obstacles)) text.hidden = obstacle !== pairing.obstacle;
     setText(state, `Open for ${pairing.minutes_left} more min. Switch a new board on, and its code appears here.`);
     state.hidden = close.hidden = pairing.minutes_left === 0;
-    open.hidden = !close.hidden || pairing.obstacle === "external-broker";
+    open.hidden = !close.hidden || ![null, "local-only"].includes(pairing.obstacle);
     showApplicants(pairing.waiting.map(([code, ...who]) => [code, who]));
     card.hidden = false;
   }
