@@ -1,4 +1,4 @@
-"""The backup file: a zip of the database, the runs' tasks, the challenges, the lessons, the broker's settings and key."""
+"""The backup file: a zip of the database, tasks, challenges, lessons, and the broker's settings and key."""
 
 import json
 import os

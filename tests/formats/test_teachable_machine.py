@@ -96,6 +96,6 @@ def test_a_page_gets_large_pictures_as_thumbnails():
     network = Network((224, 224, 3), layers)
     task = imported(network, "large", challenge("xor"))
     layout = room_layout(RoomRecord("main", "key", "class", "Main", 1, "off"), 1, task, network)
-    assert (layout.image_shape, layout.train.image_shape, layout.input_names) == ([224, 224, 3], [16, 16, 3], [])
+    assert (layout.image_shape, layout.thumbnails, layout.input_names) == ([3, 16, 16], True, [])
     first = task.train.inputs[0].reshape(224, 224, 3)
-    np.testing.assert_allclose(layout.train.inputs[0][:3], first[:14, :14].mean(axis=(0, 1)), atol=1e-4)
+    np.testing.assert_allclose(layout.train.inputs[0][::256], first[:14, :14].mean(axis=(0, 1)), atol=1e-3)

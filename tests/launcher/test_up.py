@@ -6,9 +6,9 @@ import socket
 import stat
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-import psutilfrom dataclasses import replace
-
+import psutil
 import pytest
 
 from knobnet.accounts import pinned

@@ -25,7 +25,7 @@ def is_met(goal: Goal | None, run: Run, answered: bool, trainings: Sequence[Trai
         and (goal.parameters is None or run.network.size <= goal.parameters)
         and len(rates) >= (goal.rates or 0)
         and (not goal.best_epoch or any(each.overfits and each.ending == "best" for each in trainings))
-        and (goal.question is None or answered)
+        and (answered or not (goal.question or goal.fooled))
     )
 
 
@@ -35,6 +35,7 @@ def rule_in_words(goal: Goal, task: Task) -> str:
     parts += [f"the network has at most {goal.parameters} parameters"] * bool(goal.parameters)
     parts += [f"you have trained with {goal.rates} learning rates"] * bool(goal.rates)
     parts += ["you have overfitted and returned to the best epoch"] * goal.best_epoch
+    parts += [f"flipping at most {goal.fooled} pixels turns a right answer wrong"] * bool(goal.fooled)
     sentences = [task.rule] * goal.solved + [f"Reached when {' and '.join(parts)}."] * bool(parts)
     return " ".join(sentences)
 
@@ -53,6 +54,12 @@ def mark(lesson: Lesson, question: Question, answer: float, run: Run) -> tuple[s
 def check_fit(lesson: Lesson, challenge: Task, network: Network) -> frozenset[Param]:
     """The parameters to freeze. Raises KnobnetError if the lesson names anything that its challenge lacks."""
     try:
+        if (
+            lesson.goal
+            and lesson.goal.fooled
+            and not (with_cases(challenge).classes and with_cases(challenge).image_shape)
+        ):
+            raise KnobnetError("goal.fooled needs pictures with classes")
         for question in lesson.asked.values():
             if question.choices is None:
                 right_answer(question, challenge, network)

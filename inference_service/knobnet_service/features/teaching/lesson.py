@@ -68,11 +68,14 @@ class Goal(_Table):
     rates: int | None = Field(None, ge=1, le=MOST_RATES)  # at least this many learning rates have been trained with
     best_epoch: bool = False  # a training run has overfitted, and the room has returned to its best epoch
     question: Question | None = None
+    fooled: int | None = Field(None, ge=1)  # a case is misread with at most this many pixels flipped
 
     @model_validator(mode="after")
     def _can_be_checked(self) -> Self:
         if self.model_dump(exclude_defaults=True).keys() == {"text"}:
-            raise ValueError("give at least one of solved, loss, accuracy, parameters, rates, best_epoch and question")
+            raise ValueError(f"give at least one of {', '.join(key for key in Goal.model_fields if key != 'text')}")
+        if self.question and self.fooled:
+            raise ValueError("give question or fooled, not both")
         return self
 
     @property
@@ -124,6 +127,8 @@ class Lesson(_Table):
             raise ValueError("give a [goal], or [[questions]], or both")
         if self.version == 1 and (self.questions or any(each.choices for each in self.asked.values())):
             raise ValueError("choices and [[questions]] need version = 2")
+        if self.version == 1 and self.goal and self.goal.fooled:
+            raise ValueError("fooled needs version = 2")
         if self.version == 1 and self.workshop:
             raise ValueError("[workshop] needs version = 2")
         if self.goal and self.goal.needs_training and not (self.workshop and self.workshop.train):

@@ -110,7 +110,7 @@ class Builder(Feature):
             built = None if order.is_light else await self._jobs.run("slow", _build, self._tasks, order)
             async with self._share.turn():
                 task, carrying = built or await self._jobs.run("thread", _build, self._tasks, order)
-                setup = await self._setups.child(task, run.network.copy(), Parent(run.id, run.count))
+                setup = await self._setups.child(task, run.mutes.all_back(), Parent(run.id, run.count))
             room = self._room(command, run)
             _check_drops(carrying, replace(order, frozen=Frozen.of(room)))
             return self._take_step(room, caller, "build", setup, carrying.frozen(Frozen.of(room)))
