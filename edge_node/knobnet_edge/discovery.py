@@ -60,7 +60,7 @@ def _search() -> list[Host]:
 
 def _claims(zeroconf: "Zeroconf", name: str) -> Iterator[Host]:
     """All that was said under one name, not just the newest: an impostor must not hide a host by taking its name."""
-    from zeroconf import DNSAddress, DNSService, DNSText, ServiceInfo
+    from zeroconf import DNSAddress, DNSService, DNSText, ServiceInfo  # type: ignore[attr-defined]
 
     records = zeroconf.cache.entries_with_name(name)
     services = [record for record in records if isinstance(record, DNSService)]

@@ -65,7 +65,7 @@ def test_a_mosquitto_that_does_not_start_is_replaced(tmp_path):
 
 def test_without_sighup_mosquitto_is_restarted_for_a_new_account(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import signal\ndel signal.SIGHUP\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with Broker(tmp_path / "data") as broker, Client(broker.login("service")) as earlier:
         with Client(broker.add_account("pi")) as board:
             assert board.connected

@@ -132,6 +132,7 @@ def test_the_whole_system_is_on_loopback_and_leaves_nothing_behind(system):
     sockets = [each for process in processes for each in process.net_connections()]
     assert {each.laddr.port for each in sockets if each.status == psutil.CONN_LISTEN} == {
         system.broker_port,
+        system.settings.tls_port,
         system.web_port,
     }
     assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
