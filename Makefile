@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(PATH):/usr/sbin:/sbin
 
-.PHONY: run test lint lint-python lint-web types bench check-language bench-language language-model chaos audit platforms frameworks board lock runtime development tools
+.PHONY: run test lint lint-python lint-web types bench check-language bench-language language-model check-mosquitto chaos audit platforms frameworks board lock runtime development tools
 
 # For instance: make run ARGS="--lan --challenge nand"
 run: runtime
@@ -23,6 +23,12 @@ audit: tools node_modules/.package-lock.json
 export PLATFORMS ?= .platforms
 platforms: tools .venv-lock/bin/uv
 	PATH="$$PATH:$(CURDIR)/.venv-lock/bin" $(BIN)/python -m pytest -m platforms tests/platforms $(ARGS)
+
+# The broker's tests on another Mosquitto, for instance: make check-mosquitto MOSQUITTO=/opt/conda/sbin/mosquitto
+check-mosquitto: tools
+	@test -x "$(MOSQUITTO)" || { echo "Name the program: make check-mosquitto MOSQUITTO=/path/to/mosquitto"; exit 1; }
+	PATH="$$(cd "$$(dirname "$(MOSQUITTO)")" && pwd):$$PATH" $(BIN)/python -m pytest -k "not embedded" \
+		$(addprefix tests/launcher/test_,brokers.py tls.py mosquitto_versions.py) $(ARGS)
 
 # Our exports in real PyTorch and onnxruntime. PyTorch is large, so it has an environment of its own.
 FRAMEWORKS ?= .venv-frameworks

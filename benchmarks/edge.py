@@ -1,7 +1,7 @@
 """How the board feels, and what it costs.
 
 The real drivers run on a simulated I2C bus at 100 kHz, with ±2 counts of noise on each pot, against a real broker and
-service. Nothing here is measured on a Pi.
+service, over TLS. Nothing here is measured on a Pi.
 
 - A turn is a pot jumping by a tenth of its travel, from rest, at a random moment. It is timed until its event has been
   handed to the broker's socket, while the LCD redraws all its characters without pause.
@@ -28,6 +28,7 @@ import psutil
 from RPLCD.i2c import CharLCD
 
 from benchmarks.report import Row, show
+from knobnet.accounts import pinned
 from knobnet_edge.agent import POLL_SECONDS
 from knobnet_edge.api import Board, Hardware, Lcd, Login, Pot, classic
 from knobnet_edge.board_writer import save_account
@@ -133,7 +134,7 @@ def _footprint(path: Path, program: tuple[str, ...]) -> tuple[float, float]:
 def run() -> list[Row]:
     logging.getLogger("knobnet_edge").setLevel(logging.ERROR)  # the loose wires are meant
     with tempfile.TemporaryDirectory() as folder, System(Path(folder, "data"), dashboard=False) as system:
-        login = system.account("pi")
+        login = pinned(system.data, system.account("pi"))
         with classic_kit(noise=2, hertz=100_000) as kit:
             rows = [_rest(), *_turns(kit, login), _writes(kit, login), _loose_wire(kit, login)]
         path = Path(folder, "board.toml")
