@@ -87,8 +87,7 @@ def test_building_and_training(system, show):
     phone.press("Build")
     neurons = "return document.querySelectorAll('[data-param]').length"
     phone.press("Remove a neuron from layer 1")
-    phone.find(".build-question")
-    changes(lambda: projector.run(neurons), lambda: phone.press("", ".build-question button"))
+    changes(lambda: projector.run(neurons), lambda: phone.press("Go ahead"))
     phone.press("Train")
     changes(lambda: projector.run(LOSS), lambda: phone.press("Play"))
     changes(lambda: phone.text("[data-testid=epoch]"))

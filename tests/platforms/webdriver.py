@@ -26,6 +26,15 @@ _FIND = """
     const named = (element) => [element.ariaLabel, element.textContent].some((text) => text?.includes(words));
     return [...document.querySelectorAll(selector)].find((each) => each.getClientRects().length && named(each));
 """
+_UNCOVER = """
+    const [element] = arguments;
+    return ["nearest", "center", "end", "start"].some((block) => {
+        element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+        const box = element.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
+        const hit = document.elementFromPoint(x, y);
+        return (element.closest("[data-param]") ?? element).contains(hit);
+    }) && element.getBoundingClientRect().toJSON();
+"""
 
 
 class Window:
@@ -33,7 +42,8 @@ class Window:
         self._session = session
 
     def ask(self, what, body=None):
-        answer = requests.request("GET" if body is None else "POST", f"{self._session}/{what}", json=body)
+        method = "GET" if body is None else "POST"
+        answer = requests.request(method, f"{self._session}/{what}", json=body, timeout=PATIENCE_SECONDS)
         assert answer.ok, answer.text
         return answer.json()["value"]
 
@@ -53,21 +63,30 @@ class Window:
     def text(self, selector):
         return self.run("return arguments[0].textContent", self.find(selector))
 
-    def _act_on(self, element, action, body):
-        self.run("arguments[0].scrollIntoView({block: 'center'})", element)
-        self.ask(f"element/{next(iter(element.values()))}/{action}", body)
+    def _point_at(self, selector, words, *moves):
+        """Press the mouse on an element once nothing covers it and it has come to rest."""
+        places = [None]
+
+        def at_rest():
+            places.append(self.run(_UNCOVER, self.find(selector, words)))
+            return places[-1] == places[-2] and places[-1]
+
+        box = wait_for(at_rest, what=f"{selector} {words} to be uncovered")
+        middle = {"x": round(box["x"] + box["width"] / 2), "y": round(box["y"] + box["height"] / 2)}
+        down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+        steps = [{"type": "pointerMove", **middle}, down, *moves, up]
+        self.ask("actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]})
 
     def press(self, words, selector="button:enabled"):
-        self._act_on(self.find(selector, words), "click", {})
-
-    def type(self, selector, text):
-        self._act_on(self.find(selector), "value", {"text": text})
+        self._point_at(selector, words)
 
     def drag(self, selector, right, up):
         move = {"type": "pointerMove", "origin": "pointer", "x": right // 2, "y": -up // 2}
-        steps = [{"type": "pointerMove", "origin": self.find(selector), "x": 0, "y": 0}]
-        steps += [{"type": "pointerDown", "button": 0}, move, move, {"type": "pointerUp", "button": 0}]
-        self.ask("actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]})
+        self._point_at(selector, "", move, move)
+
+    def type(self, selector, text):
+        (element,) = self.find(selector).values()
+        self.ask(f"element/{element}/value", {"text": text})
 
     def picture(self, selector):
         script = "const [it] = arguments; return (it.querySelector('canvas') ?? it).toDataURL()"
@@ -93,7 +112,7 @@ def _screen():
 
 def _webkit(held):
     driver = from_debian("WebKitWebDriver", "webkit2gtk-driver")
-    environment = {"DISPLAY": held.enter_context(_screen()), "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+    environment = {"DISPLAY": held.enter_context(_screen())}
     return [driver], {}, environment
 
 
@@ -125,7 +144,7 @@ def window(engine, width, height):
         answer = requests.post(url, json=wanted, timeout=3 * PATIENCE_SECONDS)
         assert answer.ok, answer.text
         session = f"{url}/{answer.json()['value']['sessionId']}"
-        held.callback(requests.delete, session)
+        held.callback(requests.delete, session, timeout=PATIENCE_SECONDS)
         opened = Window(session)
         opened.ask("window/rect", {"width": width, "height": height})
         yield opened
