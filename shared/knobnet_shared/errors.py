@@ -16,6 +16,7 @@ ErrorKind = Literal[
     "unfetched",  # the language model must be fetched first
     "no mnist",  # likewise
     "no challenge",  # of that name
+    "no photo",  # of that name any more, so it must be attached again
     "activation",  # a model file needs to be told its activations, or was told wrong ones
     "closed",  # nothing moves in this room just now
     "over",  # nothing moves in this room any more

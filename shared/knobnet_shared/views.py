@@ -178,6 +178,7 @@ class RoomLayout(NamesPeople):
     train: Cases  # the first cases, as many as a page can show; never the hidden split. A task may have none
     test: Cases | None
     columns: list[InputColumn] | None = None  # of the table behind the inputs, if it has words or is narrow
+    full_marks: tuple[float, str] | None = None  # in a world, the loss is the share that is missed of these: 2000 m
     picks_largest: bool = False  # its answer is the name of its largest output, though its cases may have no classes
     thumbnails: bool = False  # its pictures are large, so `image_shape` and all inputs on the page are smaller copies
 
@@ -371,6 +372,7 @@ class RoundView:
     has_laps: bool
     standings: list[Standing]  # empty until it has begun
     rival: Curve | None  # gradient descent: shown, never ranked
+    full_marks: tuple[float, str] | None = None  # as in a RoomLayout
 
 
 @dataclass(frozen=True)

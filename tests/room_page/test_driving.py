@@ -109,5 +109,6 @@ def test_the_projector_shows_every_car_and_then_a_final_that_ends_as_it_is_ranke
     for place, team in enumerate(ranked, 1):
         expect(projector.locator(f'[data-testid=position][aria-posinset="{place}"]')).to_contain_text(team)
     expect(projector.get_by_test_id("podium-step").first).to_contain_text(ranked[0], timeout=30_000)
+    expect(projector.get_by_test_id("podium-step").first).to_contain_text(re.compile(r"[1-9]\d* m$"))
     press(projector, "Watch the race")
     expect(race).to_be_visible()

@@ -52,11 +52,22 @@ def test_the_reader_is_fooled_by_following_what_mattered(make_room):
     expect(page.get_by_text("Goal reached")).to_be_visible()
 
 
+COUNT_PHOTOS = """() => {
+  const send = window.fetch;
+  window.photosSent = 0;
+  window.fetch = async (address, options) => {
+    photosSent += (await new Response(options?.body).text()).includes("JFIF");
+    return send(address, options);
+  };
+}"""
+
+
 def test_a_phones_photo_gets_its_class_by_name_and_nobody_else_sees_it(make_room):
     room = make_room()
     room.system.call(ImportModel(room.id, "colours.safetensors"), colour_reader())
     page, other = room.play(on_classroom_network, **PHONE), room.view()
     file = {"name": "wall.jpg", "mimeType": "image/jpeg", "buffer": photo("blue", (2000, 1500))}
+    page.evaluate(COUNT_PHOTOS)
     page.get_by_test_id("camera").set_input_files(file)
     expect(page.get_by_test_id("prediction").locator("strong")).to_have_text("Blue")
     button(page, "Inside").tap()
@@ -64,6 +75,7 @@ def test_a_phones_photo_gets_its_class_by_name_and_nobody_else_sees_it(make_room
     region(page, "Inside").get_by_label("Layer", exact=True).select_option(index=4)
     button(page, "Mute neuron 3.3").tap()
     expect(page.get_by_test_id("prediction").locator("strong")).not_to_have_text("Blue")
+    assert page.evaluate("photosSent") == 1
     expect(other.get_by_test_id("prediction")).to_be_empty()
     cases = other.locator(".room-case")
     assert cases.evaluate_all("cases => cases.map((one) => one.scrollWidth <= one.clientWidth)") == [True] * 8

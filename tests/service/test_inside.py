@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from knobnet_service.network import Param
+from knobnet_service.runtime import photos
 from knobnet_service.tasks import formats
 from knobnet_service.tasks.formats.pictures import picture_input
 from knobnet_shared.commands import Actor
@@ -115,6 +116,23 @@ def test_a_large_model_names_a_phones_photo_in_small_messages_and_keeps_none_of_
     assert len(json.dumps(again)) < 20_000
     assert rig.store.database.total_changes == stored
     assert rig.feed("rooms/main/frame") == frame
+
+
+def test_a_named_photo_travels_once_serves_only_its_sender_and_is_soon_forgotten(rig):
+    rig.give(ImportModel("main", "colours.safetensors"), file=colour_reader())
+    _, ada = seat(rig, "Ada")
+    again = PredictRoom("main", photo="p1")
+    first = rig.give(again, ada, photo("green", (256, 256)))
+    for _ in range(2):
+        rig.wait(0.75 * photos.KEPT_SECONDS, step=5)
+        assert rig.give(again, ada) == first
+    assert rig.give(LookInside("main", photo="p1"), ada)["answers"][0]["name"] == "Green"
+    with pytest.raises(KnobnetError, match="no longer has"):
+        rig.give(again, VIEWER)
+    rig.wait(photos.KEPT_SECONDS + 5, step=5)
+    with pytest.raises(KnobnetError) as refusal:
+        rig.give(again, ada)
+    assert refusal.value.kind == "no photo"
 
 
 def test_a_boards_picture_is_prepared_as_a_teachable_machine_model_wants_it(rig):

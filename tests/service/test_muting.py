@@ -8,6 +8,8 @@ import pytest
 from knobnet_service.network import Network, Param
 from knobnet_service.rooms.muting import Mutes
 from knobnet_shared.commands import Actor
+from knobnet_shared.commands.bench import RecordCase
+from knobnet_shared.commands.building import UndoBuild
 from knobnet_shared.commands.contests import CreateContest
 from knobnet_shared.commands.inside import MuteNeuron
 from knobnet_shared.commands.rooms import FreezeParams, ShareRoom, SwitchChallenge, Undo
@@ -131,3 +133,23 @@ def test_it_needs_a_free_hand_on_the_whole_neuron(rig):
     assert muted(rig) == [[0, 0]]
     rig.give(CreateContest("Cup", ("xor",), ("red", "blue"), 5))
     assert refusal(MuteNeuron("red", 0, 0), Actor("host")) == "closed"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [RecordCase("main", "pi", (1.0,))],
+        [SwitchChallenge("main", "xor", keep_weights=True)],
+        [BuildNetwork("main", hidden=(3,)), UndoBuild("main")],
+    ],
+    ids=["recording a case", "keeping the weights", "undoing a build"],
+)
+def test_a_new_run_from_the_same_weights_has_a_muted_neurons_own(rig, commands):
+    board = rig.board()
+    board.tune(WEIGHT, 1.5)
+    board.event("inputs", values=[0.5, 1])
+    before, run = rig.weights(), rig.room().run
+    rig.give(MuteNeuron("main", 0, 1))
+    for command in commands:
+        rig.give(command)
+    assert (rig.weights(), muted(rig), rig.room().run is run) == (before, [], False)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from knobnet_shared.commands.contests import ExportResults, RunContest
+from knobnet_service.features.contests.contest import LAST_SCORES_SECONDS
+from knobnet_shared.commands.contests import CreateContest, ExportResults, RunContest
 from knobnet_shared.commands.workshop import Train
 from knobnet_shared.errors import KnobnetError
 from tests.service.test_contests import lobby, order, results, start
@@ -70,3 +71,46 @@ def test_teams_can_train_their_drivers(rig):
 def test_what_does_not_suit_the_challenge_is_refused(rig, challenge, settings, cause):
     with pytest.raises(KnobnetError, match=cause):
         lobby(rig, "ab", (challenge,), **settings)
+
+
+def phase(rig):
+    return rig.core.contests.get("cup").record.phase
+
+
+@pytest.mark.parametrize("action", ["end", "stop", None])
+def test_a_round_waits_for_its_last_scores_off_the_loop_with_the_knobs_closed(rig, action):
+    """While jobs are held, a wait on the loop would never end."""
+    _, late = race(rig, [{}, {}], minutes=0.25, freeze_minutes=0.1 * (action is None))
+    rig.jobs.held = []
+    late.solve(CAREFUL)
+    asked = action and rig.send(RunContest("cup", action))
+    rig.wait(0.5 if action else 12.5)
+    late.dial(PEDAL, 1)
+    assert (phase(rig), rig.value(PEDAL, "b")) == ("running", CAREFUL[PEDAL])
+    rig.jobs.let_go()
+    rig.wait(0.75)
+    assert rig.result(asked) == {} if action else phase(rig) == "ended"
+    rig.give(RunContest("cup", "stop"))
+    assert [(each["team"], each["solved"]) for each in results(rig)["standings"]] == [("b", True), ("a", False)]
+
+
+def test_scores_that_wait_for_their_share_do_not_keep_a_round_from_ending(rig):
+    _, late = race(rig, [{}, {}])
+    for line in rig.core.context.scores._sharing:
+        line.rests_until = rig.clock.seconds + 1000
+    late.solve(CAREFUL)
+    rig.send(RunContest("cup", "stop"))
+    assert phase(rig) == "running"
+    rig.wait(LAST_SCORES_SECONDS + 1)
+    assert (phase(rig), order(rig)) == ("final", "1b2a")
+
+
+def test_a_challenge_that_starts_solved_makes_a_contest_only_if_there_is_more_to_win(rig):
+    with pytest.raises(KnobnetError, match="is solved from the start"):
+        rig.give(CreateContest("cup", ("xor", "digits-reader"), ("a", "b"), 5))
+    task = rig.library.load("track")
+    rig.library.keep("Lapping", task.with_model(wired(task, CAREFUL), "Lapping"))
+    with pytest.raises(KnobnetError, match="Lapping is solved from the start"):
+        rig.give(CreateContest("cup", ("lapping",), ("a", "b"), 5))
+    rig.give(CreateContest("cup", ("lapping",), ("a", "b"), 5, "lap"))
+    assert results(rig)["rounds"][0]["full_marks"] == rig.feed("rooms/a/layout")["full_marks"] == [2000, "m"]

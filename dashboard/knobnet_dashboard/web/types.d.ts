@@ -179,7 +179,7 @@ export interface Commands {
   ExplainCase: { args: { room: string; case?: number; split?: "train" | "test" }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExplainMoment: { args: { room: string; step?: number; run?: number | null; number?: number }; result: ForwardPass };
-  ExplainPixel: { args: { room: string; subject?: Subject; layer?: number; unit?: number; row?: number; column?: number; channel?: number | null }; result: PixelSum };
+  ExplainPixel: { args: { room: string; subject?: Subject; layer?: number; unit?: number; row?: number; column?: number; channel?: number | null; photo?: string | null }; result: PixelSum };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
@@ -194,7 +194,7 @@ export interface Commands {
   ListMistakes: { args: { room: string; split?: "train" | "test"; cell?: [number, number] | null; first?: number; known?: Array<number> }; result: Mistakes };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
   LoadWeights: { args: { room: string; seen: number }; result: Replaced };
-  LookInside: { args: { room: string; subject?: Subject; layer?: number; first?: number; opened?: number | null; has_picture?: boolean; has_layers?: boolean }; result: Inside };
+  LookInside: { args: { room: string; subject?: Subject; layer?: number; first?: number; opened?: number | null; has_picture?: boolean; has_layers?: boolean; photo?: string | null }; result: Inside };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
@@ -206,7 +206,7 @@ export interface Commands {
   OpenClass: { args: { classroom: string }; result: object };
   OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
-  PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean; photo?: string | null }; result: Prediction };
   PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
   ReadText: { args: { room: string; prompt?: number; text?: string | null; head?: Param | null; looking?: number; sought?: number; blocks?: boolean; moment?: [number, number] | null }; result: Insight };
@@ -351,7 +351,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "activation" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "no photo" | "activation" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -900,6 +900,7 @@ export interface RoomLayout {
   train: Cases;
   test: Cases | null;
   columns: Array<InputColumn> | null;
+  full_marks: [number, string] | null;
   picks_largest: boolean;
   thumbnails: boolean;
 }
@@ -938,6 +939,7 @@ export interface RoundView {
   has_laps: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
+  full_marks: [number, string] | null;
 }
 
 export interface RunEntry {

@@ -1,10 +1,13 @@
 """The commands that make a room, set it up, and ask things of it."""
 
+import asyncio
+
 from knobnet_service.rooms import Boards, Rooms, Setups
 from knobnet_service.rooms.boards.requests import checked_rows, show_answer
 from knobnet_service.rooms.boards.undoing import undo
 from knobnet_service.rooms.rules import MOST_FROZEN
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
+from knobnet_service.runtime.photos import Photos
 from knobnet_service.tasks.challenges import is_heavy
 from knobnet_service.tasks.challenges.image_models import as_imported, row_on_page
 from knobnet_service.tasks.formats.pictures import picture_input
@@ -17,8 +20,9 @@ _ROTATION_SECONDS = range(5, 3601)
 
 
 class RoomSetup(Feature):
-    def __init__(self, rooms: Rooms, boards: Boards, setups: Setups, jobs: Jobs) -> None:
+    def __init__(self, rooms: Rooms, boards: Boards, setups: Setups, photos: Photos, jobs: Jobs) -> None:
         self._rooms, self._boards, self._setups, self._jobs = rooms, boards, setups, jobs
+        self._photos, self._photos_turn = photos, asyncio.Lock()
 
     @handles
     async def make(self, command: commands.MakeRoom) -> MadeRoom:
@@ -64,11 +68,19 @@ class RoomSetup(Feature):
 
     @handles
     async def predict(self, command: commands.PredictRoom, caller: Caller) -> Prediction:
+        """Photos that follow the knobs take turns, so that a class's phones use one thread between them."""
+        photo = self._photos.of(caller, command.photo)
+        if photo and not caller.file:
+            async with self._photos_turn:
+                return await self._predict(command, caller, photo)
+        return await self._predict(command, caller, photo)
+
+    async def _predict(self, command: commands.PredictRoom, caller: Caller, photo: bytes) -> Prediction:
         room, inputs = self._rooms.get(command.room), command.inputs
         run, network = room.run, room.run.network
         run.task.check_takes_numbers()
-        if caller.file:
-            rows = (await self._jobs.run("thread", picture_input, caller.file, as_imported(run.task, network)))[None]
+        if photo:
+            rows = (await self._jobs.run("thread", picture_input, photo, as_imported(run.task, network)))[None]
             inputs = [row_on_page(run.task, rows[0])]
         else:
             rows = checked_rows(network, inputs)

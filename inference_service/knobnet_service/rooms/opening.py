@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.archive import Checkpoint, RunInfo
 from knobnet_service.rooms.moves import LossHistory, Move, Tally
+from knobnet_service.rooms.muting import Mutes
 from knobnet_service.rooms.run import Run
 from knobnet_service.rooms.setups import Setup, set_up
 from knobnet_service.runtime import Clock
@@ -22,6 +23,13 @@ class StoredRun:
     setup: Setup
     state: Checkpoint
     last_moves: list[Move]
+
+    def as_start(self) -> Setup:
+        """For a new run from these weights. It begins with nothing muted, so muted neurons get theirs back."""
+        setup = self.setup
+        if self.state.muted:
+            return set_up(setup.task, Mutes(setup.network, self.state.muted).all_back(), None, setup.score.loss)
+        return replace(setup, start=setup.network.copy())
 
 
 def read_stored_run(

@@ -51,6 +51,7 @@ from knobnet_service.rooms.boards.lcd import Captions
 from knobnet_service.rooms.boards.menu import Menu
 from knobnet_service.rooms.score_queue import ScoreQueue
 from knobnet_service.runtime import Clock, Jobs, Revision
+from knobnet_service.runtime.photos import Photos
 from knobnet_service.service.directory import DirectoryBuilder
 from knobnet_service.service.feeds import Feeds
 from knobnet_service.service.room_names import RoomNames
@@ -113,8 +114,10 @@ class Core:
         roster.erasing.listen(lambda _, learners: book.erase(learners))
         rooms.erasing.listen(attempts.erase_rooms)
 
+        photos = Photos(clock)
         self.features = [
-            *(feeds, RoomSetup(rooms, boards, setups, jobs), RoomFeeds(rooms, boards, contests.clock_of, jobs, clock)),
+            *(feeds, photos, RoomSetup(rooms, boards, setups, photos, jobs)),
+            RoomFeeds(rooms, boards, contests.clock_of, jobs, clock),
             *(members, placing, whole_class, class_change, LinkCommands(classes, roster, members, rooms, contests)),
             Students(classes, roster, placing, own_rooms, rooms, boards),
             Homework(classes, roster, placing, own_rooms, rooms, boards, setups, context),
@@ -132,7 +135,7 @@ class Core:
             *(texts, ModelKeeper(data.models, challenges.list_again, rooms, jobs, clock)),
             MoveLists(rooms, boards, store.path, tasks, jobs),
             TablePreviews(jobs),
-            Insides(rooms, jobs),
+            Insides(rooms, photos, jobs),
         ]
 
         menu = Menu(coach.asked_on_lcd, jobs)

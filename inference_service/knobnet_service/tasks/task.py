@@ -53,6 +53,7 @@ class Task(ABC):
     output_names: Sequence[str] = ()
     why_no_cases = ""  # said to whoever asks for something that needs them
     solving_loss = 0.0  # progress is measured toward it
+    full_marks: tuple[float, str] | None = None  # if its loss is the share that is missed of so many of this unit
     has_laps = False  # its scores can have a lap time
     recipe = Recipe()
     has_public_test = False  # without one, a training contest's leaderboard shows the rooms' own losses

@@ -98,6 +98,7 @@ class LookInside(RoomQuery[Inside]):
     opened: int | None = None  # a unit of that layer
     has_picture: bool = False
     has_layers: bool = False  # so those without maps or values are left out
+    photo: str | None = None  # as in PredictRoom
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ class ExplainPixel(RoomQuery[PixelSum]):
     row: int = 0
     column: int = 0
     channel: int | None = None  # None: the one that gives most
+    photo: str | None = None  # as in PredictRoom
 
 
 @dataclass(frozen=True)

@@ -101,3 +101,4 @@ class PredictRoom(RoomQuery[Prediction]):
 
     inputs: list[list[float]] = field(default_factory=list)
     show: bool = False
+    photo: str | None = None  # a name for the attached image. For a while, the name alone will do

@@ -100,7 +100,12 @@ function recordedCases(context) {
     const items = view.recorded.map(({ inputs, targets }, at) => {
       const text = `${inputs.map(formatShort).join(", ")} → ${targets.map(formatShort).join(", ")}`;
       const takeBack = () => give(live, "TakeBackCase", { room, seen: view.run, case: at });
-      return el("li", null, el("span", null, text), button("Take back", takeBack, { "aria-label": `Take back ${text}` }));
+      return el(
+        "li",
+        null,
+        el("span", null, text),
+        button("Take back", takeBack, { "aria-label": `Take back ${text}` }),
+      );
     });
     fill(list, items.reverse());
   };

@@ -1,7 +1,7 @@
 /** A round as it happens: the teams slide past each other, beside their loss curves. */
 
 import { div, el, fill, keyedList, setText, stretchedChart, svg } from "../dom.js";
-import { counted, formatClock, formatLoss, formatLossTick } from "../room/format.js";
+import { counted, formatAchieved, formatClock, formatLoss, formatLossTick } from "../room/format.js";
 import { stepPath } from "./figures.js";
 import { shakeUpText } from "./shake-up.js";
 import { teamLook } from "./teams.js";
@@ -63,7 +63,8 @@ function fillRow(row, standing, view) {
   const rows = rowsFor(round.standings);
   const { colour, sign } = teamLook(view, room);
   const progress = solved ? 1 : Math.max(0, 1 - loss / (startingLoss(round) || 1));
-  const reached = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : formatLoss(loss);
+  const measured = round.full_marks ? formatAchieved(loss, round.full_marks) : formatLoss(loss);
+  const reached = solved && seconds !== null ? `✓ ${formatClock(seconds)}` : measured;
   const result = raced ? (lap === null ? "no lap" : `${lap.toFixed(2)} s`) : reached;
   const total = view.rounds.length > 1 && view.phase === "ended" && view.standings.find((one) => one.room === room);
   const spent = parameters === null ? counted(moves, "move") : counted(parameters, "parameter");
@@ -72,9 +73,16 @@ function fillRow(row, standing, view) {
   const texts = ["", String(rank), sign, team, result, detail];
   row.style.cssText = `--row: ${position % rows}; --column: ${Math.floor(position / rows)}; --team: ${colour}; --progress: ${progress}`;
   row.classList.toggle("solved", solved);
-  row.querySelector(".row-result")?.setAttribute("data-of", lossName);
+  row
+    .querySelector(".row-result")
+    ?.setAttribute("data-of", round.full_marks && lossName === "hidden" ? "final" : lossName);
   row.setAttribute("aria-posinset", String(position + 1));
   for (const [i, cell] of [...row.children].entries()) setText(cell, texts[i]);
+}
+
+/** In a world, curves rise toward the goal. @param {[number, number][]} curve @returns {[number, number][]} */
+function achieved(curve) {
+  return curve.map(([at, loss]) => [at, 1 - loss]);
 }
 
 function curves() {
@@ -96,8 +104,12 @@ function curves() {
     const now = view.frozen || view.phase === "ended" ? last : round.seconds - left;
     const span = Math.max(1, Math.ceil((now * 1.2) / LEAST_SECONDS)) * LEAST_SECONDS;
     const seconds = Math.min(round.seconds, span);
-    const frame = { seconds, highest: startingLoss(round) * HEADROOM, now };
-    const teams = round.standings.filter(({ curve }) => curve.length).reverse(); // the leader is drawn on top
+    const fullMarks = round.full_marks;
+    const frame = { seconds, highest: fullMarks ? 1 : startingLoss(round) * HEADROOM, now };
+    const teams = round.standings
+      .filter(({ curve }) => curve.length)
+      .map(({ room, curve }) => ({ room, curve: fullMarks ? achieved(curve) : curve }))
+      .reverse(); // the leader is drawn on top
     const rival = round.rival?.filter(([at]) => at <= now);
     fill(
       plot,
@@ -110,7 +122,7 @@ function curves() {
       return el("span", { style: `left: ${100 * x}%; bottom: ${100 * y}%; color: ${colour}` }, sign);
     });
     fill(heads, signs);
-    setText(top, `Loss ${formatLossTick(frame.highest)}`);
+    setText(top, fullMarks ? formatAchieved(0, fullMarks) : `Loss ${formatLossTick(frame.highest)}`);
     setText(end, formatClock(seconds));
     setText(note, round.rival ? "Dashed: gradient descent, not ranked" : "");
   }

@@ -1,7 +1,7 @@
 /** A contest before and after its rounds: the lobby, the countdown and the podium. */
 
 import { div, el, fill, keyedList } from "../dom.js";
-import { counted, formatClock, formatLoss } from "../room/format.js";
+import { counted, formatAchieved, formatClock, formatLoss } from "../room/format.js";
 import { shakeUp } from "./shake-up.js";
 import { nameChips } from "./stage.js";
 import { teamLook } from "./teams.js";
@@ -134,7 +134,8 @@ function resultText({ points, solved, seconds, moves, loss, public_rank, lap_sec
   if (points === 0) return "nobody joined";
   if (rounds.length > 1) return counted(points, "point");
   if (lap_seconds !== null) return `lap in ${lap_seconds.toFixed(2)} s`;
-  if (scoring === "lap") return "no lap";
+  const [{ full_marks: fullMarks }] = rounds;
+  if (fullMarks) return `${scoring === "lap" ? "no lap, " : ""}${formatAchieved(loss, fullMarks)}`;
   if (public_rank !== null) return `hidden loss ${formatLoss(loss)}`;
   if (!solved || seconds === null) return `loss ${formatLoss(loss)}`;
   return `solved in ${scoring === "moves" ? counted(moves, "move") : formatClock(seconds)}`;

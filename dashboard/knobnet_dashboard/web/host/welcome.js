@@ -60,9 +60,7 @@ export function invite(live, names) {
     waited = true;
     draw();
   }, PATIENCE_MS);
-  return together(live.watch("class", draw), live.watch("invitation", draw), newcomers.stop, () =>
-    clearTimeout(timer),
-  );
+  return together(live.watch("class", draw), live.watch("invitation", draw), newcomers.stop, () => clearTimeout(timer));
 }
 
 function joinAdvice() {

@@ -66,7 +66,7 @@ export function keepAsking(scope, looking, key, ask) {
     () => `${version} ${looking.number} ${key()}`,
     async () => {
       const began = performance.now();
-      const bytes = JSON.stringify([await ask(), looking.subject]).length + (looking.photo?.size ?? 0);
+      const bytes = JSON.stringify([await ask(), looking.subject]).length;
       restsUntil = context.status?.role === "host" ? 0 : began + bytes / BYTES_PER_MS;
     },
   );

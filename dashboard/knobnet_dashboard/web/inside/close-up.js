@@ -4,6 +4,7 @@ import { div, el, fill, setText } from "../dom.js";
 import { formatNumber, formatShort } from "../room/format.js";
 import { paramLabel, sameParam } from "../room/params.js";
 import { shown } from "../room/scope.js";
+import { askAbout } from "../room/predict/photo.js";
 import { keepAsking } from "./asking.js";
 import { figure, Sheet } from "./planes.js";
 
@@ -43,7 +44,7 @@ export function closeUp(scope, looking, layer, unit, arrived) {
   const key = () => `${pixel.row} ${pixel.column} ${channel}`;
   const again = keepAsking(scope, looking, key, async () => {
     const asked = { room: context.room, subject: looking.subject, layer: layer.number, unit, ...pixel, channel };
-    sum = await context.live.call("ExplainPixel", asked, looking.photo);
+    sum = await askAbout(context.live, "ExplainPixel", asked, looking.photo);
     if (scope.closed) return;
     arrived(sum);
     repaint();
@@ -92,7 +93,8 @@ export function closeUp(scope, looking, layer, unit, arrived) {
       cell.ariaLabel = `${paramLabel(paramAt(at))}: ${cell.textContent}`;
       cell.ariaPressed = String(sameParam(context.selected, paramAt(at)));
     }
-    while (channels.length < sum.channels) channels.add(new Option(`Channel ${channels.length + 1} of ${sum.channels}`));
+    while (channels.length < sum.channels)
+      channels.add(new Option(`Channel ${channels.length + 1} of ${sum.channels}`));
     Object.assign(channels, { hidden: sum.channels === 1, selectedIndex: sum.channels === 1 ? 0 : sum.channel });
     fill(words, inWords(layer, sum));
   });

@@ -2,6 +2,7 @@
 
 import { div, el, fill, loadStyle, setText } from "../dom.js";
 import { give } from "../notices.js";
+import { askAbout } from "../room/predict/photo.js";
 import { shown } from "../room/scope.js";
 import { casePicker } from "../teaching/case-picker.js";
 import { keepAsking, Looking } from "./asking.js";
@@ -78,7 +79,7 @@ class Panel {
     const { live, room, layout, seated, status } = this.scope.context;
     const [wish, { subject, photo, number }] = [this.#wish, this.looking];
     const known = { has_picture: this.#pictured === number, has_layers: this.#layers.length > 0 };
-    const inside = await live.call("LookInside", { room, subject, ...wish, ...known }, photo);
+    const inside = await askAbout(live, "LookInside", { room, subject, ...wish, ...known }, photo);
     if (this.scope.closed || inside.run !== layout?.run) return;
     if (inside.fooled && !known.has_picture && (seated || status?.role === "host"))
       give(live, "ShowFooled", { room, subject });
@@ -129,7 +130,8 @@ class Panel {
   #buildRows() {
     const { context } = this.scope;
     const layers = this.#filledLayers();
-    const row = (/** @type {InsideLayer} */ layer) => layerRow(context, layer, (unit) => this.#open(layer.number, unit));
+    const row = (/** @type {InsideLayer} */ layer) =>
+      layerRow(context, layer, (unit) => this.#open(layer.number, unit));
     this.#rows = new Map(layers.map((layer) => [layer.number, row(layer)]));
     fill(this.#body, ...[...this.#rows.values()].map(({ element }) => element));
     this.#pager.hidden = Boolean(this.#newest?.whole);

@@ -50,7 +50,9 @@ export function overview({ context }, looking, changed) {
     const bar = (/** @type {number} */ value) => layout.gives_chances && el("i", { style: `width: ${100 * value}%` });
     fill(
       answers,
-      inside.answers.map(({ name, value }) => div("", el("b", null, name), el("span", null, bar(value)), format(value))),
+      inside.answers.map(({ name, value }) =>
+        div("", el("b", null, name), el("span", null, bar(value)), format(value)),
+      ),
     );
     const key = signed ? `Ink on blue speaks for “${name}”, on orange against.` : "The brighter, the more it mattered.";
     const flipped = `${counted(looking.flipped.size, "pixel")} flipped${inside.fooled ? ", and it is fooled!" : "."}`;

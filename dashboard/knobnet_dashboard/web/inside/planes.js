@@ -39,7 +39,9 @@ export class Sheet {
         const column = Math.floor(((at % width) * light.width) / width);
         share = LEAST_LIGHT + (1 - LEAST_LIGHT) * (lights[row * light.width + column] / (light.scale || 1)) ** 1.5;
       }
-      const [red, green, blue] = [0, 1, 2].map((colour) => Math.round(255 * share * values[colour % values.length][at]));
+      const [red, green, blue] = [0, 1, 2].map((colour) =>
+        Math.round(255 * share * values[colour % values.length][at]),
+      );
       return ((255 << 24) | (blue << 16) | (green << 8) | red) >>> 0;
     });
   }
@@ -69,7 +71,10 @@ export class Sheet {
     Object.assign(element, { tabIndex: 0, role: "application", ariaLabel: label });
     element.dataset.repeats = "";
     const go = (/** @type {number} */ row, /** @type {number} */ column) => {
-      at = { row: clamp(Math.floor(row), 0, size().height - 1), column: clamp(Math.floor(column), 0, size().width - 1) };
+      at = {
+        row: clamp(Math.floor(row), 0, size().height - 1),
+        column: clamp(Math.floor(column), 0, size().width - 1),
+      };
       this.frame(at, undefined, size());
       point?.(at);
     };

@@ -45,7 +45,10 @@ export function mountAttention(scope, element, study) {
     const [from, to, sought] = [looking, most, study.sought].map((at) => `“${spelt(tokens[at] ?? "")}”`);
     const head = paramLabel(chosenParam(context));
     setText(verdict, `From ${from}, head ${head} looks most at ${to}: ${percent(rows[looking][most])}.`);
-    setText(hint, study.sought < 0 ? "Press a token to find the heads that look at it." : `Lit heads look at ${sought}.`);
+    setText(
+      hint,
+      study.sought < 0 ? "Press a token to find the heads that look at it." : `Lit heads look at ${sought}.`,
+    );
     draw(canvas, rows, looking, shown(context).palette);
   });
 }

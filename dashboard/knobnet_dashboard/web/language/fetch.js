@@ -19,7 +19,12 @@ export function mountFetch(parent, live) {
   const download = button("Download from Hugging Face (353 MB)", () => start(null), { class: "primary" });
   const folder = input("Folder with config.json, model.safetensors and tokenizer.json", { required: true });
   const fromFolder = form("Take it from there", [folder], () => start(folder.value));
-  const other = el("details", null, el("summary", null, "I have its files on the computer that runs Knobnet"), fromFolder);
+  const other = el(
+    "details",
+    null,
+    el("summary", null, "I have its files on the computer that runs Knobnet"),
+    fromFolder,
+  );
   const offer = div("stack", el("p", { class: "muted" }, ABOUT), row(download), other);
   const [bar, news] = [el("progress", { "aria-label": "Progress" }), el("p", { role: "status" })];
   const element = el("div", { class: "stack language-offer", hidden: true }, offer, bar, news);

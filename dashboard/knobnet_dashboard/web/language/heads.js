@@ -60,7 +60,10 @@ export function mountHeads(scope, card, study) {
       const [param, value, cursor] = [paramAt(layout, position), gain(position), cursors.get(position)];
       const frozen = frame.frozen_layers.includes(param.layer) || frame.frozen.some((each) => sameParam(each, param));
       const lit = seekers[position] >= LEAST_LIT ? seekers[position] : 0;
-      setText(cell, value === 1 ? (lit ? `${lit}%` : "") : String(Number(value.toPrecision(Math.abs(value) < 1 ? 2 : 3))));
+      setText(
+        cell,
+        value === 1 ? (lit ? `${lit}%` : "") : String(Number(value.toPrecision(Math.abs(value) < 1 ? 2 : 3))),
+      );
       cell.title = [`${paramLabel(param)} = ${value}`, frozen && "frozen", cursor?.text].filter(Boolean).join(", ");
       cell.style.cssText = `--change: ${Math.min(1, value < 1 ? 1 - value : (value - 1) / 2)}; --lit: ${lit / 100}`;
       if (cursor) cell.style.setProperty("--cursor", cursor.colour);

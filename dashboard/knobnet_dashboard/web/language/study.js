@@ -93,6 +93,7 @@ export class Study {
       (/** @type {Error} */ { message }) => ({ insight: null, refusal: message }),
     );
     // While somebody types, the answer to a text of a moment ago is better than none.
-    if (subject === JSON.stringify(this.subject) || (question?.text && this.text && !outcome.refusal)) this.set(outcome);
+    if (subject === JSON.stringify(this.subject) || (question?.text && this.text && !outcome.refusal))
+      this.set(outcome);
   }
 }

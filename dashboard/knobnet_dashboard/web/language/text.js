@@ -94,7 +94,13 @@ function mountBlocks(scope, element, study) {
   study.paint(scope, [], () => {
     const rows = (study.insight?.blocks ?? []).map((words, block) => {
       const cells = words.map(([token, chance]) =>
-        el("td", { style: `--share: ${chance}` }, el("code", null, spelt(token)), " ", el("small", null, percent(chance))),
+        el(
+          "td",
+          { style: `--share: ${chance}` },
+          el("code", null, spelt(token)),
+          " ",
+          el("small", null, percent(chance)),
+        ),
       );
       return el("tr", null, el("th", { scope: "row" }, `After ${block + 1}`), cells);
     });

@@ -42,7 +42,8 @@ export function mountWriting(scope, element, study) {
     setText(start, turn ? "Stop" : continuation.text ? "Write again" : "Write on");
     setText(reading, temperature.valueAsNumber.toFixed(1));
     fill(story, el("span", null, study.text ?? study.aim?.text), el("mark", null, continuation.text));
-    const how = "At 0 it always takes the likeliest token. Higher, it takes chances. It may write anything, true or not.";
+    const how =
+      "At 0 it always takes the likeliest token. Higher, it takes chances. It may write anything, true or not.";
     setText(about, study.mayTalk ? how : "Your own texts and continuations are off until the host allows them.");
   });
 }

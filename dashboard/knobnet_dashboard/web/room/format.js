@@ -133,3 +133,8 @@ export function largest(values) {
   for (let at = 1; at < values.length; at++) if (values[at] > values[best]) best = at;
   return best;
 }
+
+/** What a loss comes to in a world, such as "412 m". @param {number} loss @param {[number, string]} fullMarks */
+export function formatAchieved(loss, [goal, unit]) {
+  return `${Math.floor((1 - loss) * goal + 1e-6).toLocaleString("en")} ${unit}`;
+}

@@ -49,7 +49,13 @@ function mountCases(scope, body) {
       : wanted.slice(0, numbers).map((target, output) => numberAnswer(target, output, range));
     const button = el(
       "button",
-      { class: "room-case", "data-case": index, "aria-label": answers.length === 0 && `Case ${index + 1}`, "data-repeats": true, onclick: () => context.selectCase(index) },
+      {
+        class: "room-case",
+        "data-case": index,
+        "aria-label": answers.length === 0 && `Case ${index + 1}`,
+        "data-repeats": true,
+        onclick: () => context.selectCase(index),
+      },
       layout.image_shape
         ? thumbnail(layout.image_shape, inputs)
         : el("span", { class: "room-inputs" }, caseName(layout, index)),

@@ -44,7 +44,12 @@ export function pathList(path, start, finished = [], current = "", isHost = true
     return el(
       "li",
       null,
-      el("button", { onclick: () => start(id), disabled: warning !== null && !(needs_model && isHost), ...state }, mark, words),
+      el(
+        "button",
+        { onclick: () => start(id), disabled: warning !== null && !(needs_model && isHost), ...state },
+        mark,
+        words,
+      ),
     );
   });
   return el("ol", { class: "teach-path" }, items);

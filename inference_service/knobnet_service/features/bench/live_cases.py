@@ -91,7 +91,7 @@ class Bench(Feature):
         """With other cases, and the same network."""
         began_on = self._replacer.room(command).run
         task = await self._keep(make)
-        setup = await self._setups.exactly(task, began_on.network.copy(), Parent(began_on.id, began_on.count))
+        setup = await self._setups.exactly(task, began_on.mutes.all_back(), Parent(began_on.id, began_on.count))
         if self._replacer.room(command).run is not began_on:
             raise KnobnetError("Nothing was changed: the room's cases have changed meanwhile.", "stale")
         return self._replacer.switch(command, setup)

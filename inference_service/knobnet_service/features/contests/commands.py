@@ -92,6 +92,8 @@ class ContestCommands(Feature):
         if command.shown not in (None, (contest.record.round, contest.record.phase)):
             raise KnobnetError(f"Nothing was done: {contest.record.name} has gone on in the meantime.", "stale")
         _check_phase(contest.record, command.action)
+        if command.action in ("end", "stop"):
+            await contest.last_scores()
         match command.action:
             case "start":
                 if contest.record.phase == "ended":
@@ -106,7 +108,7 @@ class ContestCommands(Feature):
                 if not 0 < command.seconds <= 60 * most - contest.record.current_round.seconds:
                     raise KnobnetError(f"Extend by more than 0 seconds, to at most {most} minutes in all.")
                 contest.extend(command.seconds)
-            case "end":
+            case "end" if not contest.record.is_over:
                 contest.end_round()
             case "reveal":
                 contest.reveal()

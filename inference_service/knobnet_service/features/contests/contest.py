@@ -1,5 +1,7 @@
 """A contest's phases and its clock, and the rule that it puts on its teams' rooms."""
 
+import asyncio
+
 from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
 from knobnet_service.features.contests.scoreboard import Scoreboard
 from knobnet_service.rooms import Refusal, Room, RoomContext, Rule, Setting
@@ -11,6 +13,7 @@ from knobnet_shared.allowance import WORKSHOP, Allowance
 from knobnet_shared.views import ContestClock, Hints, How, Phase
 
 COUNTDOWN_SECONDS = 3.0
+LAST_SCORES_SECONDS = 5.0  # the longest wait for them. Any that are left then hold up the service
 _BY_TRAINER: tuple[How, ...] = ("train", "replay")  # the second undoes training, or returns to its best epoch
 _LONGEST_GAP = 2.0  # longer between two ticks, and the machine slept or the broker was away: nobody could play
 
@@ -30,6 +33,7 @@ class Contest(Rule):
         self.scoreboard = Scoreboard(record, rooms, *kept, context, jobs)
         self._context, self._clock, self._jobs = context, context.clock, jobs
         self._ticked = self._clock.now
+        self._closing: tuple[float, asyncio.Event] | None = None  # while it waits for the last scores, and until when
         for room in rooms:
             room.impose(self)
         if record.phase in ("running", "paused"):
@@ -52,7 +56,8 @@ class Contest(Rule):
                 return Refusal("closed", "The round is about to start.", f"start in {self.record.whole_seconds_left}")
             case "paused":
                 return Refusal("closed", "The contest is paused.", "paused")
-        return Refusal("closed", "Time is up.", "time is up") if self._gap() >= self.record.seconds_left else None
+        is_up = self._closing or self._gap() >= self.record.seconds_left
+        return Refusal("closed", "Time is up.", "time is up") if is_up else None
 
     def locks(self, setting: Setting) -> str | None:
         name, phase = self.record.name, self.record.phase
@@ -120,10 +125,17 @@ class Contest(Rule):
         self.record.current_round.seconds += seconds
         self.announce()
 
+    async def last_scores(self) -> None:
+        """Close the knobs, and wait until the moves that slow rooms have made are scored."""
+        if self._is_scoring():
+            self._closing = self._closing or (self._clock.now + LAST_SCORES_SECONDS, asyncio.Event())
+            await self._closing[1].wait()
+            self._closing = None
+
     def end_round(self) -> None:
+        self.scoreboard.keep(held=False)
         if self.record.unrevealed and not self.record.standings_held:
             self._hold_standings()
-        self.scoreboard.keep(held=False)
         self.enter("ended")
         if not self.record.standings_held:
             self.reveal()
@@ -170,10 +182,24 @@ class Contest(Rule):
             if record.freeze_seconds and not record.standings_held and record.seconds_left <= record.freeze_seconds:
                 self._hold_standings()
                 self.announce()
-            if record.seconds_left <= 0:
-                self.end_round()
+            if record.seconds_left <= 0 and not self._closing:
+                if self._is_scoring():
+                    self._jobs.spawn(self._end_when_scored())
+                else:
+                    self.end_round()
+        if self._closing and (self._clock.now >= self._closing[0] or not self._is_scoring()):
+            self._closing[1].set()
         if self.rooms:
             self.scoreboard.refresh()
+
+    async def _end_when_scored(self) -> None:
+        await self.last_scores()
+        if self.record.phase == "running" and self.record.seconds_left <= 0:
+            self.end_round()
+
+    def _is_scoring(self) -> bool:
+        runs = (room.run for room in self.rooms if self.record.is_playing)
+        return any(run.scoring.is_slow and run.edits_scored < run.edits for run in runs)
 
     def _hold_standings(self) -> None:
         self.scoreboard.keep(held=True)

@@ -5,7 +5,7 @@ import random
 import secrets
 
 from knobnet_service.features.contests.records import Round
-from knobnet_service.rooms import Rooms
+from knobnet_service.rooms import Rooms, set_up
 from knobnet_service.tasks.challenges import Challenge
 from knobnet_service.tasks.task import Task
 from knobnet_shared.allowance import MOST_PARAMETERS, Budget
@@ -18,6 +18,7 @@ MOST_TEAMS = 100
 MOST_ROUNDS = 20
 MOST_EFFORT = 100
 MOST_MINUTES = 24 * 60
+_STARTS_TRIED = 10
 
 
 def check_sizes(command: CreateContest) -> None:
@@ -44,7 +45,7 @@ def check_tasks(tasks: list[Task], command: CreateContest) -> None:
 
 def plan_round(task: Task, command: CreateContest) -> Round:
     """Each round has a start of its own, so that one learnt by heart in practice is no help."""
-    seed, secret = random.getrandbits(32), secrets.randbits(53)
+    seed, secret = _start(task, command), secrets.randbits(53)
     seconds, budget = 60 * command.minutes, _budget(task, command) if command.training else None
     return Round(
         task.name,
@@ -56,7 +57,18 @@ def plan_round(task: Task, command: CreateContest) -> Round:
         secret=secret,
         budget=budget,
         has_laps=task.has_laps,
+        full_marks=task.full_marks,
     )
+
+
+def _start(task: Task, command: CreateContest) -> int:
+    """A seed. Where solving wins, its start is not solved already."""
+    goes_on_when_solved = command.training or (command.scoring == "lap" and task.has_laps)
+    for _ in range(_STARTS_TRIED):
+        seed = random.getrandbits(32)
+        if goes_on_when_solved or not set_up(task, task.start(seed)).score.solved:
+            return seed
+    raise KnobnetError(f"{task.title} is solved from the start, so there is nothing to win. Choose another challenge.")
 
 
 def _budget(task: Task, command: CreateContest) -> Budget:

@@ -30,6 +30,7 @@ class Round:
     secret: int | None = None  # what its hidden test is drawn from. It never leaves the service
     budget: Budget | None = None  # of each team, in a training contest
     has_laps: bool = False  # its challenge has, and its hidden test is an unseen track
+    full_marks: tuple[float, str] | None = None  # as its task has them
 
 
 @dataclass

@@ -70,8 +70,10 @@ class Scoreboard:
         played.attended |= {room.record.key for room in unseen if attendance(room)}
 
     def keep(self, held: bool) -> None:
+        """The freeze holds what is shown, so it waits for no slow score."""
         for room in self._rooms:
-            self._context.scores.finish(room.run)
+            if not (held and room.run.scoring.is_slow):
+                self._context.scores.finish(room.run)
             if self._record.is_training and not room.run.task.problem:
                 self._public.catch_up(room, self._record.elapsed)
         scores = self._live()

@@ -29,6 +29,7 @@ def contest_view(
                 seconds=each.seconds,
                 hidden_split=each.hidden_split,
                 has_laps=each.has_laps,
+                full_marks=each.full_marks,
                 standings=_standings(record, [rounds[at]], placings.rounds[at], name_of) if at < played else [],
                 rival=rounds[at].rival if at < played else None,
             )

@@ -97,7 +97,7 @@ class Course(Feature):
             self.marking.follow(source)  # for the moves of this very batch
             if self._left_elsewhere(room, model) is model:
                 run = source.run
-                self._copy(room, model, set_up(run.task, run.network.copy(), recorded_loss=run.score.loss), model)
+                self._copy(room, model, set_up(run.task, run.mutes.all_back(), recorded_loss=run.score.loss), model)
             else:
                 self._begin(room, model)
 
@@ -129,7 +129,7 @@ class Course(Feature):
     async def _prepare(self, name: str) -> tuple[Setup, Attempt]:
         """The lesson's start, and an attempt that has no room yet."""
         lesson = self.folder.get(name)
-        setup = await self.setups.fresh(await self.setups.read(lesson.challenge))
+        setup = await self.setups.fresh(await self.setups.read(self.folder.challenge_of(name)))
         frozen = check_fit(lesson, setup.task, setup.network)
         model = Attempt(name, "", 0, setup.task.key, frozen=frozen, gradients=lesson.gradients)
         model.allowance = lesson.workshop.allowance() if lesson.workshop else Allowance()
@@ -176,7 +176,7 @@ class Course(Feature):
         if earlier.room == room.record.key:
             self._resume(room, earlier, stored, model)
         else:
-            self._copy(room, earlier, stored.setup, model)
+            self._copy(room, earlier, stored.as_start(), model)
 
     def _copy(self, room: Room, earlier: Attempt, setup: Setup, model: Attempt) -> None:
         """A new run starts where another room's attempt has got to."""

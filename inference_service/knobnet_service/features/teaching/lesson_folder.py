@@ -37,7 +37,9 @@ class LessonFolder(Feature):
         except OSError:  # most teachers never make the folder
             times = {}
         if edited := times != self._file_times:
-            self._file_times, (self.lessons, self._left_out) = times, _read_lessons(self.folder)
+            files = _lesson_files(self.folder)
+            self._built_in = {name for name, file in files.items() if file.parent == BUILT_IN}
+            self._file_times, (self.lessons, self._left_out) = times, _read_lessons(files)
         path = [self._stop(name, lesson) for name, lesson in self.lessons.items()]
         obstacles = [f"{stop.id}: {stop.warning}" for stop in path if stop.warning and not stop.needs_model]
         problems = [*self._left_out, *obstacles, *self._picture_problems()]
@@ -50,6 +52,13 @@ class LessonFolder(Feature):
             raise KnobnetError(f"There is no lesson {name[:60]!r}.")
         return self.lessons[name]
 
+    def challenge_of(self, name: str) -> str:
+        """A built-in lesson stays on its built-in challenge, even if a user's has taken that one's name."""
+        wanted = self.lessons[name].challenge
+        if name not in self._built_in:
+            return wanted
+        return next((each.name for each in self._challenges().values() if each.shipped_as == wanted), wanted)
+
     def after(self, lesson: str) -> str | None:
         """The next that can be started."""
         return next((stop.id for stop in self.path if stop.id > lesson and not stop.warning), None)
@@ -57,7 +66,7 @@ class LessonFolder(Feature):
     def _stop(self, name: str, lesson: Lesson) -> PathStop:
         """That the language model has not been fetched is nobody's mistake, and so is not among the problems."""
         known = {name.lower(): entry for name, entry in self._challenges().items()}
-        if (challenge := known.get(lesson.challenge.strip().lower())) is None:
+        if (challenge := known.get(self.challenge_of(name).strip().lower())) is None:
             return PathStop(
                 name, lesson.title, f"It cannot be started: there is no challenge {lesson.challenge[:60]!r}."
             )
@@ -76,9 +85,12 @@ class LessonFolder(Feature):
                     yield f"{name}: {error}"
 
 
-def _read_lessons(folder: Path) -> tuple[dict[str, Lesson], list[str]]:
+def _lesson_files(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for place in (BUILT_IN, folder) for path in place.glob("*.[tT][oO][mM][lL]")}
+
+
+def _read_lessons(files: dict[str, Path]) -> tuple[dict[str, Lesson], list[str]]:
     """In the order of the files' names, and what is wrong with any file that had to be left out."""
-    files = {path.stem: path for place in (BUILT_IN, folder) for path in place.glob("*.[tT][oO][mM][lL]")}
     names = sorted(name for name in files if not name.startswith("."))
     lessons, problems = {}, []
     for name in names[:MOST_LESSONS]:

@@ -277,7 +277,7 @@ def _check_drops(carrying: Carrying, order: _Order) -> None:
 def _read_back(database: Path, tasks: TaskStore, room_key: str, run: int) -> Setup:
     """A run's last weights, as the start of a new one."""
     with open_for_reading(database) as connection:
-        setup = read_stored_run(connection, tasks, room_key, run).setup
+        setup = read_stored_run(connection, tasks, room_key, run).as_start()
     if setup.task.problem:
         raise KnobnetError(setup.task.problem)
-    return replace(setup, start=setup.network.copy())
+    return setup

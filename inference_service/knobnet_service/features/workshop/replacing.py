@@ -36,7 +36,7 @@ class Replacer(Feature):
         if command.keep_weights:
             if run.places.blocks != setup.network.places.blocks:
                 raise KnobnetError(f"The weights cannot be kept: {command.challenge} has a network of another shape.")
-            setup.network.load_vector(run.network.vector())
+            setup.network.load_vector(run.mutes.all_back().vector())
             setup = await self._setups.exactly(setup.task, setup.network, Parent(run.id, run.count))
         return self.switch(command, setup)
 

@@ -35,6 +35,7 @@ def room_layout(room: RoomRecord, run: int, task: Task, network: Network) -> Roo
         par=task.par,
         display=task.display,
         loss_name=task.loss_name,
+        full_marks=task.full_marks,
         gives_chances=network.layers[-1].function.gives_chances,
         input_names=[] if is_large(task) else _named(task.input_names, "x", network.input_size),
         output_names=_named(answer_names(task) or task.output_names, "y", network.output_size),

@@ -17,6 +17,7 @@ from knobnet_service.tasks.challenges.data_kind import DataKind
 from knobnet_service.tasks.challenges.drafts import Draft
 from knobnet_service.tasks.challenges.kind import Fetch, Kind, Progress
 from knobnet_service.tasks.challenges.kinds import KINDS, kind_of
+from knobnet_service.tasks.challenges.naming import built_in_beside, files_in
 from knobnet_service.tasks.challenges.sources import table
 from knobnet_service.tasks.challenges.spec import Heading
 from knobnet_service.tasks.challenges.spec_file import blame, check_title
@@ -41,6 +42,7 @@ class Summary(ChallengeEntry):
     problem: str | None = None
     fingerprint: str = ""  # as in Origin; empty for a file with a problem
     kind: str = ""  # the section that its file has, such as "data" or "world"
+    shipped_as: str = ""  # a built-in one's usual name
 
 
 Summaries = list[Summary]  # inside Library, `list` is its method
@@ -57,11 +59,6 @@ def _parse(text: str) -> tuple[Kind[Any], Heading]:
 def _open(origin: Origin, text: str, folder: Path) -> Task:
     kind, spec = _parse(text)
     return kind.read(origin.name, spec, folder, origin)
-
-
-def _built_in() -> dict[str, Path]:
-    folders = BUILT_IN, *(kind.built_in for kind in KINDS if not isinstance(kind, DataKind))
-    return {path.stem: path for folder in folders for path in folder.glob("[!.]*.toml")}
 
 
 @lru_cache(maxsize=1024)
@@ -86,17 +83,18 @@ class Library:
 
     def list(self) -> Summaries:
         """In teaching order. No data is loaded."""
-        built_in = _built_in()
-        ranked = [self._summarize(path, built_in) for path in (*built_in.values(), *self.folder.glob("[!.]*.toml"))]
+        added = files_in(self.folder)
+        built_in = built_in_beside(added)
+        ranked = [self._summarize(name, path, built_in) for name, path in (*built_in.items(), *added.items())]
         return [
             summary for _, summary in sorted(ranked, key=lambda each: (not each[1].built_in, each[0], each[1].name))
         ]
 
     def load(self, name: str) -> Task:
         """While its files stay the same, callers share one Task."""
-        path = self._find(name)
+        name, path = self._find(name)
         with blame(path.name):
-            return self.load_text(path.stem, spec_file.read_text(path))
+            return self.load_text(name, spec_file.read_text(path))
 
     def load_text(self, name: str, text: str) -> Task:
         """As if `text` were that challenge's file."""
@@ -169,14 +167,14 @@ class Library:
         again: bool = False,
     ) -> Task:
         """Copy what a challenge needs from the folder `source`. Without one, download it, unless it is here already."""
-        path = self._find(name)
+        name, path = self._find(name)
         with blame(path.name):
             kind, spec = _parse(spec_file.read_text(path))
         kind.fetch(name, spec, self.folder, Fetch(source, address, progress, again))
         return self.load(name)
 
-    def _summarize(self, path: Path, shipped: dict[str, Path]) -> tuple[int, Summary]:
-        name, built_in = path.stem, shipped.get(path.stem) == path
+    def _summarize(self, name: str, path: Path, shipped: dict[str, Path]) -> tuple[int, Summary]:
+        built_in = shipped.get(name) == path
         try:
             check_id(name, "challenge")
             if not built_in and name in shipped:
@@ -190,7 +188,7 @@ class Library:
             problem = f"{path.name}: {error}"
             return 0, Summary(name, name, problem, "Broken files", None, False, False, built_in, problem)
         entry = name, spec.title, spec.goal, spec.group, spec.par, bool(spec.par), kind.ready(spec, self.folder)
-        return spec.order, Summary(*entry, built_in, fingerprint=fingerprint, kind=kind.section)
+        return spec.order, Summary(*entry, built_in, None, fingerprint, kind.section, path.stem if built_in else "")
 
     def _fingerprint(self, text: str) -> str:
         """Another title, comment or layout does not change it."""
@@ -204,26 +202,28 @@ class Library:
         return digest.hexdigest()[:32]
 
     def _paths(self) -> dict[str, Path]:
-        return {path.stem: path for path in self.folder.glob("[!.]*.toml")} | _built_in()
+        added = files_in(self.folder)
+        return added | built_in_beside(added)
 
-    def _find(self, name: str) -> Path:
-        paths = self._paths()
-        if path := paths.get(name.strip().lower()):
-            return path
+    def _find(self, name: str) -> tuple[str, Path]:
+        """Also the name as it is listed."""
+        paths, listed = self._paths(), name.strip().lower()
+        if listed in paths:
+            return listed, paths[listed]
         close = get_close_matches(name[:60].lower(), paths, n=1)
         hint = f"Did you mean {close[0]}? " if close else ""
         raise KnobnetError(f"There is no challenge {name[:60]!r}. {hint}".rstrip(), "no challenge")
 
     def _find_added(self, name: str) -> Path:
         """Also a file that `load` would not find, because of its name."""
-        added = {path.stem: path for path in self.folder.glob("[!.]*.toml")}
-        if path := added.get(name) or added.get(self._find(name).stem):
+        added = files_in(self.folder)
+        if path := added.get(name) or added.get(self._find(name)[0]):
             return path
         raise KnobnetError(f"{name} is built in. Only a challenge that was added can be changed or removed.")
 
     def _require_free(self, name: str) -> None:
         if check_id(name, "challenge") in map(str.lower, self._paths()):
-            kind = "built-in challenge" if name in _built_in() else "challenge"
+            kind = "built-in challenge" if name in built_in_beside(files_in(self.folder)) else "challenge"
             raise KnobnetError(f"There is a {kind} {name} already. Choose another name.")
 
     def _add(self, draft: Draft, text: str | None = None) -> Task:

@@ -66,7 +66,7 @@ class WorldTask(Task):
         self.title, self.goal, self.credit, self.par = settings.title, settings.goal, settings.credit, settings.par
         self.world = world = _world(settings.world, settings.seed, settings.starts)
         self.input_names, self.output_names = list(world.input_names), list(world.output_names)
-        self.rule, self.has_laps = world.rule, world.has_laps
+        self.rule, self.has_laps, self.full_marks = world.rule, world.has_laps, (world.goal, world.unit)
         self.solving_loss = 1 - world.enough / world.goal
         self._require_fit(network)
 

@@ -120,5 +120,9 @@ function describe(layout, { inputs, outputs }) {
   const format = layout.gives_chances ? formatPercent : formatNumber;
   const likeliest = ranked.slice(0, CLASSES_SHOWN).map(({ name, value }) => pair(`${name}:`, format(value)));
   const answer = classes[pickedClass(layout, outputs)];
-  return [seen, el("strong", { class: answer.length > SHORT_ANSWER && "is-long" }, answer), el("small", null, likeliest)];
+  return [
+    seen,
+    el("strong", { class: answer.length > SHORT_ANSWER && "is-long" }, answer),
+    el("small", null, likeliest),
+  ];
 }

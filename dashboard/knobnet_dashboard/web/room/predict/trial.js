@@ -1,12 +1,12 @@
 /** Trying inputs of one's own. The answer follows the knobs until another case is picked. */
 
 import { attempt } from "../../notices.js";
-import { lightened } from "./photo.js";
+import { askAbout, lightened } from "./photo.js";
 
 /** @import {RoomContext} from "../context.js" */
 /** @import {Scope} from "../scope.js" */
 
-const PHOTO_BYTES_PER_MS = 12;
+const THUMBNAIL_MS = 200; // for the one that comes with each answer to a photo
 
 /** @type {WeakMap<RoomContext, object>} The newest question, so that a slow answer to an older one is dropped. */
 const asking = new WeakMap();
@@ -21,7 +21,7 @@ export async function tryInputs(context, given) {
   const photo = given instanceof Blob && layout?.thumbnails ? await lightened(given) : undefined;
   const answer = await attempt(() =>
     given instanceof Blob
-      ? context.live.call("PredictRoom", { room }, photo ?? given)
+      ? askAbout(context.live, "PredictRoom", { room }, photo ?? given)
       : context.live.call("PredictRoom", { room, inputs: [given] }),
   );
   if (answer && asking.get(context) === given && layout?.run === context.layout?.run) {
@@ -37,8 +37,8 @@ export function keepTrialFresh(scope) {
     const { trial, room } = context;
     if (!trial) return;
     const { inputs, photo } = trial;
-    const { outputs } = await context.live.call("PredictRoom", { room, inputs: photo ? [] : [inputs] }, photo);
+    const { outputs } = await askAbout(context.live, "PredictRoom", { room, inputs: photo ? [] : [inputs] }, photo);
     if (context.trial === trial) context.set({ trial: { ...trial, outputs: outputs[0] } });
-    if (photo) await new Promise((done) => setTimeout(done, photo.size / PHOTO_BYTES_PER_MS));
+    if (photo) await new Promise((done) => setTimeout(done, THUMBNAIL_MS));
   });
 }
