@@ -41,7 +41,7 @@ def test_every_command_and_feed(rig, request, kind):
     if kind == "language":
         rig.library.fetch(kind, request.getfixturevalue("hub_files"))
     if kind == "imported":
-        rig.give(ImportModel("main", "colours.safetensors"), file=colour_reader())
+        rig.give(ImportModel("main", "colours.safetensors"), file=colour_reader(32))
     else:
         rig.give(SwitchChallenge("main", kind))
     board, answered = rig.board(), set()
