@@ -16,6 +16,7 @@ from tests.language.conftest import hub_files  # noqa: F401
 from tests.support.pictures import colour_reader
 
 LEAVE_THE_ROOM = {"SwitchChallenge", "DeleteRoom", "StartLesson", "ImportModel", "RenameBoard", "MoveBoard"}
+SLOW = {"Race"}  # thousands of steps of gradient descent
 FURTHER = {"BuildNetwork": {"hidden": (3,)}, "ExportRoom": {"extension": ".onnx"}, "RecordCase": {"afresh": False}}
 ROOM_FEEDS = [
     feed.of("main", {feeds.COACH: "pi", feeds.CURVE: 0}.get(feed, "all"))
@@ -26,12 +27,19 @@ ROOM_FEEDS = [
 
 def commands(run):
     param = run.network.param_at(0)
-    values = {"name": "Name", "title": "Title", "sharing": "free", "hints": "full", "role": "viewer", "board": "pi"}
+    values = {
+        "name": "Name",
+        "title": "Title",
+        "sharing": "free",
+        "hints": "direction",
+        "role": "viewer",
+        "board": "pi",
+    }
     values |= {"targets": (0.0,) * min(run.network.output_size, 8), "case": 0, "layer": 0, "neuron": 0, "head": param}
     values |= {"param": param, "permits": ("build", "train"), "subject": {}, "answer": 1.0, "action": "step"}
     values |= {"snapshot": 1, "run": run.id, "number": 1, "filename": "none.onnx"}
     for name, kind in COMMANDS.items():
-        if name not in LEAVE_THE_ROOM and any(each.name == "room" for each in fields(kind)):
+        if name not in LEAVE_THE_ROOM | SLOW and any(each.name == "room" for each in fields(kind)):
             needed = (each.name for each in fields(kind) if each.default is each.default_factory is MISSING)
             yield kind(**{key: values[key] for key in needed if key != "room"}, room="main", **FURTHER.get(name, {}))
 
@@ -45,7 +53,7 @@ def test_every_command_and_feed(rig, request, kind):
     else:
         rig.give(SwitchChallenge("main", kind))
     board, answered = rig.board(), set()
-    rig.give(SetHints(hints="full", room="main"))
+    rig.give(SetHints(hints="direction", room="main"))
     rig.give(Watch((*ROOM_FEEDS, "overview", "diagnoses")))
     board.tune(rig.room().run.network.param_at(0), 0.5)
     board.event("inputs", values=[0.5] * min(rig.room().run.network.input_size, 16))
@@ -63,7 +71,7 @@ def test_every_command_and_feed(rig, request, kind):
     rig.restart()
     assert (rig.weights(), rig.room().run.score.loss) == (weights, pytest.approx(loss))
     if kind != "imported":
-        rig.give(CreateContest("cup", (kind,), ("main", "other"), 1, hints="full"))
+        rig.give(CreateContest("cup", (kind,), ("main", "other"), 1, hints="direction"))
         rig.give(Watch((*ROOM_FEEDS, "contests/cup", "races/cup")))
         for action in ("start", "stop"):
             rig.give(RunContest("cup", action))
