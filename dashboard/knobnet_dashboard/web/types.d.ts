@@ -184,7 +184,7 @@ export interface Commands {
   ExplainCase: { args: { room: string; case?: number; split?: "train" | "test" }; result: ForwardPass };
   ExplainGradient: { args: { room: string; param: Param; case?: number }; result: Backpropagation };
   ExplainMoment: { args: { room: string; step?: number; run?: number | null; number?: number }; result: ForwardPass };
-  ExplainPixel: { args: { room: string; subject?: Subject; layer?: number; unit?: number; row?: number; column?: number; channel?: number | null }; result: PixelSum };
+  ExplainPixel: { args: { room: string; subject?: Subject; layer?: number; unit?: number; row?: number; column?: number; channel?: number | null; photo?: string | null }; result: PixelSum };
   ExportMoves: { args: { room: string }; result: object };
   ExportProgress: { args: { format?: string; classroom?: string | null }; result: object };
   ExportResults: { args: { contest: string; format?: "csv" | "json" }; result: object };
@@ -199,7 +199,7 @@ export interface Commands {
   ListMistakes: { args: { room: string; split?: "train" | "test"; cell?: [number, number] | null; first?: number; known?: Array<number> }; result: Mistakes };
   ListMoves: { args: { room: string; run?: number | null; first?: number | null; count?: number }; result: MoveList };
   LoadWeights: { args: { room: string; seen: number }; result: Replaced };
-  LookInside: { args: { room: string; subject?: Subject; layer?: number; first?: number; opened?: number | null; has_picture?: boolean; has_layers?: boolean }; result: Inside };
+  LookInside: { args: { room: string; subject?: Subject; layer?: number; first?: number; opened?: number | null; has_picture?: boolean; has_layers?: boolean; photo?: string | null }; result: Inside };
   MakeLink: { args: { role: "player" | "viewer"; room?: string | null; contest?: string | null }; result: NewLink };
   MakeRoom: { args: { name: string; challenge?: string | null }; result: MadeRoom };
   MakeWorksheet: { args: { room: string; case?: number; param?: Param | null; key?: boolean }; result: Worksheet };
@@ -211,7 +211,7 @@ export interface Commands {
   OpenClass: { args: { classroom: string }; result: object };
   OpenToNetwork: { args: {  }; result: object };
   PickAddress: { args: { address: string }; result: object };
-  PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean }; result: Prediction };
+  PredictRoom: { args: { room: string; inputs?: Array<Array<number>>; show?: boolean; photo?: string | null }; result: Prediction };
   PreviewModel: { args: { room: string; filename: string; more?: Array<Attached> }; result: ModelPreview };
   PreviewTable: { args: { filename: string; targets?: Array<string | number> | null; choices?: TableChoices }; result: TablePreview };
   Race: { args: { room: string; on?: boolean }; result: object };
@@ -357,7 +357,7 @@ export interface Epochs {
   can_return: boolean;
 }
 
-export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "activation" | "incomplete" | "closed" | "over" | "frozen" | "held" | "owned";
+export type ErrorKind = "invalid" | "unreachable" | "unanswered" | "forbidden" | "busy" | "stale" | "unconfirmed" | "storage" | "damaged" | "newer" | "unfetched" | "no mnist" | "no challenge" | "no photo" | "activation" | "incomplete" | "closed" | "over" | "frozen" | "held" | "owned";
 
 export interface Exercise {
   title: string;
@@ -926,6 +926,7 @@ export interface RoomLayout {
   train: Cases;
   test: Cases | null;
   columns: Array<InputColumn> | null;
+  full_marks: [number, string] | null;
   picks_largest: boolean;
   thumbnails: boolean;
   has_verdict: boolean;
@@ -967,6 +968,7 @@ export interface RoundView {
   has_laps: boolean;
   standings: Array<Standing>;
   rival: Curve | null;
+  full_marks: [number, string] | null;
 }
 
 export interface RunEntry {
