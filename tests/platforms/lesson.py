@@ -44,8 +44,8 @@ def open_the_file_forms(host):
     """These are Streamlit's own widgets, which must do without its libraries for tables."""
     go(host, "Workshop")
     click(host, "Files")
-    host.get_by_text("Upload a model").click()
-    expect(host.get_by_text("Load it")).to_be_visible()
+    expect(host.get_by_role("combobox", name="Format")).to_be_visible()
+    expect(host.get_by_role("button", name="Upload a model")).to_be_visible()
     expect(host.get_by_test_id("stException")).to_have_count(0)
 
 

@@ -97,7 +97,7 @@ def test_building_and_training(system, show):
 def test_a_track(show):
     phone, projector = show("track")
     phone.find("[data-testid=outcome]", "Stands still")
-    phone.press("", '[data-param="b1.2"] .net-number')
+    phone.press("", '[data-param="b1.2"]')
     phone.find("[data-testid=lcd]", "pedal")
     changes(lambda: projector.text("[data-testid=outcome]"), lambda: phone.press("Bias one step up"))
     for each in (phone, projector):
@@ -138,6 +138,7 @@ def test_joining_by_the_hosts_code_and_a_lesson(system, show):
     projector.go(system.links["host"])
     projector.find("[data-testid=live-loss]")
     projector.press("Class", "a")
+    phone.forget_cookies()
     code = wait_for(lambda: projector.text("[data-testid=join-code]"))
     phone.go(f"{system.url}/j/{code}")
     phone.type("input[name=name]", "Zoe")

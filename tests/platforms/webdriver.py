@@ -18,6 +18,7 @@ _FIND = """
         document.documentElement.dataset.noting = "errors";
         for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"])
             addEventListener(kind, (event) => {
+                if (event.error === null) return; // a notice with nothing thrown, as from a ResizeObserver
                 const line = `${kind}: ${event.message ?? event.reason ?? event.violatedDirective}\\n`;
                 sessionStorage.errors = (sessionStorage.errors ?? "") + line;
             });
@@ -52,6 +53,10 @@ class Window:
 
     def go(self, url):
         self.ask("url", {"url": url})
+        self.errors()  # WebKit fails the imports that the last page had under way
+
+    def forget_cookies(self):
+        assert requests.delete(f"{self._session}/cookie", timeout=PATIENCE_SECONDS).ok
 
     def find(self, selector, words=""):
         """Wait for a shown element, with these words in its text or its label."""
