@@ -18,7 +18,7 @@ _FIND = """
         document.documentElement.dataset.noting = "errors";
         for (const kind of ["error", "unhandledrejection", "securitypolicyviolation"])
             addEventListener(kind, (event) => {
-                if (event.error === null) return; // a notice with nothing thrown, as from a ResizeObserver
+                if (kind === "error" && !event.error) return; // only a notice, as from a ResizeObserver
                 const line = `${kind}: ${event.message ?? event.reason ?? event.violatedDirective}\\n`;
                 sessionStorage.errors = (sessionStorage.errors ?? "") + line;
             });
