@@ -42,7 +42,7 @@ def test_a_class_goes_on_from_home_through_a_cut(tmp_path, server, open_page):
         wait_for(lambda: links["play"] in system.output and links["play"].startswith(ADDRESS))
         host = open_page(links["host"])
         go(host, "Class")
-        expect(host.get_by_test_id("join-address")).to_have_text(CLASSROOM)
+        expect(host.get_by_test_id("join-address")).to_have_text(ADDRESS)
 
         code = host.get_by_test_id("join-code").inner_text()
         phone = open_page(f"{ADDRESS}/j/{code}", ignore_https_errors=True, **PHONE)

@@ -50,7 +50,7 @@ export function invite(live, names) {
     const [view, invitation] = [live.newest("class"), live.newest("invitation")];
     if (!view || !invitation) return;
     if (qrCode.src !== qrCodeOf(invitation.join_url)) qrCode.src = qrCodeOf(invitation.join_url);
-    setText(address, invitation.address.replace(/^https?:\/\//, ""));
+    setText(address, invitation.address.replace(/^http:\/\//, ""));
     setText(code, invitation.code);
     [card.hidden, locked.hidden, local.hidden] = [false, !view.locked, !invitation.local_only];
     anyone ||= studentBoards(view).some(({ online, wired }) => online && !wired);
