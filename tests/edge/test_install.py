@@ -9,7 +9,7 @@ import pytest
 from packaging.utils import canonicalize_name
 
 REPO = Path(__file__).parents[2]
-HEAVY = {"numpy", "pydantic", "streamlit", "onnx", "h5py", "pillow", "amqtt", "psutil"}
+HEAVY = {"numpy", "pydantic", "streamlit", "onnx", "pyfive", "pillow", "amqtt", "psutil"}
 OWN = {"knobnet", "pip", "setuptools"}  # the last two come with a venv
 EVERY_MODULE = """
 import importlib, pkgutil, knobnet_edge
