@@ -90,3 +90,20 @@ def test_a_score_that_fails_is_tried_again(rig, world):
 
     scoring.score = fail_once
     assert rig.boards["a"].tune(W, 5.0)["loss"] == 3
+
+
+def test_a_score_that_keeps_failing_is_tried_at_a_pace_and_ends_nothing(rig, world):
+    run = rig.room("a").run
+
+    def fail(changes):
+        raise KnobnetError("Its worker cannot start.")
+
+    run.scoring.score = fail
+    rig.boards["a"].dial(W, 1.0)
+    rig.wait(3)
+    assert 3 <= len(world.batches) <= 6
+    rig.core.context.scores.finish(run)
+    assert run.score.loss == 2
+    del run.scoring.score
+    rig.wait(1.5)
+    assert run.score.loss == 1

@@ -14,8 +14,11 @@ from knobnet_service.rooms.scoring_share import LONG_SECONDS, SHARE, TURN_SECOND
 from knobnet_service.runtime import Clock, Jobs
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_service.tasks.task import Task
+from knobnet_shared.errors import KnobnetError
 
 log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 1.0  # after a second failure in a row
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class ScoreQueue:
     @property
     def next_turn(self) -> float:
         """When `settle` is due, even if nothing else happens."""
-        return min((line.rests_until for line in self._sharing if line.waiting and not line.busy), default=math.inf)
+        idle = (line for line in self._sharing if line.waiting and not line.busy)
+        return min((max(line.rests_until, line.retry_at) for line in idle), default=math.inf)
 
     def add(self, run: Run) -> None:
         if not any(run in line.waiting for line in self._lines.values()):
@@ -59,7 +63,7 @@ class ScoreQueue:
             else:
                 self.finish(run)
         for line in self._lines.values():
-            if line.waiting and not line.busy:
+            if line.waiting and not line.busy and line.retry_at <= self._clock.now:
                 lone = line not in self._sharing or self._is_lone(next(iter(line.waiting)))
                 if lone or line.rests_until <= self._clock.now:
                     self._start(line, lone)
@@ -71,8 +75,12 @@ class ScoreQueue:
         for waiting in (self._changed, *(line.waiting for line in self._lines.values())):
             if run in waiting:
                 del waiting[run]
-                self._accept(run, run.scoring.score(run.take_changes()))
+                try:
+                    self._accept(run, run.scoring.score(run.take_changes()))
+                except KnobnetError as error:  # its worker is away, so the last score stands for now
+                    self._try_again([run], error)
                 self._announce()
+                return
 
     def retire(self, run: Run) -> None:
         """Its room has left it, so its memory is freed. A slow run first gets its last score, in its turn."""
@@ -131,10 +139,8 @@ class ScoreQueue:
         for run in job.runs:
             del self._under_way[run]
         if error:
-            log.warning("Scoring failed, and is tried again: %r", error)
-            for run in job.runs:
-                run.take_back()
-                self.add(run)
+            self._try_again(job.runs, error)
+            job.line.retry_at = self._clock.now + (_RETRY_SECONDS if job.line.has_failed else 0)
         else:
             scores, seconds = job.outcome.result()
             self._seconds[job.runs[0].task] = seconds / len(scores)
@@ -143,7 +149,14 @@ class ScoreQueue:
                 job.line.charge(job.began, seconds, SHARE / (1 + others))
             for run, score in zip(job.runs, scores, strict=True):
                 self._accept(run, score)
+        job.line.has_failed = bool(error)
         self._announce()
+
+    def _try_again(self, runs: list[Run], error: BaseException) -> None:
+        log.warning("Scoring failed, and is tried again: %r", error)
+        for run in runs:
+            run.take_back()
+            self.add(run)
 
     def _accept(self, run: Run, score: Score) -> None:
         run.accept(score)

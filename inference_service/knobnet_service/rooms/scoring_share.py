@@ -19,6 +19,8 @@ class Line:
     waiting: dict[Run, None] = field(default_factory=dict)
     busy: bool = False
     rests_until: float = 0.0
+    has_failed: bool = False  # its last job
+    retry_at: float = 0.0
 
     def in_use(self, now: float) -> bool:
         return self.busy or bool(self.waiting) or now < self.rests_until
