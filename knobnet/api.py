@@ -20,8 +20,9 @@ from knobnet_service.tasks.task import Task
 from knobnet_service.training import Recipe, Trainer
 from knobnet_service.training.state import EpochLosses
 from knobnet_shared.commands.classroom import RemoveBoard
-from knobnet_shared.commands.workshop import ExportRoom, ImportModel, LoadWeights
+from knobnet_shared.commands.workshop import ExportRoom, ImportModel, ListMoves, LoadWeights
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.names import label, named_param
 from knobnet_shared.settings import DataFolder
 
 
@@ -71,7 +72,7 @@ class Room:
 
     def __init__(self, room: str, data: DataFolder) -> None:
         self.id, self._data = room, data
-        call(data, ExportRoom(room))  # refuses a mistyped room, which AddBoard would make
+        call(data, ListMoves(room, count=1))  # refuses a mistyped room, which AddBoard would make
         self._board_id = f"notebook-{secrets.token_hex(3)}"
         with contextlib.ExitStack() as leaving:
             leaving.callback(self._remove_account)
@@ -95,8 +96,11 @@ class Room:
 
     def set(self, param: Param | str, value: float) -> float:
         """Returns the new loss. Refused while another board holds the parameter."""
-        param = self.network.param(param) if isinstance(param, str) else param
-        return self._board.tune(int(param.layer), param.kind, [int(n) for n in param.index], value)
+        param = named_param(param) if isinstance(param, str) else param
+        try:
+            return self._board.tune(int(param.layer), param.kind, [int(n) for n in param.index], value)
+        except KnobnetError as error:
+            raise KnobnetError(f"{label(param)} was not set: {error}", error.kind) from None
 
     def load(self, network: Network) -> None:
         """With the room's own layers it is one move. With others it is a new run, as after `knobnet import`."""

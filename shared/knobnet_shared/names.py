@@ -55,3 +55,9 @@ def read_label(name: str, letters: str = "wb") -> tuple[str, list[int]]:
         example = "w1.2.1 or b1.2" if "w" in letters else "z1.2 or a1.2"
         raise KnobnetError(f"{name[:40]!r} is not a name such as {example}")
     return match[1], [int(number) - 1 for number in match[2].split(".")]
+
+
+def named_param(name: str) -> Param:
+    """The opposite of `label`."""
+    letter, (layer, *index) = read_label(name)
+    return Param(layer, "weight" if letter == "w" else "bias", tuple(index))

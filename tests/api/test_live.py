@@ -42,7 +42,7 @@ def test_a_notebook_loads_a_whole_network_into_a_room(headless):
             assert room.network.vector().tolist() == network.vector().tolist()
             network.set("w1.2.1", 0.5)
             assert room.set("w1.2.1", 0.5) == pytest.approx(measure(network, xor.train, "mse").loss)
-        with pytest.raises(KnobnetError, match=r"there is no b1\.6"):
+        with pytest.raises(KnobnetError, match=r"b1\.6 was not set: layer 0 has no bias"):
             room.set("b1.6", 1)
         room.load(before)
 

@@ -52,7 +52,7 @@ def test_a_host_fetches_the_model_and_a_student_mutes_looks_and_may_type_only_wh
     press(phone, "Write")
     expect(phone.get_by_text("off until the host allows them")).to_be_visible()
     expect(field).to_be_hidden()
-    host.get_by_label("Students may type").check()
+    host.get_by_label("Players may type", exact=True).check()
     field.fill("<b>Hi</b>")
     phone.get_by_label("Temperature").fill("0")
     press(phone, "Write on")
@@ -62,7 +62,7 @@ def test_a_host_fetches_the_model_and_a_student_mutes_looks_and_may_type_only_wh
     expect(phone.get_by_test_id("tokens")).to_contain_text("<b>Hi</b>")
     field.fill("x" * 300)
     expect(phone.get_by_text("This one has 300")).to_be_visible()
-    host.get_by_label("Students may type").uncheck()
+    host.get_by_label("Players may type", exact=True).uncheck()
     expect(phone.get_by_test_id("tokens")).to_contain_text("Once·upon·a")
 
     press(host, "Replay")

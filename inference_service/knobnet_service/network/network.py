@@ -20,7 +20,7 @@ from knobnet_service.network.places import Places
 from knobnet_service.network.saved_keys import SavedKeys
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Kind, Param
-from knobnet_shared.names import read_label
+from knobnet_shared.names import named_param
 from knobnet_shared.tables import Encoding
 
 BIG_JOB = 5_000_000  # roughly, multiplications for all the cases
@@ -142,8 +142,7 @@ class Network:
         """The parameter that a page calls `w1.2.1` or `b1.2`."""
         if not isinstance(name, str):
             return name
-        letter, (layer, *index) = read_label(name)
-        param = Param(layer, "weight" if letter == "w" else "bias", tuple(index))
+        param = named_param(name)
         require(self.places.has(param), f"there is no {name.strip()}")
         return param
 

@@ -39,7 +39,7 @@ export function permitsMenu(live, room) {
   );
   const fixedNote = el("p", { class: "muted", hidden: true }, "This room's lesson or contest decides, while it lasts.");
   const controls = el("fieldset", { class: "stack host-permits" }, ...boxes.map((box) => box.element), budgetForm);
-  const talk = checkbox("Own texts for the language model", (allowed) =>
+  const talk = checkbox("Players may type to the language model", (allowed) =>
     give(live, "SetPermits", { room: room(), permits: allowed ? ["talk"] : [], among: ["talk"] }),
   );
   talk.element.title = "And continuations. The model may write anything.";

@@ -52,7 +52,7 @@ export function mountText(scope, card, study) {
 /** @param {Scope} scope */
 function permitBox(scope) {
   const { live, room } = scope.context;
-  const box = checkbox("Students may type", (allowed) =>
+  const box = checkbox("Players may type", (allowed) =>
     give(live, "SetPermits", { permits: allowed ? ["talk"] : [], among: ["talk"] }),
   );
   box.element.title = "In every room: their own texts, and continuations. The model may write anything.";

@@ -51,10 +51,10 @@ export function mountHeader(scope, header, themeSwitch) {
     before = frame;
     setText(moves, formatNumber(frame.moves, 0));
     moves.title = counted(frame.moves, "move");
-    solved.hidden = !frame.solved;
+    solved.hidden = !frame.solved || !(context.shows("board") || context.shows("loss")); // else it is not their doing
     accuracyFigure.hidden = layout.classes === null || frame.accuracy === null;
     setText(accuracy, formatPercent(frame.accuracy ?? 0));
   };
   paint();
-  scope.paint(["layout", "frame"], paint);
+  scope.paint(["layout", "frame", "controls"], paint);
 }

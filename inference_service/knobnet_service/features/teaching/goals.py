@@ -36,7 +36,8 @@ def rule_in_words(goal: Goal, task: Task) -> str:
     parts += [f"you have trained with {goal.rates} learning rates"] * bool(goal.rates)
     parts += ["you have overfitted and returned to the best epoch"] * goal.best_epoch
     parts += [f"flipping at most {goal.fooled} pixels turns a right answer wrong"] * bool(goal.fooled)
-    sentences = [task.rule] * goal.solved + [f"Reached when {' and '.join(parts)}."] * bool(parts)
+    opening = "The goal also needs that" if goal.solved else "Reached when"
+    sentences = [task.rule] * goal.solved + [f"{opening} {' and '.join(parts)}."] * bool(parts)
     return " ".join(sentences)
 
 
