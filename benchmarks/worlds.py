@@ -17,7 +17,7 @@ from dataclasses import dataclass, field, replace
 from benchmarks.hall.audience import Page
 from benchmarks.hall.crowd import EVENTS_PER_SECOND, Outcome, Turner
 from benchmarks.report import Row, show
-from knobnet_shared.commands.classroom import AddBoard, MakeLink
+from knobnet_shared.commands.classroom import MakeLink
 from knobnet_shared.commands.rooms import SwitchChallenge
 from tests.dashboard.web_client import WebClient
 from tests.support.patches import take_in
@@ -48,7 +48,7 @@ class _Team:
 
 def _team(system: System, number: int) -> _Team:
     room, client = f"t{number}", WebClient(system)
-    password = system.call(AddBoard(room, room)).result["password"]
+    password = system.account(room, room).password
     path = f"/p/{system.call(MakeLink('player', room)).result['token']}"
     wait_for(lambda: client.get(path).status_code == 200)
     cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in client.http.cookies)

@@ -15,6 +15,7 @@ from tests.support.waiting import PATIENCE_SECONDS
 
 VIEWER = {op for op, command in COMMANDS.items() if command.who == "watcher"}
 PLAYER = VIEWER | {"Undo", "RenameBoard", "StartLesson", "AnswerLesson", "ShowWayOut", "SetHomework"}
+PLAYER |= {"MuteNeuron", "MuteHead", "ShowFooled", "ShowText", "UndoBuild"}
 HOST = COMMANDS.keys() - {"Watch", "GetLinks", "AddBoard", "TakeSeat", "ComeBack", "FollowLink", "ListCodes"}
 ROLES = [("host", HOST), ("play", PLAYER), ("view", VIEWER)]
 HOST_PATHS = ["/host/", "/host/class", "/host/_stcore/health", "/host/media/x.png", "/host/networks/main.onnx"]
