@@ -171,7 +171,8 @@ class Run:
     def take_changes(self) -> Changes:
         """All that is not scored yet. `accept` must get its score before more is taken."""
         self._being_scored, self._unscored = self._unscored, _Unscored()
-        return self._being_scored.changes
+        changes = self._being_scored.changes
+        return Changes({}, self.network.vector(), changes.known) if self.scoring.is_sent_away else changes
 
     def take_back(self) -> None:
         """The scoring failed, and may be anywhere. The next one starts from all the weights."""

@@ -21,6 +21,7 @@ T = TypeVar("T")
 # must not queue behind what pages ask for. short passes, long passes: for scoring, with one thread each, since every
 # thread holds on to the memory that it once needed. curves, plans: a process each for the coach, so that a simple hint
 # never waits for a plan. slow: processes of low priority, for files and heavy training. training: for light training.
+# drives: a process for scoring worlds, whose many small steps would keep the interpreter from the knobs.
 # language passes, language questions: a thread each, which waits for the language model's own process.
 Lane = Literal[
     "thread",
@@ -31,6 +32,7 @@ Lane = Literal[
     "plans",
     "slow",
     "training",
+    "drives",
     "language passes",
     "language questions",
 ]
@@ -38,6 +40,7 @@ _PROCESSES: dict[Lane, tuple[int, int]] = {  # how many, and their priority
     "curves": (1, BELOW_NORMAL),
     "plans": (1, LOWER),
     "training": (1, BELOW_NORMAL),
+    "drives": (1, BELOW_NORMAL),
     "slow": (2, LOWEST),
 }
 

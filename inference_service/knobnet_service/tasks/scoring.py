@@ -41,6 +41,7 @@ class Scoring(ABC):
     """Follows one run apart from the run's network, so that it can work on a thread while knobs go on turning."""
 
     is_slow = False  # a slow one is asked off the loop, and its scores come late
+    is_sent_away = False  # a copy does the work in another process, and so gets all the weights each time
 
     @abstractmethod
     def score(self, changes: Changes) -> Score:

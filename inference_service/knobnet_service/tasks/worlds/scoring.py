@@ -42,7 +42,7 @@ def drive(world: World, networks: Sequence[Network]) -> list[WorldScore]:
 
 
 class WorldScoring(Scoring):
-    is_slow = True
+    is_slow = is_sent_away = True
 
     def __init__(self, world: World, network: Network) -> None:
         self._world, self._network = world, network.copy()

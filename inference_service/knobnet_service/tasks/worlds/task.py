@@ -51,6 +51,7 @@ def _world(name: str, seed: int, starts: int) -> World:
 class WorldTask(Task):
     display, loss_name = "world", "missed"
     methods, has_hidden_test, rooms_per_batch = WORLD_METHODS, True, 50
+    lane = "drives"
     why_no_cases = "A world has no cases with right answers, and so no gradient. Trial runs take its place."
 
     def __init__(
