@@ -57,7 +57,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     table.add_argument("--hidden", metavar="N[,N]", type=sizes, help="units in each hidden layer, or 0 for none")
     table.add_argument("--activation", metavar="NAME", help="of the hidden layers (default: relu)")
     for name, purpose in (("test", "for testing"), ("hidden", "to rank contests")):
-        about = f"the share of rows kept {purpose} (default: 0.15, from 100 rows up)"
+        small = "; 0.2 from 40 rows" * (name == "test")
+        about = f"the share of rows kept {purpose} (default: 0.15, from 100 rows up{small})"
         table.add_argument(f"--{name}-share", metavar="SHARE", type=float, help=about)
     table.add_argument("--seed", metavar="N", type=int, help="for the split and the start weights (default: 0)")
     options.add_data(parser)
