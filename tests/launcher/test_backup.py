@@ -12,6 +12,7 @@ import pytest
 from knobnet.cli import main
 from knobnet.launcher.archive import unpack_backup
 from knobnet.launcher.restoring import finish_restore, pending_folder
+from knobnet_shared.files import move
 from knobnet_shared.settings import DataFolder
 from tests.support.board import Board
 from tests.support.client import Client
@@ -95,7 +96,7 @@ def test_the_next_start_finishes_an_interrupted_restore(backed_up, tmp_path):
 
 
 def test_a_swap_that_is_cut_off_anywhere_sets_aside_one_whole_folder(backed_up, tmp_path, monkeypatch):
-    rename, before = Path.rename, {"knobnet.db": "rooms", "tasks/old.json": "task", "lessons/old.toml": "lesson"}
+    before = {"knobnet.db": "rooms", "tasks/old.json": "task", "lessons/old.toml": "lesson"}
     for steps in range(8):
         data, left = DataFolder(tmp_path / str(steps)), iter(range(steps))
         for name, text in before.items():
@@ -105,7 +106,7 @@ def test_a_swap_that_is_cut_off_anywhere_sets_aside_one_whole_folder(backed_up, 
         unpack_backup(backed_up[2], DataFolder(pending_folder(data)), data)
         incoming = contents(pending_folder(data) / "tasks")
         with monkeypatch.context() as patch, suppress(StopIteration):
-            patch.setattr(Path, "rename", lambda *paths, left=left: (next(left), rename(*paths)))
+            patch.setattr("knobnet.launcher.restoring.move", lambda *paths, left=left: (next(left), move(*paths)))
             finish_restore(data)
         assert pending_folder(data).exists()
         kept = finish_restore(data)

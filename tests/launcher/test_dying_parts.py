@@ -24,6 +24,7 @@ from knobnet.launcher import supervisor
 
 supervisor.QUICK_SECONDS = supervisor.QUICK_KILL_SECONDS = 0
 """
+ALL_IS_QUICK = NOTHING_IS_QUICK.replace("= 0", "= 600")  # however long a start takes on a busy computer
 SERVICE_IS_KILLED_AS_IT_STARTS = """
 import os, signal, sys
 
@@ -57,7 +58,8 @@ def end_repeatedly(system, part, number, times):
     ],
 )
 def test_three_crashes_after_good_starts_end_up_with_one_message(tmp_path, part, number, error):
-    with System(tmp_path / "data", dashboard=False, env=running_first(RAISE_ON_SIGUSR1, tmp_path), cwd=tmp_path) as up:
+    environment = running_first(RAISE_ON_SIGUSR1 + ALL_IS_QUICK, tmp_path)
+    with System(tmp_path / "data", dashboard=False, env=environment, cwd=tmp_path) as up:
         end_repeatedly(up, part, number, 3)
         assert up.process.wait(PATIENCE_SECONDS) == 1
     (message,) = [line for line in up.output.splitlines() if line.startswith("knobnet:")]

@@ -94,10 +94,9 @@ def test_a_round_waits_for_its_last_scores_off_the_loop_with_the_knobs_closed(ri
     assert [(each["team"], each["solved"]) for each in results(rig)["standings"]] == [("b", True), ("a", False)]
 
 
-def test_scores_that_wait_for_their_share_do_not_keep_a_round_from_ending(rig):
+def test_scores_that_are_held_up_do_not_keep_a_round_from_ending(rig):
     _, late = race(rig, [{}, {}])
-    for line in rig.core.context.scores._sharing:
-        line.rests_until = rig.clock.seconds + 1000
+    rig.core.context.scores._line_of(rig.room("b").run.task).retry_at = rig.clock.seconds + 1000
     late.solve(CAREFUL)
     rig.send(RunContest("cup", "stop"))
     assert phase(rig) == "running"
