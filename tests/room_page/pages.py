@@ -2,11 +2,13 @@
 
 import re
 import secrets
+from contextlib import closing
 
 from playwright.sync_api import expect
 
 from knobnet_shared.commands.classroom import MakeLink
 from knobnet_shared.commands.rooms import MakeRoom
+from tests.dashboard.web_client import Live, WebClient
 
 
 class Room:
@@ -16,7 +18,14 @@ class Room:
         self.id = system.call(MakeRoom(f"room-{secrets.token_hex(3)}", challenge)).result["room"]
 
     def link(self, role):
-        return f"{self.system.url}/{role[0]}/{self.system.call(MakeLink(role, self.id)).result['token']}"
+        """The dashboard hears of it a moment after the command line has its answer."""
+        token = self.system.call(MakeLink(role, self.id)).result["token"]
+        with closing(WebClient(self.system)) as host:
+            host.get(f"/h/{self.system.tokens['host']}", allow_redirects=False)
+            live = Live(host.dial("/host/live?watching", max_queue=None))
+            live.watch("invitation")
+            live.until("invitation", lambda view: any(link["token"] == token for link in view["links"].values()))
+        return f"{self.system.url}/{role[0]}/{token}"
 
     def play(self, address=str, **options):
         page = self._open_page(address(self.link("player")), **options)
