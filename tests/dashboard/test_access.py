@@ -11,7 +11,7 @@ from knobnet_shared.commands.classroom import MakeLink, MoveBoard, RemoveBoard, 
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import MakeRoom
 from knobnet_shared.feeds import FEEDS
-from tests.support.waiting import PATIENCE_SECONDS
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 VIEWER = {op for op, command in COMMANDS.items() if command.who == "watcher"}
 PLAYER = VIEWER | {"Undo", "RenameBoard", "StartLesson", "AnswerLesson", "ShowWayOut", "SetHomework"}
@@ -26,7 +26,9 @@ def let_through(client, door, room):
     """The arguments are wrong, so the service changes nothing and says 400. Only the server's own refusal is 403."""
 
     def status(op):
-        return client.call(door, op, **{field.name: {} for field in fields(COMMANDS[op])} | {"room": room})[0]
+        """There are more commands than a guest may give at once, and 429 says nothing about the role."""
+        arguments = {field.name: {} for field in fields(COMMANDS[op])} | {"room": room}
+        return wait_for(lambda: (code := client.call(door, op, **arguments)[0]) != 429 and code)
 
     return {op for op in COMMANDS if status(op) != 403}
 
