@@ -13,6 +13,7 @@ from knobnet_shared.commands.rooms import SetHints, StartOver, SwitchChallenge
 from knobnet_shared.commands.teaching import AnswerLesson, ExplainGradient, SendLesson, StartLesson, TraceCase
 from knobnet_shared.commands.workshop import ContinueFrom, Train
 from knobnet_shared.errors import KnobnetError
+from tests.support.waiting import wait_for
 from tests.teaching.following import advised, hint, obey
 from tests.teaching.learning import (
     BIAS,
@@ -53,7 +54,7 @@ def test_a_learner_alone_can_walk_the_whole_path(rig):
             WAYS[following](rig, learner)
         elif following == "19-evolution":
             rig.give(Train("main", "play"), learner)
-            rig.wait(5)
+            wait_for(lambda: lesson(rig)["reached"], what="evolution")  # how far a slice gets depends on the computer
         elif following == "21-fool-the-reader":
             rig.give(ShowFooled("main", fooling(rig.give)), learner)
         for _ in range(30):
