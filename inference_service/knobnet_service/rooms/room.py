@@ -71,11 +71,10 @@ class Room:
     @property
     def allowance(self) -> Allowance:
         """What its players may do now."""
-        record, imposed = self.record, self._imposed_allowance()
-        account = f"{record.budgets_given}/{self.run.task.family}"
-        given = imposed or record.lent or Allowance((), record.budget, account)
-        own = record.permits if self.follows_host else record.permits.difference(WORKSHOP)
-        return replace(given, permits=tuple(sorted(own.union(given.permits))))
+        record = self.record
+        if given := self._imposed_allowance() or record.lent:
+            return replace(given, permits=tuple(sorted(record.permits.difference(WORKSHOP).union(given.permits))))
+        return Allowance(tuple(sorted(record.permits)), record.budget, f"{record.budgets_given}/{self.run.task.family}")
 
     @property
     def follows_host(self) -> bool:

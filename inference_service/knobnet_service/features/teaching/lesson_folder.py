@@ -40,7 +40,8 @@ class LessonFolder(Feature):
             files = _lesson_files(self.folder)
             self._built_in = {name for name, file in files.items() if file.parent == BUILT_IN}
             self._file_times, (self.lessons, self._left_out) = times, _read_lessons(files)
-        path = [self._stop(name, lesson) for name, lesson in self.lessons.items()]
+        known = {name.lower(): entry for name, entry in self._challenges().items()}
+        path = [self._stop(name, lesson, known) for name, lesson in self.lessons.items()]
         obstacles = [f"{stop.id}: {stop.warning}" for stop in path if stop.warning and not stop.needs_model]
         problems = [*self._left_out, *obstacles, *self._picture_problems()]
         if edited or (path, problems) != (self.path, self.problems):
@@ -63,9 +64,8 @@ class LessonFolder(Feature):
         """The next that can be started."""
         return next((stop.id for stop in self.path if stop.id > lesson and not stop.warning), None)
 
-    def _stop(self, name: str, lesson: Lesson) -> PathStop:
+    def _stop(self, name: str, lesson: Lesson, known: Mapping[str, Summary]) -> PathStop:
         """That the language model has not been fetched is nobody's mistake, and so is not among the problems."""
-        known = {name.lower(): entry for name, entry in self._challenges().items()}
         if (challenge := known.get(self.challenge_of(name).strip().lower())) is None:
             return PathStop(
                 name, lesson.title, f"It cannot be started: there is no challenge {lesson.challenge[:60]!r}."
