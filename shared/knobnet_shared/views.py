@@ -321,8 +321,12 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Snapshots:
+class Snapshots(NamesPeople):
     snapshots: list[Snapshot]  # newest first
+
+    def with_initials(self, room_name: RoomName) -> Self:
+        """A snapshot is often named after the one who tuned it."""
+        return replace(self, snapshots=[replace(each, name=initials(each.name)) for each in self.snapshots])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A viewer on the internet gets no name, from any feed or query."""
 
 import json
+import re
 from dataclasses import MISSING, fields
 
 import pytest
@@ -9,6 +10,7 @@ from knobnet_shared.commands import COMMANDS, Actor
 from knobnet_shared.commands.classroom import RenameBoard, SendClass, TakeSeat
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.teaching import StartLesson
+from knobnet_shared.commands.workshop import SaveSnapshot
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.feeds import FEEDS, WITH_INITIALS, hides_names
 from knobnet_shared.initials import initials
@@ -56,6 +58,7 @@ def test_no_feed_and_no_query_names_anyone(rig, scene):
     hands = rig.attach(board)
     rig.give(SendClass("xor", "alone"))
     room = rig.core.boards.get(board).room.id
+    rig.give(SaveSnapshot(room, f"{NAME}'s best"))
     if scene == "lesson":
         rig.give(StartLesson(room, "06-xor"))
     else:
@@ -67,7 +70,8 @@ def test_no_feed_and_no_query_names_anyone(rig, scene):
         rig.give(RunContest("cup", "stop"))
 
     def naming(masked):
-        return {key for key, text in all_that_a_viewer_gets(rig, room, board, masked).items() if "Quentin" in text}
+        got = all_that_a_viewer_gets(rig, room, board, masked)
+        return {key for key, text in got.items() if re.search("quentin|zylberstein", text, re.IGNORECASE)}
 
     assert naming(masked=False) >= {"rooms/*/frame", "rooms/*/layout", "ListMoves", "ReplayMove", "ExportMoves"}
     assert naming(masked=True) == set()
