@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable
 import psutil
 
 from knobnet.launcher import mosquitto, part
+from knobnet_dashboard.sharing.leftover import noted_program
 from knobnet_shared.settings import DataFolder
 
 
@@ -58,7 +59,7 @@ class Child:
 def end_leftovers(data: DataFolder, names: Collection[str]) -> None:
     """End these parts of an earlier launcher. They are known by their command lines, which name the data folder."""
     commands = [_command_words(name, data) for name in names]
-    leftovers = []
+    leftovers = noted_program(data) if "dashboard" in names else []
     for process in psutil.process_iter(["cmdline"]):
         words = process.info["cmdline"] or []
         if words[2:6] in commands or ("broker" in names and words[1:] == mosquitto.arguments(data)):

@@ -40,7 +40,7 @@ def _first_reach(args: argparse.Namespace) -> Reach:
     if reach.shared:
         if args.public_url:
             raise KnobnetError("Give --share or --public-url, not both.")
-        tunnel_for(reach).find()
+        tunnel_for(args.data, reach).find()
     return reach
 
 

@@ -134,6 +134,10 @@ class DataFolder:
     def reach_file(self) -> Path:
         return self.root / "run" / "reach.json"
 
+    @property
+    def tunnel_file(self) -> Path:
+        return self.root / "run" / "tunnel.pid"
+
     def lock_file(self, name: str) -> Path:
         return self.root / f"{name}.lock"
 

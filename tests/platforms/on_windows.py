@@ -1,10 +1,12 @@
-"""Run by Windows Python: files that are open or mapped while Knobnet replaces them."""
+"""Run by Windows Python: files that are open or mapped while Knobnet replaces them, and a program left behind."""
 
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
+from knobnet.launcher.processes import end_leftovers
+from knobnet_dashboard.sharing.leftover import note_program
 from knobnet_service.tasks.language import fetching, model_file
 from knobnet_shared.files import write_atomically
 from knobnet_shared.reach import Reach
@@ -59,6 +61,16 @@ def a_model_that_is_in_use_can_be_fetched_again():
     del in_use
 
 
+def the_tunnel_of_a_dead_dashboard_is_ended():
+    data = DataFolder(Path("tunnel"))
+    data.tunnel_file.parent.mkdir(parents=True)
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as tunnel:
+        note_program(data, tunnel.pid)
+        end_leftovers(data, ["dashboard"])
+        assert tunnel.poll() is not None
+
+
 an_open_file_is_replaced_once_it_is_closed()
 a_reader_never_misses_a_file_that_another_process_rewrites()
 a_model_that_is_in_use_can_be_fetched_again()
+the_tunnel_of_a_dead_dashboard_is_ended()

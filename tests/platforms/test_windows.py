@@ -74,7 +74,7 @@ def test_every_kind_of_model_file_is_read(checkout):
     lesson.check_readers(lambda code: wine(PYTHON, "-c", code, cwd=checkout), checkout)
 
 
-def test_files_that_are_open_or_mapped(checkout):
+def test_files_that_are_open_or_mapped_and_a_tunnel_left_behind(checkout):
     (checkout / "hub").mkdir()
     write_hub_files(checkout / "hub")
     wine(PYTHON, shutil.copy(Path(__file__).with_name("on_windows.py"), checkout), cwd=checkout)

@@ -6,12 +6,16 @@ import signal
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 import requests
 
+from knobnet.launcher.processes import is_alive, kill_all
 from knobnet_dashboard.guessing import ADDRESS_GUESSES
+from knobnet_dashboard.sharing.leftover import note_program, noted_program
 from knobnet_shared.commands.classroom import ListCodes, SetClass
 from knobnet_shared.commands.rooms import MakeRoom
+from knobnet_shared.settings import DataFolder
 from tests.dashboard.web_client import WebClient
 from tests.sharing.own_server import with_program
 from tests.support.system import System, knobnet
@@ -53,11 +57,15 @@ def _keep_cookies(client, response):
     client.http.headers["cookie"] = "; ".join(map("=".join, jar.items()))
 
 
+def with_cloudflared(folder):
+    script = f"#!{sys.executable}\n{Path(__file__).with_name('cloudflared.py').read_text()}"
+    return with_program(folder, "cloudflared", script)
+
+
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shared")
-    script = f"#!{sys.executable}\n{Path(__file__).with_name('cloudflared.py').read_text()}"
-    with System(folder / "data", args=["--share"], env=with_program(folder, "cloudflared", script)) as system:
+    with System(folder / "data", args=["--share"], env=with_cloudflared(folder)) as system:
         running = Shared(system, folder)
         yield running
         running.close()
@@ -137,6 +145,26 @@ def test_sharing_outlasts_a_crash_of_the_dashboard_but_not_a_start(shared):
     system.stop()
     with System(system.data.root) as again:
         assert again.cli_json("status")["links"] == again.links
+
+
+def test_a_start_ends_the_tunnel_that_a_killed_knobnet_has_left(tmp_path):
+    with System(tmp_path / "data", args=["--share"], env=with_cloudflared(tmp_path)) as system:
+        running = Shared(system, tmp_path)
+        tunnel = psutil.Process(running.tunnel[0])
+        running.close()
+        kill_all(process for process in system.processes() if process != tunnel)
+        assert is_alive(tunnel)
+    with System(system.data.root):
+        assert not is_alive(tunnel)
+
+
+def test_a_program_that_has_since_got_the_tunnels_id_is_left_alone(tmp_path):
+    data = DataFolder(tmp_path)
+    data.tunnel_file.parent.mkdir()
+    note_program(data, os.getpid())
+    assert psutil.Process() in noted_program(data)
+    data.tunnel_file.write_text(f"{os.getpid()} {psutil.Process().create_time() - 60}")
+    assert noted_program(data) == []
 
 
 @pytest.mark.parametrize(

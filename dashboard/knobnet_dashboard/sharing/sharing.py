@@ -29,7 +29,7 @@ class Sharing:
     def switch(self, on: bool, server: str) -> None:
         wanted = replace(self.reach, shared=on, server=checked_server(server))
         if on:
-            tunnel_for(wanted).find()
+            tunnel_for(self._data, wanted).find()
         if wanted != self.reach:
             self.moves = 0
             self._change(shared=on, server=wanted.server, address=None, is_open=False, problem=None)
@@ -64,7 +64,7 @@ class Sharing:
     async def _share(self, app: ASGIApp) -> None:
         if not self.reach.shared:
             return
-        tunnel, wait = tunnel_for(self.reach), _RETRY_SECONDS[0]
+        tunnel, wait = tunnel_for(self._data, self.reach), _RETRY_SECONDS[0]
         async with listening(app, tunnel.client_header) as port:
             while True:
                 try:

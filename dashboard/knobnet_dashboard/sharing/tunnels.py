@@ -12,8 +12,10 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
+from knobnet_dashboard.sharing.leftover import note_program
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.reach import Reach
+from knobnet_shared.settings import DataFolder
 
 LOOPBACK = "127.0.0.1"
 _ASKING_SECONDS = 0.5
@@ -28,6 +30,9 @@ class Tunnel(ABC):
     program: str
     missing: str  # what to say if it is not installed
     client_header: str  # whose last entry the far end sets to the visitor's address
+
+    def __init__(self, data: DataFolder) -> None:
+        self._data = data
 
     def find(self) -> str:
         if path := shutil.which(self.program):
@@ -51,6 +56,7 @@ class Tunnel(ABC):
                 yield "".join(filter(str.isprintable, line.decode(errors="replace")))[:_LONGEST_PROBLEM]
 
         try:
+            note_program(self._data, process.pid)
             yield lines()
         finally:
             with contextlib.suppress(ProcessLookupError):
@@ -74,7 +80,8 @@ class OwnServer(Tunnel):
     )
     _CHATTER = ("debug", "OpenSSH", "Authenticated", "Transferred", "Bytes per second")
 
-    def __init__(self, server: str, server_port: int) -> None:
+    def __init__(self, data: DataFolder, server: str, server_port: int) -> None:
+        super().__init__(data)
         self._server, self._server_port = server, server_port
 
     async def carry(self, port: int, report: Report) -> str:
@@ -122,8 +129,8 @@ class QuickTunnel(Tunnel):
         return "Cloudflare cannot be reached."
 
 
-def tunnel_for(reach: Reach) -> Tunnel:
-    return OwnServer(reach.server, reach.server_port) if reach.server else QuickTunnel()
+def tunnel_for(data: DataFolder, reach: Reach) -> Tunnel:
+    return OwnServer(data, reach.server, reach.server_port) if reach.server else QuickTunnel(data)
 
 
 async def _last_of(lines: AsyncIterator[str]) -> str:
