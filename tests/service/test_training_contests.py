@@ -6,9 +6,11 @@ import pytest
 
 from knobnet_service.network import measure
 from knobnet_shared.commands import Actor
+from knobnet_shared.commands.building import FreshWeights
 from knobnet_shared.commands.contests import CreateContest, ExportResults, RunContest
 from knobnet_shared.commands.workshop import BuildNetwork, Train
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.messages import Param
 from tests.service.test_contests import lobby, results, start
 
 SMALL = """
@@ -83,6 +85,32 @@ def test_the_budget_binds_through_a_rebuild_and_a_restart_and_each_round_has_its
     before = rig.weights("a")
     rig.give(Train("a", "step"), player("a"))
     assert rig.weights("a") != before
+
+
+def test_moves_and_being_solved_outlast_builds_and_a_restart_but_not_the_round(rig):
+    (rig.data.challenges / "easy.toml").write_text(SMALL + "solved = { accuracy = 0.7 }\n")
+    hands, _ = lobby(rig, "ab", ("easy", "easy"), 10, training=True, effort=50)
+    start(rig)
+
+    def standing(**how):
+        return next(each for each in results(rig, **how)["rounds"][0]["standings"] if each["room"] == "a")
+
+    for hidden, value in ((4, 1), (5, -1)):
+        hands.dial(Param(0, "bias", (0,)), value)
+        rig.wait(1.5)
+        rig.give(BuildNetwork("a", hidden=(hidden,)), player("a"))
+    assert (standing()["moves"], standing()["members"][0]["moves"], standing()["solved"]) == (2, 2, False)
+    train(rig, "a", epochs=200)
+    solved = standing()
+    assert (solved["solved"], solved["moves"]) == (True, 3)
+    rig.restart()
+    rig.give(FreshWeights("a"), player("a"))
+    rig.give(RunContest("cup", "end"))
+    kept = ("solved", "seconds", "moves", "members")
+    assert [standing()[key] for key in kept] == [solved[key] for key in kept]
+    assert standing() == standing(recompute=True)
+    start(rig)
+    assert [(each["moves"], each["solved"]) for each in results(rig)["rounds"][1]["standings"]] == [(0, False)] * 2
 
 
 def test_teams_build_and_train_only_while_the_clock_runs(rig):

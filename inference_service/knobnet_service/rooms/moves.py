@@ -71,6 +71,17 @@ class Tally:
         ):
             self.solved_seconds, self.solved_moves = move.solved_seconds, move.solved_moves
 
+    def then(self, later: "Tally") -> "Tally":
+        """Of two runs on one clock, one after the other."""
+        best = min((self.best, self.best_seconds), (later.best, later.best_seconds))
+        both = Tally(*best, self.solved_seconds, self.solved_moves, self.moves + later.moves, dict(self.shares))
+        if self.solved_seconds is None and later.solved_seconds is not None:
+            both.solved_seconds, both.solved_moves = later.solved_seconds, self.moves + (later.solved_moves or 0)
+        for board, share in later.shares.items():
+            earlier = self.shares.get(board) or BoardTally()
+            both.shares[board] = BoardTally(earlier.moves + share.moves, earlier.gain + share.gain)
+        return both
+
 
 @dataclass
 class LossHistory:

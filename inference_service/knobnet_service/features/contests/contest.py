@@ -2,7 +2,7 @@
 
 import asyncio
 
-from knobnet_service.features.contests.records import ContestRecord, Placings, Scores
+from knobnet_service.features.contests.records import ContestRecord, EarlierRuns, Placings, Scores
 from knobnet_service.features.contests.scoreboard import Scoreboard
 from knobnet_service.rooms import Refusal, Room, RoomContext, Rule, Setting
 from knobnet_service.rooms.moves import BY_HAND
@@ -33,6 +33,7 @@ class Contest(Rule):
         self.scoreboard = Scoreboard(record, rooms, *kept, context, jobs)
         self._context, self._clock, self._jobs = context, context.clock, jobs
         self._ticked = self._clock.now
+        self._runs = {room: room.run for room in rooms}
         self._closing: tuple[float, asyncio.Event] | None = None  # while it waits for the last scores, and until when
         for room in rooms:
             room.impose(self)
@@ -102,9 +103,18 @@ class Contest(Rule):
             record.unrevealed.append(record.round)
         record.round, record.elapsed, record.standings_held = record.round + 1, 0.0, False
         self.scoreboard.begin_round()
-        self.note_runs()
+        self._note_runs()
 
-    def note_runs(self) -> None:
+    def follow_build(self, room: Room) -> None:
+        """What the team has done on the run that it has left still counts."""
+        played, key, left = self.record.current_round, room.record.key, self._runs[room]
+        self._context.scores.finish(left)
+        first = played.earlier[key].first if key in played.earlier else left.id
+        played.earlier[key] = EarlierRuns(first, played.whole_tally(key, left.tally()))
+        self._note_runs()
+
+    def _note_runs(self) -> None:
+        self._runs = {room: room.run for room in self.rooms}
         self.record.current_round.runs = [room.run.id for room in self.rooms]
         self._context.store.save(self.record.key, self.record)
 
@@ -160,6 +170,7 @@ class Contest(Rule):
 
     def release(self, room: Room) -> None:
         self.rooms.remove(room)
+        del self._runs[room]
         room.lift(self)
         for team in self.record.teams:
             team.released |= team.key == room.record.key

@@ -150,7 +150,7 @@ class Contests:
     def _follow(self, room: Room) -> None:
         """Until a contest is final, only building gives a team another run."""
         if (contest := self.of(room)) and contest.record.phase != "final":
-            contest.note_runs()
+            contest.follow_build(room)
         else:
             self._release(room)
 

@@ -18,6 +18,14 @@ class Team:
 
 
 @dataclass
+class EarlierRuns:
+    """Each build gives a team another run. These are the round's runs before its present one."""
+
+    first: int
+    tally: Tally
+
+
+@dataclass
 class Round:
     challenge: str
     task: str  # its key in the TaskStore, fixed when the contest is created
@@ -26,12 +34,17 @@ class Round:
     hidden_split: bool
     seed: int
     runs: list[int] = field(default_factory=list)  # in the order of the teams
+    earlier: dict[str, EarlierRuns] = field(default_factory=dict)  # by the team's key
     attended: frozenset[str] = frozenset()  # the keys of the teams that have had a member connected while it ran
     seen: frozenset[str] = frozenset()  # in a training contest, the boards that were connected while it ran
     secret: int | None = None  # what its hidden test is drawn from. It never leaves the service
     budget: Budget | None = None  # of each team, in a training contest
     has_laps: bool = False  # its challenge has, and its hidden test is an unseen track
     full_marks: tuple[float, str] | None = None  # as its task has them
+
+    def whole_tally(self, team_key: str, of_present_run: Tally) -> Tally:
+        earlier = self.earlier.get(team_key)
+        return earlier.tally.then(of_present_run) if earlier else of_present_run
 
 
 @dataclass

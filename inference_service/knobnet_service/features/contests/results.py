@@ -1,9 +1,11 @@
 """A contest's results: live, recomputed from the stored moves, or as a file."""
 
 import copy
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,11 @@ from pydantic_core import to_json
 from knobnet_service.features.contests import ranking
 from knobnet_service.features.contests.contest import Contest
 from knobnet_service.features.contests.contests import Contests
-from knobnet_service.features.contests.records import ContestRecord, Scores
+from knobnet_service.features.contests.records import ContestRecord, Round, Scores
 from knobnet_service.features.contests.scoreboard import attendance, take_hidden_test
 from knobnet_service.features.contests.standings import contest_view
 from knobnet_service.rooms import RoomContext, archive
+from knobnet_service.rooms.moves import Tally
 from knobnet_service.runtime import Feature, Jobs, Source, handles
 from knobnet_service.runtime.spreadsheets import csv_file
 from knobnet_service.store.schema import open_for_reading
@@ -114,7 +117,7 @@ def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[S
         for played, scores in zip(record.rounds, rounds, strict=False):
             tested, entries = [], []
             for team, run, score in zip(record.teams, played.runs, scores.teams, strict=True):
-                score.tally = archive.recount(database, run)
+                score.tally = _recount(database, team.key, played, run)
                 if score.hidden_loss is not None:
                     info = archive.read_run(database, team.key, run)
                     network = info.network(archive.read_state(database, run)[1])
@@ -125,6 +128,12 @@ def _recompute(path: Path, tasks: TaskStore, record: ContestRecord, kept: list[S
                     entries.append((task, network))
             take_hidden_test(record, played, tested, entries)
     return rounds
+
+
+def _recount(database: sqlite3.Connection, team_key: str, played: Round, last: int) -> Tally:
+    first = played.earlier[team_key].first if team_key in played.earlier else last
+    runs = (info.id for info in archive.read_runs(database, team_key) if first <= info.id <= last)
+    return reduce(Tally.then, (archive.recount(database, run) for run in runs))
 
 
 def _as_csv(view: ContestView) -> bytes:

@@ -126,8 +126,8 @@ class Scoreboard:
         return f"{self._record.key}/{number}{'/frozen' if held else ''}"
 
     def _live(self) -> Scores:
-        attended, rival = self._record.current_round.attended, self._rooms[0].run.rival
-        teams = [_team_score(room, room.record.key in attended) for room in self._rooms]
+        rival = self._rooms[0].run.rival
+        teams = [_team_score(room, self._record.current_round) for room in self._rooms]
         for score, room in zip(teams, self._rooms, strict=True):
             if self._record.is_training and not room.run.task.problem:
                 score.curve = sketch(self._public.history(room).points)
@@ -137,9 +137,12 @@ class Scoreboard:
         return Scores(teams, sketch(rival.until(self._record.elapsed)) if rival else None)
 
 
-def _team_score(room: Room, attended: bool) -> TeamScore:
-    run = room.run
-    return TeamScore(run.tally(), sketch(run.curve.points), joined=bool(attended or run.count or attendance(room)))
+def _team_score(room: Room, played: Round) -> TeamScore:
+    run, key = room.run, room.record.key
+    tally = played.whole_tally(key, run.tally())
+    return TeamScore(
+        tally, sketch(run.curve.points), joined=bool(key in played.attended or tally.moves or attendance(room))
+    )
 
 
 def attendance(room: Room) -> list[str]:
