@@ -73,7 +73,8 @@ class Room:
         """What its players may do now."""
         record = self.record
         if given := self._imposed_allowance() or record.lent:
-            return replace(given, permits=tuple(sorted(record.permits.difference(WORKSHOP).union(given.permits))))
+            kept = record.permits.difference(WORKSHOP)
+            return replace(given, permits=tuple(sorted(kept.union(given.permits)))) if kept else given
         return Allowance(tuple(sorted(record.permits)), record.budget, f"{record.budgets_given}/{self.run.task.family}")
 
     @property

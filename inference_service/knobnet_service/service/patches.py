@@ -11,8 +11,7 @@ def patch_between(old: Any, new: Any) -> Any:
     if not isinstance(old, (dict, list)):
         return [new]
     if type(old) is type(new) is dict and list(old) == list(new)[: len(old)]:
-        differing = (key for key, value in new.items() if key not in old or value != old[key])
-        return {key: patch_between(old.get(key), new[key]) for key in differing}
+        return {key: patch_between(old.get(key), now) for key, now in new.items() if key not in old or now != old[key]}
     if type(old) is type(new) is list and 0 < len(old) <= len(new):
         changed = [index for index, value in enumerate(old) if value != new[index]]
         if type(new[0]) is dict or 2 * (len(changed) + len(new) - len(old)) <= len(new):

@@ -134,7 +134,10 @@ def _loss_line(task: Task, loss: float, trend: int, asides: Sequence[str], colum
 
 
 def _first_fit(wordings: Sequence[str], columns: int) -> str:
-    return next((text for text in wordings if len(text) <= columns), wordings[-1] if wordings else "")
+    for text in wordings:
+        if len(text) <= columns:
+            return text
+    return wordings[-1] if wordings else ""
 
 
 def _spread(left: str, right: str, columns: int) -> str:
