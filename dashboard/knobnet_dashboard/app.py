@@ -41,7 +41,7 @@ def build(site: Site) -> Starlette:
 
     async def not_the_host(request: Request) -> Response:
         uplink.known()
-        text = "Open the host link that `knobnet up` printed. `knobnet status` prints it again."
+        text = "Open the host link. Starting Knobnet again opens it, and `knobnet status` prints it."
         return notice(request, 403, "This page is for the host", text)
 
     async def to_host(request: Request) -> Response:

@@ -44,7 +44,9 @@ export async function embed(parent, view, shell) {
   themeObserver.observe(app, { attributeFilter: ["class", "style"] });
   matchTheme();
   const live = new Live(new URL("../../host", import.meta.url), { watching: !WITH_BOARD.includes(view) });
-  showTroubles(live, { revoked: "This host link has been replaced. `knobnet status` prints the new one." });
+  showTroubles(live, {
+    revoked: "This host link has been replaced. Starting Knobnet again opens the new one, and `knobnet status` prints it.",
+  });
   reloadAfterUpgrade(live);
   if (view !== "workshop") element.append(sharingBar(live)); // that page has two views
   const offerModel = (/** @type {Event} */ event) => {
