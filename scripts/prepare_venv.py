@@ -79,7 +79,10 @@ def why_not_installed() -> str:
         return f"Install macOS {OLDEST_MACOS[0]} or newer, which Knobnet's libraries need, and run this again."
     if library == "glibc" and numbers(glibc) < OLDEST_GLIBC:
         return "Install a newer Linux, such as Debian 12 or Ubuntu 24.04: Knobnet's libraries do not run on this one."
-    if (platform.system(), platform.machine().lower()) not in PYTHONS:
+    if platform.system() == "Linux" and library != "glibc":
+        return "Install a Linux with glibc, such as Debian or Ubuntu: Knobnet's libraries need it."
+    narrow = platform.system() == "Linux" and sys.maxsize < 2**32  # a 32-bit Raspberry Pi OS has a 64-bit kernel
+    if narrow or (platform.system(), platform.machine().lower()) not in PYTHONS:
         return "Install a 64-bit Windows, macOS or Linux: Knobnet's libraries are not all made for this system."
     return (
         "The libraries could not be installed, so check the internet connection and the free disk, and run this again."

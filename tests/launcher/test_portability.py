@@ -45,6 +45,17 @@ def test_a_python_that_does_not_fit_gives_way_to_one_that_does_or_to_one_sentenc
     assert prepare_venv.find_python(THIS_PYTHON) == [name]
 
 
+@pytest.mark.parametrize(
+    ("library", "bits", "cure"),
+    [("glibc", 32, "Install a 64-bit"), ("", 64, "with glibc"), ("glibc", 64, "check the internet")],
+)
+def test_a_failed_install_on_an_arm64_kernel_names_the_cure(monkeypatch, library, bits, cure):
+    for name, answer in {"system": "Linux", "machine": "aarch64", "libc_ver": (library, "2.36")}.items():
+        monkeypatch.setattr(prepare_venv.platform, name, lambda answer=answer: answer)
+    monkeypatch.setattr(sys, "maxsize", 2 ** (bits - 1) - 1)
+    assert cure in prepare_venv.why_not_installed()
+
+
 def test_a_broken_venv_is_made_anew_whatever_its_stamp_says_and_a_failed_install_leaves_none(tmp_path):
     for name in ("scripts/prepare_venv.py", "pyproject.toml", "requirements-run.lock"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
