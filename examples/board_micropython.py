@@ -74,6 +74,8 @@ class Mqtt:
                 if byte < 128:
                     break
             body, self.unanswered = self.read(size), 0
+            if kind == 0x90 and b"\x80" in body[2:]:
+                raise ValueError("The broker refused a subscription. Check this board's rules on it.")
             if kind >> 4 == 3:
                 end = 2 + struct.unpack("!H", body[:2])[0]
                 arrived.append((body[2:end].decode(), json.loads(body[end:] or b"{}")))

@@ -1,8 +1,11 @@
 """A broker that answers a subscription with 0x80: Mosquitto, with its dynamic security plugin."""
 
 import json
+import runpy
+import sys
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import asdict, replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -18,6 +21,7 @@ from knobnet_shared.connection import Connection, State
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.passwords import entry
 from knobnet_shared.settings import Account, BrokerSettings, DataFolder
+from tests.support.checkout import ROOT
 from tests.support.client import Client
 from tests.support.system import Launcher, knobnet
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
@@ -104,3 +108,15 @@ def test_a_board_says_so_and_stops(settings, tmp_path, command):
     failed = knobnet("board", command, "--config", tmp_path / "board.toml", check=False, timeout=PATIENCE_SECONDS)
     assert failed.returncode == 1
     assert f"does not let pi subscribe to {login.prefix}/" in failed.stderr + failed.stdout
+
+
+@pytest.mark.timeout(PATIENCE_SECONDS)
+def test_the_pico_example_says_so_and_stops(settings, tmp_path, monkeypatch):
+    machine = Mock()
+    machine.ADC().read_u16.return_value = 0
+    monkeypatch.setitem(sys.modules, "machine", machine)
+    monkeypatch.setitem(sys.modules, "network", Mock())
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "board.json").write_text(json.dumps({**asdict(settings.login("pi")), "wifi": ["name", "secret"]}))
+    with pytest.raises(ValueError, match="refused a subscription"):
+        runpy.run_path(str(ROOT / "examples/board_micropython.py"))
