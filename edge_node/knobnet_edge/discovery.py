@@ -1,5 +1,6 @@
 """Finds Knobnet hosts on the local network, by mDNS. Anyone can advertise anything, so each is only a candidate."""
 
+import hashlib
 import json
 import signal
 import socket
@@ -26,16 +27,21 @@ class Host(NamedTuple):
     instance: str
 
 
-def find_hosts() -> list[Host]:
-    """Those that answer, at each of their addresses that can be reached from here.
+def label_of(instance: str) -> str:
+    """The name under which a host advertises itself."""
+    return f"knobnet-{hashlib.sha256(instance.encode()).hexdigest()[:12]}"
+
+
+def find_hosts(own: str = "") -> list[Host]:
+    """Those that answer, at each of their addresses that can be reached from here. No crowd hides the `own` instance.
 
     The search has a process of its own, so that a running board does not keep zeroconf and asyncio in memory.
     """
-    search = subprocess.run([sys.executable, "-P", "-m", __name__], stdout=subprocess.PIPE)
+    search = subprocess.run([sys.executable, "-P", "-m", __name__, label_of(own)], stdout=subprocess.PIPE)
     return [Host(*found) for found in json.loads(search.stdout or "[]")]
 
 
-def _search() -> list[Host]:
+def _search(first: str = "") -> list[Host]:
     from concurrent.futures import ThreadPoolExecutor
 
     from zeroconf import IPVersion, ServiceBrowser, Zeroconf
@@ -50,7 +56,7 @@ def _search() -> list[Host]:
         browser = ServiceBrowser(zeroconf, SERVICE_TYPE, handlers=[lambda name, **_: names.add(name)])
         time.sleep(LISTEN_SECONDS)
         browser.cancel()
-        for name in sorted(names)[:_MOST_HOSTS]:
+        for name in sorted(names, key=lambda name: (name != f"{first}.{SERVICE_TYPE}", name))[:_MOST_HOSTS]:
             zeroconf.get_service_info(SERVICE_TYPE, name, timeout=1000)  # asks for what the cache still lacks
             hosts += islice(_claims(zeroconf, name), _MOST_PER_NAME)
     hosts = list(dict.fromkeys(hosts))
@@ -83,4 +89,4 @@ def _answers(host: Host) -> bool:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C reaches this process too, and needs no traceback
-    print(json.dumps(_search()))
+    print(json.dumps(_search(*sys.argv[1:])))

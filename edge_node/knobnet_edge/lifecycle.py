@@ -75,7 +75,7 @@ def run_board(path: Path, board: BoardFile, address: str | None = None) -> None:
 def _find_again(login: Login, instance: str) -> Login | None:
     """Where the host proves that it is. Without its certificate nothing can be proved, so the board stays."""
     if login.certificate:
-        for host in find_hosts():
+        for host in find_hosts(instance):
             if host.instance == instance and proves_itself(host.address, host.tls_port, login.certificate):
                 return replace(login, host=host.address, port=host.tls_port)
     return None

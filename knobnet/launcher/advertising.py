@@ -1,13 +1,12 @@
 """Tells boards on the local network where this host is, by mDNS."""
 
-import hashlib
 import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from knobnet_dashboard.addresses import lan_addresses
-from knobnet_edge.discovery import SERVICE_TYPE
+from knobnet_edge.discovery import SERVICE_TYPE, label_of
 from knobnet_shared.settings import BrokerSettings
 
 log = logging.getLogger(__name__)
@@ -32,7 +31,7 @@ def advertise(web_port: int, broker: BrokerSettings, instance_id: str) -> Iterat
 def _run(web_port: int, properties: dict[str, str], done: threading.Event) -> None:
     from zeroconf import Error, ServiceInfo, Zeroconf
 
-    label = f"knobnet-{hashlib.sha256(properties['instance'].encode()).hexdigest()[:12]}"
+    label = label_of(properties["instance"])
     while not done.is_set():
         addresses = list(lan_addresses())
         if not addresses:
