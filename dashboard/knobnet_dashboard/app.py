@@ -11,10 +11,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, Router, request_response
 from starlette.types import Lifespan
 
-from knobnet_dashboard.guard import HostGate, SameOrigin
+from knobnet_dashboard.guard import SameOrigin
 from knobnet_dashboard.guessing import Guesses
 from knobnet_dashboard.handouts import Handouts
 from knobnet_dashboard.host.app import FRONTEND_SETTINGS, host_app
+from knobnet_dashboard.host_gate import HostGate
 from knobnet_dashboard.join import JoinRoutes
 from knobnet_dashboard.links import LinkRoutes
 from knobnet_dashboard.live import LiveRoutes
@@ -41,7 +42,7 @@ def build(site: Site) -> Starlette:
 
     async def not_the_host(request: Request) -> Response:
         uplink.known()
-        text = "Open the host link. Starting Knobnet again opens it, and `knobnet status` prints it."
+        text = "Open the host link. It opens when you stop and start Knobnet, and `knobnet status` prints it."
         return notice(request, 403, "This page is for the host", text)
 
     async def to_host(request: Request) -> Response:
@@ -74,7 +75,7 @@ def build(site: Site) -> Starlette:
         Route("/host", to_host),
         Mount("/host", HostGate(for_host, uplink, request_response(not_the_host))),
     ]
-    from_afar = _app(site, [*for_guests, site.admissions.route], lambda: site.sharing.reach.address)
+    from_afar = _app(site, [*for_guests, *site.admissions.routes], lambda: site.sharing.reach.address)
     return _app(site, routes, lambda: site.public_url, lifespan)
 
 

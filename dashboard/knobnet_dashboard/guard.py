@@ -1,7 +1,5 @@
-"""What stands before the routes: the Origin check and safety headers for all, and the gate before the host's."""
+"""What stands before all routes: the Origin check, and the safety headers."""
 
-import asyncio
-import math
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -11,21 +9,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from knobnet_dashboard.uplink import Uplink
-from knobnet_dashboard.visitors import FROM_AFAR, Visitor
-
-FORM_BYTES = 4096
-_POLICY_VIOLATION = 1008
-
-
-def address_of(connection: HTTPConnection) -> str:
-    return connection.client.host if connection.client else ""
-
-
-def body_bytes(connection: HTTPConnection) -> float:
-    """A body of unknown length counts as endless, so that it is never read."""
-    headers = connection.headers
-    return math.inf if "transfer-encoding" in headers else int(headers.get("content-length", 0))
+from knobnet_dashboard.visitors import FROM_AFAR
 
 
 class SameOrigin:
@@ -71,51 +55,3 @@ def content_policy(scripts: str = "") -> str:
         "connect-src 'self' data: blob: ws: wss:; "  # to older iPhones, 'self' does not cover a WebSocket
         "object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'self'"
     )
-
-
-class HostGate:
-    """Lets only the host through, to Streamlit's pages, stream, uploads and media alike."""
-
-    def __init__(self, app: ASGIApp, uplink: Uplink, refusal: ASGIApp) -> None:
-        self._app = app
-        self._uplink = uplink
-        self._refusal = refusal
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        visitor = Visitor.of(HTTPConnection(scope), "host")
-        if not self._admits(visitor):
-            await (self._refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await self._until_revoked(visitor, scope, receive, send)
-        else:
-
-            async def send_with_policy(message: Message) -> None:
-                if message["type"] == "http.response.start":  # Streamlit builds code at run time
-                    scripts = "blob: 'unsafe-inline' 'unsafe-eval'"
-                    MutableHeaders(scope=message)["content-security-policy"] = content_policy(scripts)
-                await send(message)
-
-            await self._app(scope, receive, send_with_policy)
-
-    def _admits(self, visitor: Visitor) -> bool:
-        return self._uplink.directory is not None and visitor.actor(self._uplink.directory) is not None
-
-    async def _until_revoked(self, visitor: Visitor, scope: Scope, receive: Receive, send: Send) -> None:
-        async def close_when_revoked() -> None:
-            while self._admits(visitor):
-                await self._uplink.changed()
-            await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
-
-        async def receive_while_admitted() -> Message:
-            message = await receive()
-            return message if self._admits(visitor) else {"type": "websocket.disconnect", "code": _POLICY_VIOLATION}
-
-        async def send_while_admitted(message: Message) -> None:
-            if self._admits(visitor):
-                await send(message)
-
-        watcher = asyncio.create_task(close_when_revoked())
-        try:
-            await self._app(scope, receive_while_admitted, send_while_admitted)
-        finally:
-            watcher.cancel()

@@ -7,7 +7,7 @@ import secrets
 from starlette.requests import Request
 from starlette.responses import Response
 
-from knobnet_dashboard.guard import address_of
+from knobnet_dashboard.incoming import address_of
 from knobnet_dashboard.pages import remember
 from knobnet_dashboard.visitors import same_secret
 from knobnet_shared.errors import KnobnetError

@@ -8,8 +8,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from knobnet_dashboard.guard import FORM_BYTES, body_bytes
 from knobnet_dashboard.guessing import Guesses, has_key, key_for, mark_browser
+from knobnet_dashboard.incoming import FORM_BYTES, body_bytes
 from knobnet_dashboard.pages import notice, page, redirect
 from knobnet_dashboard.personal import PersonalRoutes
 from knobnet_dashboard.site import Site

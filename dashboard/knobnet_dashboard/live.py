@@ -13,8 +13,8 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from knobnet_dashboard.guard import address_of, body_bytes
 from knobnet_dashboard.guessing import browser_of
+from knobnet_dashboard.incoming import address_of, body_bytes
 from knobnet_dashboard.relay import Client, Relay
 from knobnet_dashboard.site import Site
 from knobnet_dashboard.site_commands import SITE_COMMANDS, carry_out

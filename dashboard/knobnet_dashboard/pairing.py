@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from knobnet_dashboard.guard import FORM_BYTES, address_of, body_bytes
+from knobnet_dashboard.incoming import FORM_BYTES, address_of, body_bytes
 from knobnet_dashboard.uplink import Uplink
 from knobnet_shared import limits
 from knobnet_shared.commands.classroom import AddBoard

@@ -6,7 +6,7 @@ import contextlib
 from starlette.requests import Request
 from starlette.responses import Response
 
-from knobnet_dashboard.guard import address_of
+from knobnet_dashboard.incoming import address_of
 from knobnet_dashboard.pages import base_of, remember
 from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.visitors import seat_cookie, seat_cookies

@@ -9,6 +9,7 @@ from knobnet_dashboard.sharing.admissions import Admissions
 from knobnet_dashboard.sharing.sharing import Sharing
 from knobnet_dashboard.uplink import Uplink
 from knobnet_dashboard.web_files import WebFiles
+from knobnet_shared.errors import KnobnetError
 from knobnet_shared.settings import DataFolder
 
 
@@ -16,7 +17,7 @@ class Site:
     def __init__(self, data: DataFolder, host: str, port: int, public_url: str | None) -> None:
         self.uplink = Uplink(data.read_broker())
         self.seating, self.sharing = Seating(self.uplink), Sharing(data)
-        self.admissions = Admissions(self.uplink, self.seating)
+        self.admissions = Admissions(self.uplink)
         self.pairing = Pairing(self.uplink, data.host_key)
         self.files = WebFiles()
         self.public_url = public_url.rstrip("/") if public_url else None
@@ -46,6 +47,15 @@ class Site:
     def address(self) -> str:
         addresses = self.addresses()
         return self._picked if self._picked and self._picked in addresses else next(iter(addresses))
+
+    def share(self, on: bool, server: str) -> None:
+        if self.public_url:
+            raise KnobnetError(f"This Knobnet is reached at {self.public_url} already.")
+        self.sharing.switch(on, server)
+        if on:
+            self._picked = None
+        else:
+            self.admissions.forget_waiting()
 
     def pick_address(self, address: str) -> None:
         """It counts for as long as it is one of `addresses`."""

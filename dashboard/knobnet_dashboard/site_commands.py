@@ -65,8 +65,6 @@ async def carry_out(site: Site, op: str, args: dict[str, Any]) -> None:
         case OpenToNetwork():
             site.sharing.ask_for_lan()
         case SetSharing(on, server):
-            if site.public_url:
-                raise KnobnetError(f"This Knobnet is reached at {site.public_url} already.")
-            site.sharing.switch(on, server)
+            site.share(on, server)
         case AnswerNewcomers(numbers, admit):
-            site.admissions.answer(set(numbers), admit)
+            await site.admissions.answer(set(numbers), admit)

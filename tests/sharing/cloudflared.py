@@ -1,6 +1,7 @@
 """Stands in for cloudflared, which tests cannot use: its options, and the two answers of its status server.
 
 It carries nothing. It writes its process id and the port that it was given into `tunnel`, beside the script.
+While a file `offline` is there too, it has no connection.
 """
 
 import argparse
@@ -14,7 +15,8 @@ from pathlib import Path
 class Status(BaseHTTPRequestHandler):
     def do_GET(self):
         answers = {"/ready": {"readyConnections": 1}, "/quicktunnel": {"hostname": f"t{os.getpid()}.tunnel.test"}}
-        self.send_response(200)
+        offline = self.path == "/ready" and Path(sys.argv[0]).with_name("offline").exists()
+        self.send_response(503 if offline else 200)
         self.end_headers()
         self.wfile.write(json.dumps(answers[self.path]).encode())
 

@@ -49,6 +49,9 @@ def test_a_class_goes_on_from_home_through_a_cut(tmp_path, server, open_page):
         phone.get_by_label("Your name").fill("Samira Okoro")
         click(phone, "Join")
         expect(phone.get_by_text("The host has to let you in")).to_be_visible()
+        with phone.expect_response(lambda response: response.status == 502):
+            server.cut()
+        server.mend()
         click(host, "Let all in")
         expect(phone.get_by_test_id("live-loss")).to_have_attribute("data-value", value=ANY_NUMBER)
         assert all(cookie["secure"] for cookie in phone.context.cookies())
@@ -77,3 +80,6 @@ def test_a_class_goes_on_from_home_through_a_cut(tmp_path, server, open_page):
         click(host, "Stop sharing")
         expect(phone.get_by_text(LOST)).to_be_visible()
         expect(host.get_by_text(system.links["play"])).to_be_visible()
+        host.get_by_role("button", name="Share", exact=True).click()
+        expect(host.get_by_text(links["play"])).to_be_visible()
+        expect(phone.get_by_text(LOST)).to_be_hidden()

@@ -1,10 +1,12 @@
 """What the tunnel's listener lets through, and to whom."""
 
+import errno
 import os
 import re
 import signal
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -13,8 +15,10 @@ import requests
 from knobnet.launcher.processes import is_alive, kill_all
 from knobnet_dashboard.guessing import ADDRESS_GUESSES
 from knobnet_dashboard.sharing.leftover import note_program, noted_program
+from knobnet_dashboard.sharing.sharing import Sharing
 from knobnet_shared.commands.classroom import ListCodes, SetClass
 from knobnet_shared.commands.rooms import MakeRoom
+from knobnet_shared.reach import Reach
 from knobnet_shared.settings import DataFolder
 from tests.dashboard.web_client import WebClient
 from tests.sharing.own_server import with_program
@@ -24,7 +28,7 @@ from tests.support.waiting import wait_for
 
 class Shared:
     def __init__(self, system, folder):
-        self.system, self._folder, self._clients = system, folder, [WebClient(system)]
+        self.system, self.folder, self._clients = system, folder, [WebClient(system)]
         self.host = self._clients[0]
         self.host.open(system.links["host"])
 
@@ -35,7 +39,7 @@ class Shared:
     @property
     def tunnel(self):
         self.view()
-        pid, url = (self._folder / "tunnel").read_text().split()
+        pid, url = (self.folder / "tunnel").read_text().split()
         return int(pid), url
 
     def stranger(self, address="203.0.113.7"):
@@ -78,7 +82,8 @@ def apply(client, path, name):
 
 def answer(shared, name, admit):
     waiting = shared.view("sharing", lambda view: name in dict(view["waiting"]).values())["waiting"]
-    shared.host.call("/host", "AnswerNewcomers", numbers=[n for n, each in waiting if each == name], admit=admit)
+    numbers = [number for number, each in waiting if each == name]
+    return shared.host.call("/host", "AnswerNewcomers", numbers=numbers, admit=admit)
 
 
 def leads_to(client, path):
@@ -106,6 +111,67 @@ def test_nothing_is_listed_and_no_seat_is_taken_before_the_host_agrees(shared):
         assert leads_to(client, "/wait") == (None if name == "Cy" else "/play")
     assert [leads_to(client, "/play") for client in people.values()] == [None, None, "/join"]
     assert len(system.call(ListCodes()).result["codes"]) == 2
+
+
+def waiting_names(shared):
+    return [name for _, name in shared.view()["waiting"]]
+
+
+def test_a_newcomer_who_is_let_in_has_a_seat_even_if_the_class_is_then_locked(shared):
+    system, sleeper = shared.system, shared.stranger()
+    apply(sleeper, f"/p/{system.tokens['play']}", "Sleeper")
+    seats = len(system.call(ListCodes()).result["codes"])
+    system.call(SetClass(locked=True))
+    shared.view("class", lambda view: view["locked"])
+    assert "Untick Lock" in answer(shared, "Sleeper", admit=True)[1]["error"]
+    assert sleeper.get("/wait/over").json() is False
+    system.call(SetClass(locked=False))
+    shared.view("class", lambda view: not view["locked"])
+    answer(shared, "Sleeper", admit=True)
+    assert len(system.call(ListCodes()).result["codes"]) == seats + 1
+    system.call(SetClass(locked=True))
+    assert (sleeper.get("/wait/over").json(), leads_to(sleeper, "/wait")) == (True, "/play")
+    assert leads_to(sleeper, "/play") is None
+    system.call(SetClass(locked=False))
+    shared.view("class", lambda view: not view["locked"])
+
+
+def test_a_new_code_and_the_end_of_sharing_forget_who_waits(shared):
+    apply(shared.stranger(), f"/j/{shared.view('invitation', bool)['code']}", "By code")
+    apply(shared.stranger(), f"/p/{shared.system.tokens['play']}", "By link")
+    wait_for(lambda: waiting_names(shared) == ["By code", "By link"])
+    shared.system.call(SetClass(new_code=True))
+    wait_for(lambda: waiting_names(shared) == ["By link"])
+    for on in (False, True):
+        assert shared.host.call("/host", "SetSharing", on=on)[0] == 200
+    assert waiting_names(shared) == []
+
+
+def test_sharing_takes_the_place_of_an_address_that_was_picked(shared):
+    shared.host.call("/host", "SetSharing", on=False)
+    shared.host.call("/host", "PickAddress", address=shared.system.url)
+    shared.host.call("/host", "SetSharing", on=True)
+    address = shared.view()["address"]
+    assert shared.view("invitation", bool)["address"] == address
+
+
+def test_the_host_is_told_while_cloudflared_has_no_connection(shared):
+    tunnel = shared.tunnel
+    (offline := shared.folder / "offline").touch()
+    assert shared.view("sharing", lambda view: not view["is_open"])["problem"] == "The connection was lost."
+    offline.unlink()
+    assert shared.tunnel == tunnel
+
+
+def test_the_next_dashboard_takes_over_no_open_tunnel_and_no_sharing_that_was_stopped(tmp_path, monkeypatch):
+    data = DataFolder(tmp_path)
+    data.reach_file.parent.mkdir()
+    Reach(shared=True, address="https://old.tunnel.test", is_open=True).write(data)
+    sharing = Sharing(data)
+    assert (Reach.read(data).shared, Reach.read(data).is_open) == (True, False)
+    monkeypatch.setattr(Reach, "write", Mock(side_effect=OSError(errno.ENOSPC, "full")))
+    sharing.switch(False, "")
+    assert not Sharing(data).reach.shared
 
 
 def test_wrong_codes_count_for_the_real_client(shared):

@@ -21,10 +21,11 @@ class Sharing:
     """A dashboard that is started again after a crash goes on as the last one had left it."""
 
     def __init__(self, data: DataFolder) -> None:
-        self.reach = replace(Reach.read(data), is_open=False)
+        self.reach = Reach.read(data)
         self.moves = 0  # how often the address has changed
         self._data = data
         self._switched = asyncio.Event()
+        self._change(is_open=False)
 
     def switch(self, on: bool, server: str) -> None:
         wanted = replace(self.reach, shared=on, server=checked_server(server))
@@ -86,9 +87,14 @@ class Sharing:
 
     def _change(self, **changes: Any) -> None:
         before, self.reach = self.reach, replace(self.reach, **changes)
-        if self.reach != before:
-            with contextlib.suppress(OSError):  # a full disk must not keep the tunnel open, nor end it
-                self.reach.write(self._data)
+        if self.reach == before:
+            return
+        try:
+            self.reach.write(self._data)
+        except OSError:  # a full disk must not keep the tunnel open, nor end it
+            if not self.reach.shared:
+                with contextlib.suppress(OSError):
+                    self._data.reach_file.unlink()  # or the next dashboard would share again
 
 
 async def _end(task: asyncio.Task[None]) -> None:

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { button } from "../forms.js";
-import { give } from "../notices.js";
+import { confirmed, give } from "../notices.js";
 
 /** @import {Options} from "../forms.js" */
 /** @import {Live} from "../live.js" */
@@ -55,6 +55,11 @@ export function qrCodeOf(url) {
 
 /** @param {Live} live @param {string} trouble what comes of a dashboard that listens only on this computer */
 export function lanWarning(live, trouble) {
-  const open = () => give(live, "OpenToNetwork", {}, "Opening to the network. This takes a few seconds.");
+  function open() {
+    const sharing = live.newest("sharing");
+    const question = "Cloudflare will give a new address, and those at home will need their personal codes. Go on?";
+    if (sharing?.on && !sharing.server && !confirmed(question)) return undefined;
+    return give(live, "OpenToNetwork", {}, "Opening to the network. This takes a few seconds.");
+  }
   return el("p", { class: "warning lan", hidden: true }, trouble, button("Open to this network", open));
 }

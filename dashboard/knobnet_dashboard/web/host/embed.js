@@ -45,7 +45,7 @@ export async function embed(parent, view, shell) {
   matchTheme();
   const live = new Live(new URL("../../host", import.meta.url), { watching: !WITH_BOARD.includes(view) });
   showTroubles(live, {
-    revoked: "This host link has been replaced. Starting Knobnet again opens the new one, and `knobnet status` prints it.",
+    revoked: "This host link has been replaced. Stop and start Knobnet to open the new one, or see `knobnet status`.",
   });
   reloadAfterUpgrade(live);
   if (view !== "workshop") element.append(sharingBar(live)); // that page has two views
