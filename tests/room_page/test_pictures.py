@@ -11,6 +11,7 @@ from knobnet_service.network import Network
 from knobnet_service.tasks.formats import encode
 from knobnet_shared.commands.workshop import ImportModel
 from tests.room_page.pages import colour_at, drag, expect_lcd, middle, pixels, tag
+from tests.support.browser import web_folder
 from tests.support.waiting import wait_for
 
 ANY = re.compile(r"\d")
@@ -65,6 +66,15 @@ def test_a_fitted_curve_shows_a_piece_for_each_relu(make_room):
     before = pixels(curve)
     room.board().tune(1, "bias", (0,), 0.77)
     wait_for(lambda: pixels(curve) != before)
+
+
+def test_a_straight_line_is_drawn_straight_and_a_corner_stays_sharp(make_room):
+    page, true = make_room("curve").view(), [max(0, 0.83 * (at - 40)) for at in range(160)]
+    script = """async ([web, bytes]) =>
+        (await import(`${web}room/pictures/shading.js`)).valuesOf({ bytes: Int8Array.from(bytes), worth: 1 })"""
+    drawn = np.array(page.evaluate(script, [web_folder(page), [round(value) for value in true]]))
+    assert np.abs(drawn - true).max() <= 0.6
+    assert np.abs(np.diff(drawn[55:]) - 0.83).max() < 0.05
 
 
 def test_attention_follows_the_weights(make_room):

@@ -11,6 +11,8 @@ import { roundTicks } from "../plot.js";
 /** @typedef {{low: number, high: number}} Span The values that are fully orange and fully blue. */
 /** @typedef {{bytes: Int8Array, worth: number}} Unit One neuron's picture: a value is its byte times `worth`. */
 
+const PULLS = 30;
+
 /** @param {PictureLayer} layer @returns {Unit[]} */
 export function unpack({ units, scale, data }) {
   const bytes = signedBytes(data);
@@ -18,9 +20,16 @@ export function unpack({ units, scale, data }) {
   return scale.map((most, unit) => ({ bytes: bytes.subarray(unit * area, (unit + 1) * area), worth: most / 127 }));
 }
 
-/** @param {Unit} unit */
+/**
+ * Along a line. Rounding to bytes makes a straight line wavy, so it is pulled taut as far as each byte allows.
+ * @param {Unit} unit
+ */
 export function valuesOf({ bytes, worth }) {
-  return Array.from(bytes, (byte) => byte * worth);
+  const line = Array.from(bytes);
+  for (let pull = 0; pull < PULLS; pull++)
+    for (let at = 1; at < line.length - 1; at++)
+      line[at] = Math.max(bytes[at] - 0.5, Math.min(bytes[at] + 0.5, (line[at - 1] + line[at + 1]) / 2));
+  return line.map((value) => value * worth);
 }
 
 /**
