@@ -5,12 +5,14 @@ import re
 from knobnet_edge.api import Board
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.formatting import format_loss, format_number, plain
-from knobnet_shared.messages import Kind
+from knobnet_shared.messages import Kind, Param
+from knobnet_shared.names import named_param
 
 HELP = """\
+tune NAME VALUE                      such as: tune w1.1.1 1.5        (as the page names it)
 tune LAYER weight UNIT INPUT VALUE   such as: tune 0 weight 0 1 1.5   (all count from 0)
 tune LAYER bias UNIT VALUE           such as: tune 1 bias 0 -0.5
-predict INPUT ...                    such as: predict 0 1
+predict INPUT ...                    such as: predict 0 1           (a number for each input)
 q                                    quit"""
 _KINDS: dict[str, Kind] = {"weight": "weight", "w": "weight", "bias": "bias", "b": "bias"}
 
@@ -42,10 +44,14 @@ def _answer(board: Board, words: list[str]) -> str:
 
 def _tune(board: Board, words: list[str]) -> str:
     match words:
+        case [name, value] if name.startswith(("w", "b")):
+            param = named_param(name)
         case [layer, kind, *index, value] if kind in _KINDS and index and all(map(_is_count, [layer, *index])):
-            loss = board.tune(int(layer), _KINDS[kind], [int(word) for word in index], _number(value))
-            return f"The loss is {plain(format_loss(loss))}."
-    return HELP
+            param = Param(int(layer), _KINDS[kind], tuple(map(int, index)))
+        case _:
+            return HELP
+    loss = board.tune(param.layer, param.kind, param.index, _number(value))
+    return f"The loss is {plain(format_loss(loss))}."
 
 
 def _words(line: str) -> list[str]:

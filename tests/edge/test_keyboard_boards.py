@@ -56,7 +56,7 @@ def test_the_prompt_makes_its_own_account_and_solves_xor(shared_system, room, mo
         tune 0 bias 0 0
         tune 0 b 1 -1
         tune 1 weight 0 0 1
-        tune 1 weight 0 1 -2
+        tune W2.1.2 -2
         tune 1 bias 0 0
         predict 0, 1
         predict
@@ -75,6 +75,7 @@ def test_the_prompt_makes_its_own_account_and_solves_xor(shared_system, room, mo
         ("tune 0 bias 0 nan", "must be finite"),
         ("tune 0 bias 0 1e9", "within"),
         ("tune 7 bias 0 1", "layer"),
+        ("tune w1 1", "not a name such as"),
         ("predict 1", "2"),
         ("tune -1 bias 0 1", "tune LAYER"),
     ],
