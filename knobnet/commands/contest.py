@@ -8,7 +8,7 @@ from knobnet import options
 from knobnet.control import call
 from knobnet_shared.commands.contests import ContestResults, CreateContest, ExportResults, RunContest
 from knobnet_shared.files import write_atomically
-from knobnet_shared.formatting import format_loss, plain
+from knobnet_shared.formatting import counted, format_loss, plain
 
 _CALLED_OFF = "It was stopped before it began, so there are no winners."
 _FIELDS = ("rank", "team", "loss", "solved", "seconds", "moves", "points", "room", "public_rank")
@@ -83,5 +83,5 @@ def _items(text: str) -> tuple[str, ...]:
 def _line(standing: dict[str, Any]) -> str:
     solved = f"  solved in {standing['seconds']:.1f} s" if standing["solved"] else ""
     solved = f"  lap {lap:.2f} s" if (lap := standing.get("lap_seconds")) else solved
-    shown = {**standing, "loss": plain(format_loss(standing["loss"]))}
-    return "{rank:>3}. {team:<20} {points:>5} points  loss {loss}  {moves} moves".format_map(shown) + solved
+    shown = {**standing, "loss": plain(format_loss(standing["loss"])), "moves": counted(standing["moves"], "move")}
+    return "{rank:>3}. {team:<20} {points:>5} points  loss {loss}  {moves}".format_map(shown) + solved

@@ -26,7 +26,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="for a file of weights only: what goes between its layers (relu), or after each one (relu,softmax)",
     )
     parser.add_argument(
-        "--pixels", nargs=2, type=float, metavar=("BLACK", "WHITE"), help="a picture's range of values (default: 0 1)"
+        "--pixels",
+        nargs=2,
+        type=float,
+        metavar=("BLACK", "WHITE"),
+        help="a picture's range of values (default: as the model's file says, else 0 1)",
     )
     parser.add_argument("--as-is", action="store_true", help="only resize a picture; do not invert and centre it")
     options.add_data(parser)

@@ -5,10 +5,11 @@ from pathlib import PurePath
 from knobnet_service.runtime import Caller, Feature, Jobs, handles
 from knobnet_service.tasks.challenges.sources.table import as_cases
 from knobnet_service.tasks.tables import read_table
-from knobnet_service.tasks.tables.encoding import counted, some_of
+from knobnet_service.tasks.tables.encoding import some_of
 from knobnet_service.tasks.tables.roles import assign
 from knobnet_shared.commands.tables import PreviewTable
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.formatting import counted
 from knobnet_shared.tables import ColumnPreview, Decision, TablePreview
 
 ROWS_SHOWN = 4

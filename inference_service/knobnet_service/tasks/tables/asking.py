@@ -7,13 +7,14 @@ import numpy as np
 
 from knobnet_service.network import Array, Network
 from knobnet_service.tasks.tables import layout
-from knobnet_service.tasks.tables.encoding import counted, encode, fill, gaps_and_unseen_words, parts
+from knobnet_service.tasks.tables.encoding import encode, fill, gaps_and_unseen_words, parts
 from knobnet_service.tasks.tables.gaps import Gaps
 from knobnet_service.tasks.tables.numerals import is_number
 from knobnet_service.tasks.tables.reading import skipped_rows
 from knobnet_service.tasks.tables.rows import SAMPLE, Row, read_rows
 from knobnet_service.tasks.tables.table import Table, name_key, word_key
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.formatting import counted
 from knobnet_shared.tables import Decision, Encoding, InputColumn
 
 

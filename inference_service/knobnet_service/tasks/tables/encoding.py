@@ -10,14 +10,11 @@ from knobnet_service.network import Array
 from knobnet_service.tasks.tables.gaps import Gaps
 from knobnet_service.tasks.tables.table import Table, word_key
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.formatting import counted
 from knobnet_shared.tables import Decision, Encoding, InputColumn
 
 MAX_NUMBERS = 20_000_000  # rows × inputs, once each word is an input
 WORDS_NAMED = 5
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def some_of(words: Sequence[str]) -> str:

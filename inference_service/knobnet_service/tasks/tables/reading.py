@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knobnet_service.network import Array
-from knobnet_service.tasks.tables.encoding import counted, encode, gaps_in, some_of
+from knobnet_service.tasks.tables.encoding import encode, gaps_in, some_of
 from knobnet_service.tasks.tables.gaps import Gaps
 from knobnet_service.tasks.tables.guessing import FEW_VALUES
 from knobnet_service.tasks.tables.roles import Roles
 from knobnet_service.tasks.tables.table import Table
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.formatting import counted
 from knobnet_shared.tables import Decision, Encoding, InputColumn, TableChoices
 
 MAX_WORDS = 1000  # in one category
