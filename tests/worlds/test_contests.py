@@ -73,6 +73,38 @@ def test_what_does_not_suit_the_challenge_is_refused(rig, challenge, settings, c
         lobby(rig, "ab", (challenge,), **settings)
 
 
+SOLVERS = "Teams that solve the challenge come first, the earliest first."
+OTHERS = "The others follow by {} they reached. A tie goes to the earlier team, or else is shared."
+BUDGET = "Teams build and train, each with the same budget of parameters and work."
+SHOWN = "The leaderboard shows each team's present {}."
+LAPS = "On a track, the fastest first lap with the present weights leads. Others follow by distance."
+NEW_TRACK = "A round on a track ends with a race on one that nobody has seen. The {} there wins."
+NEW_STARTS = "A round that counts steps ends on starts that nobody has seen. The most steps there win."
+HIDDEN_DATA = "A round with hidden test data ends ranked by each team's final loss on that data alone."
+POINTS = "A round gives 1000 points for first place, falling evenly. Most points win."
+
+
+@pytest.mark.parametrize(
+    ("challenges", "settings", "rules"),
+    [
+        (("balance",), {}, [SOLVERS, OTHERS.format("the most steps"), NEW_STARTS]),
+        (("balance",), {"training": True}, [BUDGET, SHOWN.format("number of steps"), NEW_STARTS]),
+        (("track",), {}, [SOLVERS, OTHERS.format("the longest distance"), NEW_TRACK.format("longest distance")]),
+        (("track",), {"training": True}, [BUDGET, SHOWN.format("distance"), NEW_TRACK.format("longest distance")]),
+        (("track",), {"scoring": "lap"}, [LAPS, NEW_TRACK.format("fastest lap")]),
+        (("track",), {"scoring": "lap", "training": True}, [BUDGET, LAPS, NEW_TRACK.format("fastest lap")]),
+        (
+            ("circle", "balance"),
+            {},
+            [SOLVERS, OTHERS.format("the lowest loss or the most steps"), NEW_STARTS, HIDDEN_DATA, POINTS],
+        ),
+    ],
+)
+def test_the_rules_name_what_each_round_measures(rig, challenges, settings, rules):
+    lobby(rig, "ab", challenges, **settings)
+    assert results(rig)["rules"] == rules
+
+
 def phase(rig):
     return rig.core.contests.get("cup").record.phase
 

@@ -12,6 +12,11 @@ import { teamLook } from "./teams.js";
 const HEADROOM = 1.15; // above the starting loss; a team that makes things far worse does not flatten the others
 const MOST_ROWS = 12; // more teams than this stand in two columns
 const LEAST_SECONDS = 30;
+/** What a result is called where there is no test data. */
+const IN_A_WORLD = new Map([
+  ["hidden", "final"],
+  ["test", "now"],
+]);
 
 /** @type {MakeScene} */
 export function leaderboard() {
@@ -73,9 +78,7 @@ function fillRow(row, standing, view) {
   const texts = ["", String(rank), sign, team, result, detail];
   row.style.cssText = `--row: ${position % rows}; --column: ${Math.floor(position / rows)}; --team: ${colour}; --progress: ${progress}`;
   row.classList.toggle("solved", solved);
-  row
-    .querySelector(".row-result")
-    ?.setAttribute("data-of", round.full_marks && lossName === "hidden" ? "final" : lossName);
+  row.querySelector(".row-result")?.setAttribute("data-of", (round.full_marks && IN_A_WORLD.get(lossName)) || lossName);
   row.setAttribute("aria-posinset", String(position + 1));
   for (const [i, cell] of [...row.children].entries()) setText(cell, texts[i]);
 }
@@ -91,7 +94,7 @@ function curves() {
   const [top, end, note] = [el("span", {}), el("span", {}), el("span", {})];
   const element = el(
     "figure",
-    { class: "curves", "aria-label": "Each team's loss over the round" },
+    { class: "curves", "aria-label": "Each team's result over the round" },
     top,
     div("curve-plot", plot, heads),
     el("figcaption", {}, el("span", {}, "0"), note, end),

@@ -5,12 +5,20 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Scores, TeamScore
+from knobnet_service.features.contests.records import ContestRecord, Placings, Ranking, Round, Scores, TeamScore
 from knobnet_shared.views import RankedBy
 
 MOST_POINTS = 1000
 Key = tuple[float, ...]
+
+
+class Measure(NamedTuple):
+    """What the leaderboard shows of a round, in the words of the rules."""
+
+    present: str
+    best: str
 
 
 def placings(record: ContestRecord, rounds: list[Scores]) -> Placings:
@@ -27,23 +35,26 @@ def placings(record: ContestRecord, rounds: list[Scores]) -> Placings:
 
 
 def rules(record: ContestRecord) -> list[str]:
-    first = "fewest moves first, then the earlier" if record.scoring == "moves" else "the earliest first"
-    lines = [
-        f"Teams that solve the challenge come first, {first}.",
-        "The others follow by the lowest loss they reached. A tie goes to the earlier team, or else is shared.",
-    ]
-    if record.is_training:
-        lines = [
-            "Teams build and train, each with the same budget of parameters and work.",
-            "The leaderboard shows each team's present loss on the test cases.",
+    measures = dict.fromkeys(_measure(each) for each in record.rounds if not record.ranks_by_laps(each))
+    lines = ["Teams build and train, each with the same budget of parameters and work."] * record.is_training
+    if measures and record.is_training:
+        lines.append(f"The leaderboard shows each team's present {' or '.join(each.present for each in measures)}.")
+    elif measures:
+        first = "fewest moves first, then the earlier" if record.scoring == "moves" else "the earliest first"
+        best = " or ".join(each.best for each in measures)
+        lines += [
+            f"Teams that solve the challenge come first, {first}.",
+            f"The others follow by {best} they reached. A tie goes to the earlier team, or else is shared.",
         ]
     if record.scoring == "lap":
-        lines = [*lines[:1] * record.is_training] if all(each.has_laps for each in record.rounds) else lines
         lines.append("On a track, the fastest first lap with the present weights leads. Others follow by distance.")
     if any(each.has_laps for each in record.rounds):
         winner = "The fastest lap" if record.scoring == "lap" else "The longest distance"
         lines.append(f"A round on a track ends with a race on one that nobody has seen. {winner} there wins.")
-    if any(each.hidden_split and not each.has_laps for each in record.rounds):
+    tested = [each for each in record.rounds if each.hidden_split and not each.has_laps]
+    for unit in dict.fromkeys(each.full_marks[1] for each in tested if each.full_marks):
+        lines.append(f"A round that counts {unit} ends on starts that nobody has seen. The most {unit} there win.")
+    if any(each.full_marks is None for each in tested):
         lines.append("A round with hidden test data ends ranked by each team's final loss on that data alone.")
     if len(record.rounds) > 1:
         lines.append(f"A round gives {MOST_POINTS} points for first place, falling evenly. Most points win.")
@@ -54,6 +65,15 @@ def rules(record: ContestRecord) -> list[str]:
 
 def round_ranks(scores: Scores, scoring: RankedBy) -> list[int]:
     return _ranks([_key(score, scoring) for score in scores.teams])
+
+
+def _measure(played: Round) -> Measure:
+    if played.has_laps:
+        return Measure("distance", "the longest distance")
+    if played.full_marks:
+        _, unit = played.full_marks
+        return Measure(f"number of {unit}", f"the most {unit}")
+    return Measure("loss on the test cases", "the lowest loss")
 
 
 def _had_hidden_test(scores: Scores) -> bool:
