@@ -76,6 +76,7 @@ def test_a_contest_from_the_lobby_to_the_result(make_room):
     expect(clock).to_have_text("Waiting for the start")
     expect(page.get_by_test_id("notice")).not_to_be_empty()
     expect(page.get_by_label("Type a value")).to_be_disabled()
+    expect(page.get_by_label("Type a value")).to_have_attribute("placeholder", "No typing")
 
     room.system.call(RunContest(contest, "start"))
     expect(page.get_by_test_id("countdown")).to_have_text(re.compile("[1-5]"))

@@ -9,7 +9,7 @@ from knobnet_shared.commands import Actor
 from knobnet_shared.commands.contests import CreateContest, ExportResults, RunContest
 from knobnet_shared.commands.workshop import BuildNetwork, Train
 from knobnet_shared.errors import KnobnetError
-from tests.service.test_contests import lobby, results, start
+from tests.service.test_contests import LAST, lobby, results, start
 
 SMALL = """
 version = 1
@@ -83,6 +83,12 @@ def test_the_budget_binds_through_a_rebuild_and_a_restart_and_each_round_has_its
     before = rig.weights("a")
     rig.give(Train("a", "step"), player("a"))
     assert rig.weights("a") != before
+
+
+def test_a_typed_value_is_refused_with_what_does_tune(rig):
+    board, _ = lobby(rig, "ab", ("small",), training=True)
+    start(rig)
+    assert board.tune(LAST, 1.0)["error"] == "In this contest, only knobs, buttons and the trainer tune."
 
 
 def test_teams_build_and_train_only_while_the_clock_runs(rig):

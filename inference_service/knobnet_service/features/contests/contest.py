@@ -48,7 +48,9 @@ class Contest(Rule):
                 return Refusal("over", "The round is over, so nothing moves.", "round over", "over")
             case "final":
                 return Refusal("over", "The contest is over, so nothing moves.", "contest over", "over")
-            case _ if how not in BY_HAND + (_BY_TRAINER if self.record.is_training else ()):
+            case _ if self.record.is_training and how not in BY_HAND + _BY_TRAINER:
+                return Refusal("closed", "In this contest, only knobs, buttons and the trainer tune.", "turn or train")
+            case _ if not self.record.is_training and how not in BY_HAND:
                 return Refusal("closed", "In a contest, only knobs and buttons tune.", "knobs only")
             case "lobby":
                 return Refusal("closed", "The contest has not started yet.", "get ready")

@@ -36,7 +36,7 @@ export function mountEditor(scope, parent) {
     const clock = context.frame?.clock;
     field.disabled = set.disabled = Boolean(clock) && clock?.phase !== "final";
     field.placeholder = field.disabled
-      ? "Knobs only"
+      ? "No typing"
       : `${context.selected ? paramLabel(context.selected) : "value"} = …`;
   });
 }
