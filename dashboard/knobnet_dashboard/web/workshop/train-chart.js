@@ -10,6 +10,7 @@ import { Plot, roundTicks } from "../room/plot.js";
 /** @import {Axis} from "../room/plot.js" */
 /** @import {Scope} from "../room/scope.js" */
 /** @import {TrainingRun} from "../types.js" */
+/** @import {TrainingLog} from "./train-log.js" */
 /** @typedef {{train: number[][], test: number[][]}} Curves Each point is an epoch and a height on the chart. */
 
 const LEAST_EPOCHS = 10;
@@ -17,10 +18,8 @@ const SMALLEST_LOSS = 1e-5;
 const HEADROOM = 3; // times the highest starting loss, so that a run that explodes does not flatten the others
 const FAINT = 0.28;
 
-/** @param {Scope} scope */
-export function epochChart(scope) {
-  /** @type {TrainingRun | null} */ let newest = null;
-  /** @type {TrainingRun[]} */ let earlier = [];
+/** @param {Scope} scope @param {TrainingLog} log */
+export function epochChart(scope, log) {
   let logarithmic = false;
   const canvas = el("canvas", { role: "img", "data-testid": "epoch-chart" });
   const epoch = el("b", { "data-testid": "epoch" });
@@ -28,13 +27,13 @@ export function epochChart(scope) {
   const repaint = scope.paint(
     ["palette"],
     () => {
-      const last = newest?.last;
+      const last = log.newest?.last;
       setText(epoch, `Epoch ${formatNumber(last?.epoch ?? 0, 0)}`);
       setText(train, last ? `train ${formatLoss(last.train)}` : "training loss");
       setText(test, typeof last?.test === "number" ? `test ${formatLoss(last.test)}` : "test loss");
       test.hidden = last ? last.test === null : !scope.context.layout?.test;
-      canvas.ariaLabel = description(newest, earlier.length);
-      if (canvas.clientWidth) draw(canvas, scope.context.palette ?? new Palette(canvas), newest, earlier, logarithmic);
+      canvas.ariaLabel = description(log.newest, log.earlier.length);
+      if (canvas.clientWidth) draw(canvas, scope.context.palette ?? new Palette(canvas), log, logarithmic);
     },
     canvas,
   );
@@ -44,14 +43,7 @@ export function epochChart(scope) {
     repaint();
   };
   const scales = button("Log", toggle, { "aria-pressed": "false", title: "A logarithmic scale, to see small losses" });
-  scope.watch("epochs", (view) => {
-    newest = view.newest;
-    repaint();
-  });
-  scope.watch("earlier", (view) => {
-    earlier = view.runs;
-    repaint();
-  });
+  log.on(repaint);
   return div("train-chart", div("train-legend", epoch, train, test, scales), canvas);
 }
 
@@ -69,12 +61,10 @@ function description(run, others) {
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Palette} palette
- * @param {TrainingRun | null} newest
- * @param {TrainingRun[]} earlier
+ * @param {TrainingLog} log
  * @param {boolean} logarithmic
  */
-function draw(canvas, palette, newest, earlier, logarithmic) {
-  const runs = newest ? [...earlier, newest] : earlier;
+function draw(canvas, palette, { runs, newest }, logarithmic) {
   const height = (/** @type {number} */ loss) => (logarithmic ? Math.log10(Math.max(loss, SMALLEST_LOSS)) : loss);
   const curves = runs.map((run) => curvesOf(run, height));
   const end = Math.max(LEAST_EPOCHS, ...runs.map(({ last }) => last.epoch));

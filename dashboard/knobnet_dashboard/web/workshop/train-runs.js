@@ -5,6 +5,7 @@ import { formatLoss, formatNumber } from "../room/format.js";
 
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Catalog, TrainingRun} from "../types.js" */
+/** @import {TrainingLog} from "./train-log.js" */
 /** @typedef {[heading: string, cell: (run: TrainingRun) => string]} Column */
 
 const SHORT_TITLES = new Map([
@@ -15,16 +16,14 @@ const SHORT_TITLES = new Map([
 ]);
 const ALWAYS_SHOWN = ["rate"]; // other settings get a column only where the runs differ in them
 
-/** @param {Scope} scope @param {Catalog} catalog */
-export function runsTable(scope, catalog) {
-  /** @type {TrainingRun[]} */ let earlier = [];
-  /** @type {TrainingRun | null} */ let newest = null;
+/** @param {Scope} scope @param {Catalog} catalog @param {TrainingLog} log */
+export function runsTable(scope, catalog, log) {
   const summary = el("summary");
   const table = el("table", { "aria-label": "Training runs" });
   const scroller = el("div", { tabindex: 0, role: "group", "aria-label": "Table of training runs" }, table);
   const element = el("details", { class: "train-runs", hidden: true }, summary, scroller);
   const repaint = scope.paint([], () => {
-    const runs = (newest ? [...earlier, newest] : [...earlier]).reverse();
+    const runs = log.runs.reverse();
     element.hidden = runs.length === 0;
     setText(summary, `Compare runs (${runs.length})`);
     if (!element.open) return;
@@ -34,14 +33,7 @@ export function runsTable(scope, catalog) {
     fill(table, head, rows);
   });
   element.ontoggle = repaint;
-  scope.watch("epochs", (view) => {
-    newest = view.newest;
-    repaint();
-  });
-  scope.watch("earlier", (view) => {
-    earlier = view.runs;
-    repaint();
-  });
+  log.on(repaint);
   return element;
 }
 

@@ -5,6 +5,7 @@ import { button, checkbox } from "../forms.js";
 import { give, giveEachTime } from "../notices.js";
 import { formatClock, formatLoss, formatNumber, formatPercent } from "../room/format.js";
 import { epochChart } from "./train-chart.js";
+import { TrainingLog } from "./train-log.js";
 import { runsTable } from "./train-runs.js";
 import { recipeFields } from "./train-settings.js";
 
@@ -18,6 +19,7 @@ loadStyle(new URL("train.css", import.meta.url));
 export function mountTrain(scope, parent, catalog) {
   const { context } = scope;
   const { live, room } = context;
+  const log = new TrainingLog(scope);
   let playing = false;
   /** @type {Train} */ const train = (action, recipe = {}) => give(live, "Train", { room, action, recipe });
   const play = button("Play", () => train(playing ? "pause" : "play"), { class: "primary" });
@@ -34,10 +36,10 @@ export function mountTrain(scope, parent, catalog) {
   race.element.title = "It starts where the room did, on a copy of the network, and is drawn on the same loss chart.";
   const more = el("details", null, el("summary", null, "More settings"), div("stack", fields.rest, race.element));
   const controls = div("stack train-controls", div("train-buttons", play, step, undo), notice, budget.element);
-  const results = div("stack train-results", epochChart(scope), bestEpoch(scope, train));
+  const results = div("stack train-results", epochChart(scope, log), bestEpoch(scope, log, train));
   const settings = div("stack train-settings", fields.main, more);
   const element = el("div", { class: "train", hidden: true }, div("train-parts", controls, results, settings));
-  element.append(runsTable(scope, catalog));
+  element.append(runsTable(scope, catalog, log));
   const byHand = el("p", { class: "muted", hidden: true }, "This challenge is tuned by hand only.");
 
   scope.watch("training", (training) => {
@@ -83,13 +85,19 @@ function budgetMeters() {
   return { element, show };
 }
 
-/** What the curves say, and the way back to the best epoch. @param {Scope} scope @param {Train} train */
-function bestEpoch(scope, train) {
+/**
+ * What the curves say, and the way back to the best epoch.
+ * @param {Scope} scope
+ * @param {TrainingLog} log
+ * @param {Train} train
+ */
+function bestEpoch({ context }, log, train) {
   const words = el("p", { "data-testid": "train-verdict" });
   const back = button("Return to the best epoch", () => train("best"));
   const element = el("div", { class: "train-best", hidden: true }, words, back);
-  scope.watch("epochs", ({ run, newest, can_return: canReturn }) => {
-    element.hidden = !newest?.best || newest.run !== run || newest.ending === "undone";
+  log.on(() => {
+    const { newest, canReturn } = log;
+    element.hidden = !newest?.best || newest.run !== context.layout?.run || newest.ending === "undone";
     if (!newest?.best) return;
     back.disabled = !canReturn;
     back.classList.toggle("primary", newest.overfits && canReturn);
