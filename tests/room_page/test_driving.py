@@ -112,3 +112,7 @@ def test_the_projector_shows_every_car_and_then_a_final_that_ends_as_it_is_ranke
     expect(projector.get_by_test_id("podium-step").first).to_contain_text(re.compile(r"[1-9]\d* m$"))
     press(projector, "Watch the race")
     expect(race).to_be_visible()
+
+    host = open_page(system.links["host"])
+    host.goto(f"{system.url}/host/reports/grand-prix")
+    expect(host.locator("section").first).to_contain_text(re.compile(r"[1-9]\d* m in the final"))

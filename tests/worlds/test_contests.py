@@ -75,7 +75,7 @@ def test_what_does_not_suit_the_challenge_is_refused(rig, challenge, settings, c
 
 SOLVERS = "Teams that solve the challenge come first, the earliest first."
 OTHERS = "The others follow by {} they reached. A tie goes to the earlier team, or else is shared."
-BUDGET = "Teams build and train, each with the same budget of parameters and work."
+BUDGET = "Teams train, each with the same budget of work."
 SHOWN = "The leaderboard shows each team's present {}."
 LAPS = "On a track, the fastest first lap with the present weights leads. Others follow by distance."
 NEW_TRACK = "A round on a track ends with a race on one that nobody has seen. The {} there wins."

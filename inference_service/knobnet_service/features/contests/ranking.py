@@ -36,7 +36,11 @@ def placings(record: ContestRecord, rounds: list[Scores]) -> Placings:
 
 def rules(record: ContestRecord) -> list[str]:
     measures = dict.fromkeys(_measure(each) for each in record.rounds if not record.ranks_by_laps(each))
-    lines = ["Teams build and train, each with the same budget of parameters and work."] * record.is_training
+    lines = []
+    if record.is_training and all(each.full_marks for each in record.rounds):  # nothing is built in a world
+        lines.append("Teams train, each with the same budget of work.")
+    elif record.is_training:
+        lines.append("Teams build and train, each with the same budget of parameters and work.")
     if measures and record.is_training:
         lines.append(f"The leaderboard shows each team's present {' or '.join(each.present for each in measures)}.")
     elif measures:
