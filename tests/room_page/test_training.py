@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from knobnet_shared.allowance import Budget
 from knobnet_shared.commands.classroom import SetPermits
+from knobnet_shared.commands.rooms import SwitchChallenge
 from tests.room_page.pages import loss
 from tests.screens.audit import findings
 from tests.support.browser import PHONE
@@ -74,3 +75,19 @@ def test_a_phone_compares_two_runs_until_its_work_is_spent(make_room):
     assert findings(page) == []
     press(page, "Train")
     expect(page.get_by_text("The training budget is used up")).to_be_visible()
+
+
+def test_a_world_is_trained_in_generations(make_room):
+    room = make_room("balance")
+    page = open_train(room)
+    expect(page.get_by_role("button", name="Raise mutation")).to_be_in_viewport(ratio=0.99)
+    press(page, "One step")
+    expect(page.get_by_test_id("epoch")).to_have_text("Generation 1")
+    expect(page.locator(".train-settings .field:visible > span")).to_have_text(["Population", "Mutation"])
+    page.get_by_text("More settings").tap()
+    page.get_by_text("Compare runs (1)").tap()
+    expect(page.get_by_role("spinbutton", name="Generations")).to_be_visible()
+    expect(page.get_by_role("columnheader")).to_have_text(["Run", "Network", "Generations", "Loss"])
+
+    room.system.call(SwitchChallenge(room.id, "circle"))
+    expect(page.get_by_test_id("epoch")).to_have_text("Epoch 0")

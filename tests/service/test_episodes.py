@@ -104,15 +104,19 @@ def test_a_moment_is_explained_with_its_own_numbers_now_and_in_the_replay(rig):
 
 def test_the_whole_population_is_sent_while_evolution_runs(rig):
     rig.give(SwitchChallenge("main", "track-hidden"))
+    rig.give(Train("main", "play", {"epochs": 2}))
+    while rig.feed("rooms/main/training")["playing"]:
+        rig.wait(1, 0.1)
     assert rig.feed("rooms/main/population")["drivers"] == []
     rig.jobs.held = []
-    rig.send(Train("main", "play"))
+    rig.send(Train("main", "play", {"epochs": 100}))
     while not (population := rig.feeds["rooms/main/population"])["drivers"]:
         held, rig.jobs.held = rig.jobs.held, []
         for work in held:
             work()
         rig.wait(0.25)
     assert len(population["drivers"]) == rig.room().run.task.recipe.population
+    assert population["generation"] > 2  # counted on from the first Play, as the chart does
     assert len({each["path"]["data"] for each in population["drivers"]}) > 5
     rig.send(Train("main", "pause"))
     rig.jobs.let_go()

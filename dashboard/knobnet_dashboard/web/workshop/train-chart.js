@@ -11,6 +11,7 @@ import { Plot, roundTicks } from "../room/plot.js";
 /** @import {Scope} from "../room/scope.js" */
 /** @import {TrainingRun} from "../types.js" */
 /** @import {TrainingLog} from "./train-log.js" */
+/** @import {Terms} from "./train-terms.js" */
 /** @typedef {{train: number[][], test: number[][]}} Curves Each point is an epoch and a height on the chart. */
 
 const LEAST_EPOCHS = 10;
@@ -18,8 +19,8 @@ const SMALLEST_LOSS = 1e-5;
 const HEADROOM = 3; // times the highest starting loss, so that a run that explodes does not flatten the others
 const FAINT = 0.28;
 
-/** @param {Scope} scope @param {TrainingLog} log */
-export function epochChart(scope, log) {
+/** @param {Scope} scope @param {TrainingLog} log @param {Terms} terms */
+export function epochChart(scope, log, terms) {
   let logarithmic = false;
   const canvas = el("canvas", { role: "img", "data-testid": "epoch-chart" });
   const epoch = el("b", { "data-testid": "epoch" });
@@ -28,11 +29,11 @@ export function epochChart(scope, log) {
     ["palette"],
     () => {
       const last = log.newest?.last;
-      setText(epoch, `Epoch ${formatNumber(last?.epoch ?? 0, 0)}`);
-      setText(train, last ? `train ${formatLoss(last.train)}` : "training loss");
+      setText(epoch, `${terms.round} ${formatNumber(last?.epoch ?? 0, 0)}`);
+      setText(train, last ? `${terms.lossKey} ${formatLoss(last.train)}` : terms.loss.toLowerCase());
       setText(test, typeof last?.test === "number" ? `test ${formatLoss(last.test)}` : "test loss");
       test.hidden = last ? last.test === null : !scope.context.layout?.test;
-      canvas.ariaLabel = description(log.newest, log.earlier.length);
+      canvas.ariaLabel = description(log.newest, log.earlier.length, terms);
       if (canvas.clientWidth) draw(canvas, scope.context.palette ?? new Palette(canvas), log, logarithmic);
     },
     canvas,
@@ -47,15 +48,16 @@ export function epochChart(scope, log) {
   return div("train-chart", div("train-legend", epoch, train, test, scales), canvas);
 }
 
-/** @param {TrainingRun | null} run @param {number} others */
-function description(run, others) {
-  if (!run) return "Loss by epoch. Nothing has been trained yet.";
+/** @param {TrainingRun | null} run @param {number} others @param {Terms} terms */
+function description(run, others, terms) {
+  const [round, rounds, loss] = [terms.round, terms.rounds, terms.loss].map((term) => term.toLowerCase());
+  if (!run) return `Loss by ${round}. Nothing has been trained yet.`;
   const { curve, last, best } = run;
-  const trained = `In ${last.epoch} epochs the training loss went from ${formatLoss(curve[0][1])} to ${formatLoss(last.train)}.`;
+  const trained = `In ${last.epoch} ${rounds} the ${loss} went from ${formatLoss(curve[0][1])} to ${formatLoss(last.train)}.`;
   const tested =
     best &&
     `The test loss was lowest at epoch ${best.epoch}, ${formatLoss(best.test ?? 0)}, and ended at ${formatLoss(last.test ?? 0)}.`;
-  return ["Loss by epoch.", trained, tested, others && `Earlier runs: ${others}.`].filter(Boolean).join(" ");
+  return [`Loss by ${round}.`, trained, tested, others && `Earlier runs: ${others}.`].filter(Boolean).join(" ");
 }
 
 /**

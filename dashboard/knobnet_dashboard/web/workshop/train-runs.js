@@ -6,6 +6,7 @@ import { formatLoss, formatNumber } from "../room/format.js";
 /** @import {Scope} from "../room/scope.js" */
 /** @import {Catalog, TrainingRun} from "../types.js" */
 /** @import {TrainingLog} from "./train-log.js" */
+/** @import {Terms} from "./train-terms.js" */
 /** @typedef {[heading: string, cell: (run: TrainingRun) => string]} Column */
 
 const SHORT_TITLES = new Map([
@@ -16,8 +17,8 @@ const SHORT_TITLES = new Map([
 ]);
 const ALWAYS_SHOWN = ["rate"]; // other settings get a column only where the runs differ in them
 
-/** @param {Scope} scope @param {Catalog} catalog @param {TrainingLog} log */
-export function runsTable(scope, catalog, log) {
+/** @param {Scope} scope @param {Catalog} catalog @param {TrainingLog} log @param {Terms} terms */
+export function runsTable(scope, catalog, log, terms) {
   const summary = el("summary");
   const table = el("table", { "aria-label": "Training runs" });
   const scroller = el("div", { tabindex: 0, role: "group", "aria-label": "Table of training runs" }, table);
@@ -27,7 +28,7 @@ export function runsTable(scope, catalog, log) {
     element.hidden = runs.length === 0;
     setText(summary, `Compare runs (${runs.length})`);
     if (!element.open) return;
-    const columns = columnsFor(runs, catalog);
+    const columns = columnsFor(runs, catalog, terms);
     const head = el("tr", null, ...columns.map(([heading]) => el("th", { scope: "col" }, heading)));
     const rows = runs.map((run) => el("tr", null, ...columns.map(([, cell]) => el("td", null, cell(run)))));
     fill(table, head, rows);
@@ -37,8 +38,8 @@ export function runsTable(scope, catalog, log) {
   return element;
 }
 
-/** @param {TrainingRun[]} runs @param {Catalog} catalog @returns {Column[]} */
-function columnsFor(runs, { methods, settings }) {
+/** @param {TrainingRun[]} runs @param {Catalog} catalog @param {Terms} terms @returns {Column[]} */
+function columnsFor(runs, { methods, settings }, terms) {
   const differs = (/** @type {Column} */ [, cell]) => new Set(runs.map(cell)).size > 1;
   const titleOf = (/** @type {unknown} */ method) => methods.find(({ name }) => name === method)?.title ?? "";
   /** @type {Column[]} */ const optional = [
@@ -63,8 +64,8 @@ function columnsFor(runs, { methods, settings }) {
     ["Network", (run) => run.network],
     ...optional.filter(differs),
     ...ofRecipe,
-    ["Epochs", ({ last }) => formatNumber(last.epoch, 0)],
-    ["Train loss", ({ last }) => formatLoss(last.train)],
+    [terms.rounds, ({ last }) => formatNumber(last.epoch, 0)],
+    [terms.loss, ({ last }) => formatLoss(last.train)],
     ...(runs.some(({ best }) => best) ? tested : []),
   ];
 }

@@ -4,9 +4,10 @@ import { div } from "../dom.js";
 import { button, input, Select } from "../forms.js";
 
 /** @import {Catalog, Commands, TrainerSetting, Training} from "../types.js" */
+/** @import {Terms} from "./train-terms.js" */
 /** @typedef {(action: Commands["Train"]["args"]["action"], recipe?: Record<string, unknown>) => Promise<unknown>} Train */
 
-/** The settings that are always in view, each with the values through which its − and + buttons go. */
+/** The values through which a setting's − and + buttons go. */
 const LADDERS = new Map([
   ["rate", [0.00001, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]],
   ["batch", [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]],
@@ -15,14 +16,16 @@ const LADDERS = new Map([
   ["l2", [0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]],
 ]);
 
-/** @param {Catalog} catalog @param {Train} train */
-export function recipeFields({ methods, settings }, train) {
+/** @param {Catalog} catalog @param {Train} train @param {Terms} terms */
+export function recipeFields({ methods, settings }, train, terms) {
   /** @type {Training["usual"]} */ let usual = {};
   const method = new Select("Trainer", [], (chosen) => train("set", { method: chosen }));
-  const fields = settings.map((setting) => settingField(setting, train));
+  const fields = settings.map((setting) =>
+    settingField(setting.name === "epochs" ? { ...setting, title: terms.rounds } : setting, train),
+  );
   const reset = button("Usual settings", () => train("set", usual));
   const elements = (/** @type {boolean} */ main) =>
-    fields.filter(({ setting }) => LADDERS.has(setting.name) === main).map(({ element }) => element);
+    fields.filter(({ setting }) => terms.settings.includes(setting.name) === main).map(({ element }) => element);
   return {
     main: div("train-fields", elements(true)),
     rest: [method.element, div("train-fields", elements(false)), reset],

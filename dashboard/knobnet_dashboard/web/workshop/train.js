@@ -8,15 +8,23 @@ import { epochChart } from "./train-chart.js";
 import { TrainingLog } from "./train-log.js";
 import { runsTable } from "./train-runs.js";
 import { recipeFields } from "./train-settings.js";
+import { termsOf } from "./train-terms.js";
 
 /** @import {Scope} from "../room/scope.js" */
 /** @import {BudgetLeft, Catalog, TrainingRun} from "../types.js" */
 /** @import {Train} from "./train-settings.js" */
+/** @import {Terms} from "./train-terms.js" */
 
 loadStyle(new URL("train.css", import.meta.url));
 
 /** @param {Scope} scope @param {HTMLElement} parent @param {Catalog} catalog */
 export function mountTrain(scope, parent, catalog) {
+  const terms = () => termsOf(scope.context.layout);
+  scope.rebuild(["layout"], terms, (inner) => mountControls(inner, parent, catalog, terms()));
+}
+
+/** @param {Scope} scope @param {HTMLElement} parent @param {Catalog} catalog @param {Terms} terms */
+function mountControls(scope, parent, catalog, terms) {
   const { context } = scope;
   const { live, room } = context;
   const log = new TrainingLog(scope);
@@ -30,16 +38,16 @@ export function mountTrain(scope, parent, catalog) {
     title: "Take back the last Play, with its pauses, or the last step",
   });
   const notice = el("p", { class: "train-notice", role: "status" });
-  const budget = budgetMeters();
-  const fields = recipeFields(catalog, train);
+  const budget = budgetMeters(terms);
+  const fields = recipeFields(catalog, train, terms);
   const race = checkbox("Race gradient descent", (on) => give(live, "Race", { room, on }));
   race.element.title = "It starts where the room did, on a copy of the network, and is drawn on the same loss chart.";
   const more = el("details", null, el("summary", null, "More settings"), div("stack", fields.rest, race.element));
   const controls = div("stack train-controls", div("train-buttons", play, step, undo), notice, budget.element);
-  const results = div("stack train-results", epochChart(scope, log), bestEpoch(scope, log, train));
+  const results = div("stack train-results", epochChart(scope, log, terms), bestEpoch(scope, log, train));
   const settings = div("stack train-settings", fields.main, more);
   const element = el("div", { class: "train", hidden: true }, div("train-parts", controls, results, settings));
-  element.append(runsTable(scope, catalog, log));
+  element.append(runsTable(scope, catalog, log, terms));
   const byHand = el("p", { class: "muted", hidden: true }, "This challenge is tuned by hand only.");
 
   scope.watch("training", (training) => {
@@ -52,14 +60,14 @@ export function mountTrain(scope, parent, catalog) {
     setText(notice, training.notice?.text ?? "");
     budget.show(training.budget, context.status?.role === "host" && !context.frame?.clock);
     fields.show(training);
-    race.element.hidden = context.status?.role !== "host";
+    race.element.hidden = context.status?.role !== "host" || context.layout?.display === "world";
     race.show(training.racing);
   });
   scope.show(parent, element, byHand);
 }
 
-/** What is left of the time and the work. */
-function budgetMeters() {
+/** What is left of the time and the work. @param {Terms} terms */
+function budgetMeters(terms) {
   const meter = (/** @type {string} */ name) => {
     const [bar, text] = [el("meter", { "aria-label": `${name} left` }), el("span")];
     const element = div("train-meter", bar, text);
@@ -73,7 +81,7 @@ function budgetMeters() {
     return { element, show };
   };
   const [time, work] = [meter("Time"), meter("Work")];
-  work.element.title = "Work is parameters × cases seen, so a smaller network gets more epochs.";
+  work.element.title = terms.work;
   const element = div("train-budget", time.element, work.element);
   /** @param {BudgetLeft | null} budget @param {boolean} exempt the host's own training is not counted */
   const show = (budget, exempt) => {

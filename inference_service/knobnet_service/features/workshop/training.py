@@ -18,6 +18,7 @@ from knobnet_service.rooms.rival import Rival, descend
 from knobnet_service.runtime import Caller, Feature, Jobs, Source, handles
 from knobnet_service.runtime.parsing import parse
 from knobnet_service.tasks.task import Task
+from knobnet_service.tasks.worlds.search import Population
 from knobnet_service.training import Recipe
 from knobnet_shared import feeds
 from knobnet_shared.commands.workshop import Race, Train
@@ -67,9 +68,10 @@ class Trainers(Feature):
         return self._log.runs(room)
 
     def picture(self, room: Room) -> object | None:
-        """What the room's trainer tried last, while it plays."""
+        """What the room's trainer tried last, while it plays. Generations count through the whole training run."""
         trainer = self._of(room)
-        return trainer.picture if trainer.record.playing else None
+        tried = trainer.picture if trainer.record.playing else None
+        return replace(tried, generation=self._log.epoch(room)) if isinstance(tried, Population) else tried
 
     def tell(self, room: Room, notice: Notice) -> None:
         self._of(room).notice = notice
