@@ -91,3 +91,24 @@ def test_a_world_is_trained_in_generations(make_room):
 
     room.system.call(SwitchChallenge(room.id, "circle"))
     expect(page.get_by_test_id("epoch")).to_have_text("Epoch 0")
+
+
+def test_on_a_phone_the_trainer_and_the_builder_take_the_place_of_the_knobs(make_room):
+    room = make_room("noisy-circle")
+    room.system.call(SetPermits(("build", "train"), room.id))
+    page = room.play(**PHONE)
+    knob = page.get_by_test_id("knob-weight")
+    press(page, "Train")
+    for part in (page.get_by_test_id("surface"), page.get_by_test_id("epoch-chart"), page.get_by_text("More settings")):
+        expect(part).to_be_in_viewport(ratio=0.9)
+    expect(knob).to_be_hidden()
+    press(page, "Show the knobs")
+    expect(knob).to_be_in_viewport(ratio=0.99)
+    press(page, "Hide the knobs")
+    expect(knob).to_be_hidden()
+
+    press(page, "Build")
+    for name in ("Add a hidden layer", "x²"):
+        expect(page.get_by_role("button", name=name, exact=True)).to_be_in_viewport(ratio=0.99)
+    press(page, "Build")
+    expect(knob).to_be_in_viewport(ratio=0.99)

@@ -45,6 +45,8 @@ export function mountTabs(scope, element) {
     // A click elsewhere on the page has led here.
     const led = context.mistake ?? (panel.id === "mistakes" && context.browsing);
     const fillsPhone = context.compact && pressed === "train";
+    // The buttons that build are in the network's card.
+    if (context.compact && pressed === "build") element.parentElement?.querySelector(".room-network")?.scrollIntoView();
     pressed = null;
     if (led || fillsPhone) element.scrollIntoView({ block: context.compact ? "start" : "nearest" });
   });
