@@ -200,10 +200,13 @@ def _tune_xor(page: Page, pi: Board) -> None:
 
 def _train(system: System, page: Page, challenge: str) -> None:
     system.call(SwitchChallenge("main", challenge))
-    page.get_by_test_id("solved").wait_for(state="hidden")
-    system.call(Train("main", "play"))
-    page.get_by_test_id("solved").wait_for()
-    system.call(Train("main", "pause"))
+    solved = page.get_by_test_id("solved")
+    solved.wait_for(state="hidden")
+    while not solved.is_visible():  # the steps before the pause may lose the solution again
+        system.call(Train("main", "play"))
+        solved.wait_for()
+        system.call(Train("main", "pause"))
+        page.wait_for_timeout(SETTLE_MS)
 
 
 def _draw_seven(page: Page) -> None:
