@@ -11,7 +11,7 @@ from knobnet_shared.commands.contests import CreateContest, ExportResults, RunCo
 from knobnet_shared.commands.workshop import BuildNetwork, Train
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.messages import Param
-from tests.service.test_contests import lobby, results, start
+from tests.service.test_contests import LAST, lobby, results, start
 
 SMALL = """
 version = 1
@@ -111,6 +111,12 @@ def test_moves_and_being_solved_outlast_builds_and_a_restart_but_not_the_round(r
     assert standing() == standing(recompute=True)
     start(rig)
     assert [(each["moves"], each["solved"]) for each in results(rig)["rounds"][1]["standings"]] == [(0, False)] * 2
+
+
+def test_a_typed_value_is_refused_with_what_does_tune(rig):
+    board, _ = lobby(rig, "ab", ("small",), training=True)
+    start(rig)
+    assert board.tune(LAST, 1.0)["error"] == "In this contest, only knobs, buttons and the trainer tune."
 
 
 def test_teams_build_and_train_only_while_the_clock_runs(rig):
