@@ -80,7 +80,7 @@ export function closeUp(scope, looking, layer, unit, arrived) {
     return values.map((value, at) => {
       const cell = /** @type {HTMLElement} */ (grid.children[at]);
       setText(cell, value === null ? "·" : formatShort(Number(value.toFixed(2))));
-      cell.style.background = shown(context).palette.css((0.55 * (value ?? 0)) / scale);
+      cell.style.background = shown(context).palette.behindText((value ?? 0) / scale);
       return cell;
     });
   }

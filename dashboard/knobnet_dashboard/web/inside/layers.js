@@ -46,7 +46,7 @@ export function layerRow(context, described, open) {
       if (maps[at]) sheet.showMap(maps[at], palette, scale);
       else {
         setText(value, formatNumber(values[at]));
-        value.style.background = palette.css((0.55 * values[at]) / scale);
+        value.style.background = palette.behindText(values[at] / scale);
       }
       const muted = frame.muted.some((neuron) => neuron[0] === layer && neuron[1] === unit);
       element.classList.toggle("is-muted", muted);

@@ -41,6 +41,11 @@ export class Palette {
     const pixel = this.pixel(strength);
     return `rgb(${pixel & 255} ${(pixel >> 8) & 255} ${(pixel >> 16) & 255})`;
   }
+
+  /** Pale enough that a number on it can be read, in both themes. @param {number} strength from -1 to 1 */
+  behindText(strength) {
+    return this.css(0.48 * clamp(strength, -1, 1));
+  }
 }
 
 /** @param {string} from @param {string} to Both "#rrggbb". @param {number} share @returns {number} a pixel */

@@ -1,7 +1,7 @@
 /** The diagram's neurons: their names, their owners, and in each a picture or a number. */
 
 import { div, el, setText } from "../../dom.js";
-import { clamp, formatNumber } from "../format.js";
+import { formatNumber } from "../format.js";
 import { memberColour } from "../palette.js";
 import { sourceNames } from "../params.js";
 import { hasPictures } from "../pictures/choice.js";
@@ -111,7 +111,7 @@ export class Neurons {
         const value = values?.[at]?.[unit];
         setText(number, value === undefined || (driving && this.compact) ? "" : formatNumber(value));
         const strength = driving?.strengths[at]?.[unit] ?? value;
-        face.style.background = strength === undefined ? "" : palette.css(0.48 * clamp(strength, -1, 1));
+        face.style.background = strength === undefined ? "" : palette.behindText(strength);
       });
     }
   }
