@@ -1,12 +1,15 @@
 """What a feature offers to the service: commands, feeds, and a share of each tick."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from knobnet_shared.commands import Actor, Command
-from knobnet_shared.feeds import Feed
+if TYPE_CHECKING:  # each worker process imports this package before it lowers its priority
+    from knobnet_shared.commands import Actor, Command
+    from knobnet_shared.feeds import Feed
 
 S = TypeVar("S")
 V = TypeVar("V")
