@@ -42,7 +42,7 @@ def run() -> list[Row]:
 
 def _knob_to_paint(system: System, page: Page, hidden: tuple[int, ...]) -> Row:
     system.call(SwitchChallenge("main", "circle"))
-    system.call(BuildNetwork("main", hidden=hidden, activation="tanh"))
+    system.call(BuildNetwork("main", hidden=hidden, activation="tanh", drop=True))
     sizes = (2, *hidden, 1)
     page.wait_for_function("count => picturesShown(count)", arg=sum(sizes))
     knob, bare = (page.evaluate(f"{clock}({WARM_UP + PRESSES})")[WARM_UP:] for clock in ("timeKnob", "timeWord"))
