@@ -22,7 +22,7 @@ from knobnet_service.training.state import EpochLosses
 from knobnet_shared.commands.classroom import RemoveBoard
 from knobnet_shared.commands.workshop import ExportRoom, ImportModel, ListMoves, LoadWeights
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.names import label, named_param
+from knobnet_shared.labels import label, named_param
 from knobnet_shared.settings import DataFolder
 
 

@@ -5,8 +5,8 @@ import re
 from knobnet_edge.api import Board
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.formatting import format_loss, format_number, plain
+from knobnet_shared.labels import named_param
 from knobnet_shared.messages import Kind, Param
-from knobnet_shared.names import named_param
 
 HELP = """\
 tune NAME VALUE                      such as: tune w1.1.1 1.5        (as the page names it)

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from knobnet_edge.board_writer import save_account
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from tests.faults.boards import assert_one_way
 from tests.support.waiting import wait_for
 

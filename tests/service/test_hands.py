@@ -7,8 +7,8 @@ from knobnet_shared.commands.contests import ContestResults, CreateContest, RunC
 from knobnet_shared.commands.rooms import FreezeParams, ShareRoom, SwitchChallenge, Undo
 from knobnet_shared.commands.workshop import AddChallenge
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.labels import label
 from knobnet_shared.messages import Param
-from knobnet_shared.names import label
 from tests.service.rig import XOR
 
 A, B = Param(0, "weight", (0, 0)), Param(0, "weight", (1, 0))

@@ -24,8 +24,8 @@ from knobnet_shared.commands.workshop import (
     Train,
 )
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.labels import label
 from knobnet_shared.messages import Param
-from knobnet_shared.names import label
 from tests.service.rig import XOR
 
 W = Param(0, "weight", (0, 0))

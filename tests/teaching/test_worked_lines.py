@@ -17,7 +17,7 @@ from knobnet_service.network import Network, Param
 from knobnet_service.network.activations import ACTIVATIONS
 from knobnet_shared.commands.rooms import SetHints, SwitchChallenge
 from knobnet_shared.commands.teaching import ExplainGradient, MakeWorksheet
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 
 LEAK = 0.01
 BELL = NormalDist()

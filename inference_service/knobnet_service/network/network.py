@@ -19,8 +19,8 @@ from knobnet_service.network.layer import HANDLING, Layer, Tunable
 from knobnet_service.network.places import Places
 from knobnet_service.network.saved_keys import SavedKeys
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.labels import named_param
 from knobnet_shared.messages import Kind, Param
-from knobnet_shared.names import named_param
 from knobnet_shared.tables import Encoding
 
 BIG_JOB = 5_000_000  # roughly, multiplications for all the cases

@@ -8,8 +8,8 @@ import numpy as np
 from knobnet_service.network.arrays import Shape, shape_text
 from knobnet_service.network.dense import Dense
 from knobnet_service.network.layer import Layer
+from knobnet_shared.labels import label
 from knobnet_shared.messages import Param
-from knobnet_shared.names import label
 
 MOST_DRAWN = 32  # neurons in a layer. A larger network is drawn as a box for each layer
 _POSITIVE, _NEGATIVE, _GREY = "#0b6fc2", "#e07400", "#8a8f98"

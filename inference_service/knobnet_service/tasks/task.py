@@ -13,8 +13,8 @@ from knobnet_service.tasks.grid import Grid
 from knobnet_service.tasks.scoring import Changes, Score, Scoring
 from knobnet_service.training import BaseTrainer, Method, Recipe, State
 from knobnet_shared.errors import KnobnetError
+from knobnet_shared.labels import label
 from knobnet_shared.messages import Kind, Param
-from knobnet_shared.names import label
 from knobnet_shared.views import Display
 
 BUILT = "-built"  # ends the name of a task that was built from a challenge

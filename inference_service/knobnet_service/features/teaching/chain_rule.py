@@ -31,7 +31,7 @@ from knobnet_service.network.activations import Softmax
 from knobnet_service.network.arrays import bounded
 from knobnet_service.network.forward import every_stage, trace
 from knobnet_service.network.objective import Objective
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from knobnet_shared.working import Line, Step, Working
 
 RATE = 0.1  # of the one step of gradient descent that is worked out

@@ -13,7 +13,7 @@ from knobnet_service.runtime import Clock, Feature, Jobs, Lane, Source
 from knobnet_service.tasks.challenges import Challenge, with_cases
 from knobnet_service.tasks.worlds import WorldTask
 from knobnet_shared import feeds
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from knobnet_shared.teaching_views import KnobCurve
 
 _LEAST_AGE_SECONDS = 0.15  # before a curve is worked out again

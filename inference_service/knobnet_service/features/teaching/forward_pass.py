@@ -29,7 +29,7 @@ from knobnet_service.network.activations import Sigmoid, Softmax
 from knobnet_service.network.fixed import Rearranging
 from knobnet_service.network.forward import every_stage
 from knobnet_service.network.losses import NAMED_LOSSES
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from knobnet_shared.working import Line, Step, TracedStage
 
 MOST_TRACED = 4096  # numbers of one stage in a trace

@@ -10,7 +10,7 @@ from knobnet_service.tasks.task import Task
 from knobnet_shared.commands.teaching import Marked
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.formatting import format_exact, format_percent
-from knobnet_shared.names import read_label
+from knobnet_shared.labels import read_label
 from knobnet_shared.training_views import TrainingRun
 
 

@@ -15,7 +15,7 @@ from knobnet_service.network.arrays import NOISE
 from knobnet_service.network.forward import every_stage, trace
 from knobnet_service.network.layer import Layer
 from knobnet_shared.formatting import format_exponent, format_fixed, trimmed
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from knobnet_shared.working import Line, Weight, Working
 
 MOST_LINES = 8  # in one step; the other neurons are worked out in the same way

@@ -9,7 +9,7 @@ from knobnet_service.features.teaching.steps import neuron
 from knobnet_service.network import Param
 from knobnet_service.rooms.boards.numbers import value_text
 from knobnet_shared.formatting import format_value
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from knobnet_shared.teaching_views import Sign
 
 

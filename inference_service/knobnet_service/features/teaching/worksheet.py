@@ -5,7 +5,7 @@ from knobnet_service.features.teaching.forward_pass import Given, forward_steps
 from knobnet_service.features.teaching.steps import MOST_LINES, Example, number
 from knobnet_service.network import Network, Param
 from knobnet_shared.errors import KnobnetError
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from knobnet_shared.working import Exercise, Step, Worksheet
 
 MOST_PARAMETERS = 64

@@ -16,8 +16,8 @@ from knobnet_shared import limits
 from knobnet_shared.commands.workshop import ExportMoves, ListMoves, MoveList, RunEntry
 from knobnet_shared.errors import KnobnetError
 from knobnet_shared.initials import initials
+from knobnet_shared.labels import label
 from knobnet_shared.messages import Param
-from knobnet_shared.names import label
 from knobnet_shared.views import MoveView
 
 MOST_LISTED = 2000

@@ -5,8 +5,8 @@ from knobnet_service.rooms.moves import MUTING, Move
 from knobnet_service.rooms.muting import neuron_of
 from knobnet_service.rooms.rules import Refusal
 from knobnet_service.rooms.run import SetMuted, SetOne
+from knobnet_shared.labels import label
 from knobnet_shared.messages import Param
-from knobnet_shared.names import label
 from knobnet_shared.views import How
 
 

@@ -9,7 +9,7 @@ from knobnet_service.rooms.room import Room
 from knobnet_service.tasks.challenges.image_models import answer_names
 from knobnet_service.tasks.scoring import Score
 from knobnet_service.tasks.task import Task
-from knobnet_shared.names import label
+from knobnet_shared.labels import label
 from knobnet_shared.views import ContestClock, Frame, Member
 
 MOST_WEIGHTS = 1500  # more than this travel on the tensors feed instead
