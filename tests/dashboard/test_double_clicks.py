@@ -20,6 +20,15 @@ def named(page, name):
     return page.get_by_role("button", name=name, exact=True).filter(visible=True)
 
 
+def wait_for_contest_form(page):
+    """Streamlit loads each kind of field on demand, and the button moves as they arrive."""
+    for label in ("Name", "Rounds, in order", "Minutes per round", "Winner", "Teams, one on each line"):
+        expect(page.get_by_label(label, exact=True)).to_be_visible()
+    expect(page.get_by_text("Deal everyone who is here into the teams")).to_be_visible()
+    expect(named(page, "Open the lobby")).to_be_enabled()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 @pytest.fixture
 def asked(page):
     """How many commands the page has sent."""
@@ -91,6 +100,7 @@ def test_forms_menus_and_lists_take_a_double_click_as_one(page, school, asked, c
     expect(page.get_by_label("Name these weights")).not_to_be_focused()  # as it would be, to say that it is empty
 
     go(page, "Contests")
+    wait_for_contest_form(page)
     named(page, "Open the lobby").dblclick(delay=40)
     expect(named(page, "Start")).to_be_visible()
     expect(page.locator(".form-outcome")).to_have_count(0)
@@ -100,8 +110,7 @@ def test_forms_menus_and_lists_take_a_double_click_as_one(page, school, asked, c
 def test_a_streamlit_form_that_is_pressed_again_before_its_answer_acts_once(page, school, class_view):
     go(page, "Contests")
     app, service = page.get_by_test_id("stApp"), school.part("service")
-    expect(named(page, "Open the lobby")).to_be_enabled()
-    expect(app).to_have_attribute("data-test-script-state", "notRunning")
+    wait_for_contest_form(page)
     service.suspend()
     try:
         for _ in range(2):
