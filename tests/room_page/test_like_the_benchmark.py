@@ -49,7 +49,9 @@ def test_a_real_phone_watches_and_sends_what_the_benchmarks_do(make_room, challe
 
     wait_for(watched_all, what=lambda: f"{wanted} among {sent}")
     chart = f"rooms/{room.id}/history"  # scrolling may have passed it
-    assert {message["watch"] for message in sent if "watch" in message} - {chart} == wanted
+    curve = f"rooms/{room.id}/curve/0"  # it may be asked for until the lesson, which hides it, has arrived
+    given_up = {message.get("unwatch") for message in sent} & ({curve} - wanted)
+    assert {message["watch"] for message in sent if "watch" in message} - {chart} - given_up == wanted
     turns = [message for message in sent if message.get("payload", {}).get("delta")]
     assert {json.dumps(turn | {"payload": turn["payload"] | {"delta": 1}}) for turn in turns} == {
         json.dumps(json.loads(TURN % 1))
