@@ -76,11 +76,11 @@ def format_percent(share: float) -> str:
     return f"{math.floor(share * 1000 + 1e-6) / 10:g}%"
 
 
-@lru_cache(maxsize=64)
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 
+@lru_cache(maxsize=64)
 def decimals_for(step: float) -> int:
     """The decimals that tell a grid's values apart; at least two."""
     enough = (count for count in range(2, _MOST_DECIMALS) if abs(round(step, count) - step) <= step / 1000)
