@@ -112,17 +112,18 @@ class Admissions:
         return JSONResponse(not (one and one.waits))
 
     def _of(self, request: Request) -> Newcomer | None:
-        if one := self._present().get(request.cookies.get(_COOKIE, "")):
-            one.seen = self._clock()
+        directory, one = self._uplink.known(), self._newcomers.get(request.cookies.get(_COOKIE, ""))
+        if one is None or not self._stays(one, directory):
+            return None
+        one.seen = self._clock()
         return one
 
     def _present(self) -> dict[str, Newcomer]:
-        directory, since = self._uplink.known(), self._clock() - ABSENT_SECONDS
-
-        def stays(one: Newcomer) -> bool:
-            if one.seat:
-                return one.classroom == directory.classroom
-            return one.seen > since and one.is_invited(directory)
-
-        self._newcomers = {ticket: one for ticket, one in self._newcomers.items() if stays(one)}
+        directory = self._uplink.known()
+        self._newcomers = {ticket: one for ticket, one in self._newcomers.items() if self._stays(one, directory)}
         return self._newcomers
+
+    def _stays(self, one: Newcomer, directory: Directory) -> bool:
+        if one.seat:
+            return one.classroom == directory.classroom
+        return one.seen > self._clock() - ABSENT_SECONDS and one.is_invited(directory)
