@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from knobnet_shared.formatting import format_loss, format_number
+from knobnet_shared.formatting import counted, format_achieved, format_loss, format_number
 
 COOKIE_DAYS = 30
 templates = Environment(
@@ -18,7 +18,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(loss=format_loss, number=format_number)
+templates.filters.update(achieved=format_achieved, counted=counted, loss=format_loss, number=format_number)
 
 
 def base_of(request: Request) -> str:

@@ -76,6 +76,12 @@ def format_percent(share: float) -> str:
     return f"{math.floor(share * 1000 + 1e-6) / 10:g}%"
 
 
+def format_achieved(loss: float, full_marks: tuple[float, str]) -> str:
+    """What a loss comes to in a world, such as "412 m"."""
+    goal, unit = full_marks
+    return f"{math.floor((1 - loss) * goal + 1e-6):,} {unit}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
