@@ -1,5 +1,6 @@
 """What the tunnel's listener lets through, and to whom."""
 
+import asyncio
 import errno
 import os
 import re
@@ -14,6 +15,7 @@ import requests
 
 from knobnet.launcher.processes import is_alive, kill_all
 from knobnet_dashboard.guessing import ADDRESS_GUESSES
+from knobnet_dashboard.sharing import tunnels
 from knobnet_dashboard.sharing.leftover import note_program, noted_program
 from knobnet_dashboard.sharing.sharing import Sharing
 from knobnet_shared.commands.classroom import ListCodes, SetClass
@@ -161,6 +163,17 @@ def test_the_host_is_told_while_cloudflared_has_no_connection(shared):
     assert shared.view("sharing", lambda view: not view["is_open"])["problem"] == "The connection was lost."
     offline.unlink()
     assert shared.tunnel == tunnel
+
+
+def test_a_cloudflared_that_never_connects_is_ended_so_that_another_can_start(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", with_cloudflared(tmp_path)["PATH"])
+    monkeypatch.setattr(tunnels, "_PATIENCE_SECONDS", 1)
+    (tmp_path / "offline").touch()
+    data, reports, started = DataFolder(tmp_path), [], []
+    monkeypatch.setattr(tunnels, "note_program", lambda _, pid: started.append(psutil.Process(pid)))
+    assert asyncio.run(tunnels.QuickTunnel(data).carry(1, reports.append)) == "Cloudflare cannot be reached."
+    assert set(reports) == {None}
+    assert [is_alive(each) for each in started] == [False]
 
 
 def test_the_next_dashboard_takes_over_no_open_tunnel_and_no_sharing_that_was_stopped(tmp_path, monkeypatch):
