@@ -101,6 +101,24 @@ def test_light_rooms_get_equal_turns_several_times_a_second(rig, monkeypatch):
     assert sum(job.seconds for job in turns) == pytest.approx(1.5, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("slow_turns", "long_turns"), [([], []), ([0], []), ([1, 3], []), ([1, 2], [3]), ([0, 1, 2, 3], [2, 3, 4])]
+)
+def test_a_room_is_heavy_only_while_two_turns_running_were_slow(rig, monkeypatch, slow_turns, long_turns):
+    turns, train_slice = [], slices.train_slice
+
+    def timed(job):
+        readings = iter([0.0, 0.2 if len(turns) in slow_turns else 0.001])
+        turns.append(job)
+        return train_slice(replace(job, seconds=0, processor_time=readings.__next__))
+
+    monkeypatch.setattr(slices, "train_slice", timed)
+    rig.give(Train("main", "play"))
+    rig.wait(2)
+    assert len(turns) > 5
+    assert [number for number, job in enumerate(turns) if job.seconds > training_turns.light_seconds(1)] == long_turns
+
+
 def test_heavy_rooms_take_turns_in_order_and_leave_room_for_other_work(rig, monkeypatch):
     monkeypatch.setattr(RoomTrainer, "is_heavy", True)
     turns = play_in_30_rooms(rig, monkeypatch, "xor")

@@ -62,7 +62,7 @@ class RoomTrainer:
         self._rooms, self._books, self._clock = rooms, books, room.context.clock
         self._by_guest = False
         self._charged_at = 0.0
-        self._step_seconds = 0.0
+        self._step_seconds = 0.0, 0.0  # in the last two turns
         self._interruptions = 0  # a slice from before the latest one is thrown away
         self._in_stretch = False  # further slices add to the last of `record.undoable`
         self._unseen: tuple[Array, Trained] | None = None  # with the room's weights that it has taken in
@@ -78,8 +78,9 @@ class RoomTrainer:
 
     @property
     def is_heavy(self) -> bool:
-        run = self.run
-        return run.scoring.is_slow or run.network.size >= SMALL_NETWORK or self._step_seconds > _HEAVY_STEP_SECONDS
+        """One slow turn proves nothing: Python may have collected garbage, and Windows counts in ticks of 16 ms."""
+        run, has_slow_steps = self.run, min(self._step_seconds) > _HEAVY_STEP_SECONDS
+        return run.scoring.is_slow or run.network.size >= SMALL_NETWORK or has_slow_steps
 
     def save(self) -> None:
         self.room.context.store.save(self.room.record.key, self.record)
@@ -135,14 +136,14 @@ class RoomTrainer:
         still[[run.places.place(param) for param in run.holds]] = True
         left = self._books.spending.work_left(self.room, self._budget)
         limit = None if left is None else self._work + left
-        network = run.network.viewing(weights)
-        job = Slice(run.task, network, self.record.recipe, frozen if still.all() else still, state, seconds, limit)
+        network, kept = run.network.viewing(weights), frozen if still.all() else still
+        job = Slice(run.task, network, self.record.recipe, kept, state, seconds, limit, self._clock.work)
         return Turn(job, sent, self._interruptions)
 
     def end_turn(self, turn: Turn, trained: Trained) -> None:
         if not self._counts(turn):
             return
-        self._step_seconds, space = trained.step_seconds, self._books.space
+        self._step_seconds, space = (self._step_seconds[1], trained.step_seconds), self._books.space
         if self._unseen:
             trained = replace(trained, history=self._unseen[1].history + trained.history)
         ends = trained.finished or trained.spent

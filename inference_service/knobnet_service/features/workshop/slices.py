@@ -2,6 +2,7 @@
 
 import copy
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,7 @@ class Slice:
     state: State | None
     seconds: float | None  # None for one step
     work_limit: int | None  # for the state's work
+    processor_time: Callable[[], float]
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def train_slices(jobs: list[Slice]) -> list[Trained | KnobnetError]:
 
 
 def train_slice(job: Slice) -> Trained:
-    network, began = job.network, time.thread_time()
+    network, began = job.network, job.processor_time()
     frozen = [network.param_at(place) for place in np.flatnonzero(job.frozen).tolist()]
     trainer = job.task.trainer(network, job.recipe, frozen, copy.deepcopy(job.state))
     trainer.keeps_history, trainer.work_limit, first = True, job.work_limit, trainer.steps
@@ -60,7 +62,7 @@ def train_slice(job: Slice) -> Trained:
         trainer.step()
     else:
         _step_for(trainer, job.seconds)
-    step_seconds = (time.thread_time() - began) / max(1, trainer.steps - first)
+    step_seconds = (job.processor_time() - began) / max(1, trainer.steps - first)
     scoring = job.task.scoring(network)
     return Trained(
         weights=network.vector(),
