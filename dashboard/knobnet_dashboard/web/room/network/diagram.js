@@ -72,7 +72,13 @@ export function mountDiagram(scope, stage) {
     const em = parseFloat(getComputedStyle(diagram).fontSize);
     const { clientWidth: width, clientHeight: height } = diagram;
     const space = { width, height, em, ...neurons.margins(em, width) };
-    const plan = arrange(counts, space, (context.compact ? 2.2 : 7) * em);
+    const planned = (/** @type {boolean} */ brief) => {
+      diagram.classList.toggle("is-brief", brief);
+      const apart = (tagWidth(diagram, "weight") + tagWidth(diagram, "bias")) / 2 + 1; // as they are rounded
+      return arrange(counts, space, (context.compact ? 2.2 : 7) * em, apart);
+    };
+    let plan = planned(false);
+    if (layout.size <= MOST_WRITTEN && plan.layers.some((layer) => layer.crowded)) plan = planned(true);
     neurons.position(plan.columns, plan.side, space);
     const [first, last] = [plan.columns[0][0].x, plan.columns[counts.length - 1][0].x];
     stage.parentElement?.style.setProperty("--first-column", `${first}px`);
@@ -134,6 +140,15 @@ export function mountDiagram(scope, stage) {
     repaint();
   };
   scope.observe(new ResizeObserver(resized), diagram);
+}
+
+/** Of a negative value, in this device's font. @param {HTMLElement} diagram @param {Param["kind"]} kind */
+function tagWidth(diagram, kind) {
+  const number = el("span", { class: "net-number" }, formatValue(-1));
+  const tag = el("div", { class: `net-value is-${kind}`, "data-sign": -1 }, number);
+  const width = diagram.appendChild(tag).offsetWidth;
+  tag.remove();
+  return width;
 }
 
 /**

@@ -9,7 +9,6 @@ import { clamp } from "../format.js";
  */
 
 const VALUE_SIZE = { width: 3.5, height: 1.65 }; // em
-const BIAS_WIDTH = 5.4; // em
 const MOST_VALUES = 16; // written between two columns
 const SPOTS = Array.from({ length: 21 }, (_, at) => 0.1 + 0.04 * at); // along a wire
 const PIECES = 32; // straight ones, which stand in for a wire when a distance is measured
@@ -18,8 +17,9 @@ const PIECES = 32; // straight ones, which stand in for a wire when a distance i
  * @param {number[]} counts neurons in each column, the inputs first
  * @param {{width: number, height: number, em: number, left: number, right: number, top: number}} space in pixels
  * @param {number} largest the side that a neuron may have
+ * @param {number} apart how far a weight's value must be from a bias beside it, between their middles
  */
-export function arrange(counts, { width, height, em, left, right, top }, largest) {
+export function arrange(counts, { width, height, em, left, right, top }, largest, apart) {
   const tallest = Math.max(...counts);
   const row = (height - top) / tallest;
   const across = width - left - right;
@@ -41,7 +41,7 @@ export function arrange(counts, { width, height, em, left, right, top }, largest
   const labels = spelled ? biases.flat() : [];
   const layers = biases.map((spots, layer) => ({
     biases: spots,
-    ...connect(columns[layer], columns[layer + 1], labels, side, em),
+    ...connect(columns[layer], columns[layer + 1], labels, apart, side, em),
   }));
   return { side, columns, layers, roomy: spelled };
 }
@@ -64,10 +64,11 @@ export function distanceTo({ along }, { x, y }) {
  * @param {Point[]} sources
  * @param {Point[]} targets
  * @param {Point[]} biases where these are written; a value keeps clear of them if it can
+ * @param {number} apart
  * @param {number} side
  * @param {number} em
  */
-function connect(sources, targets, biases, side, em) {
+function connect(sources, targets, biases, apart, side, em) {
   const [start, end] = [sources[0].x + side / 2, targets[0].x - side / 2];
   const middle = (start + end) / 2;
   const ends = targets.flatMap((to) => sources.map((from) => [from.y, to.y]));
@@ -81,7 +82,7 @@ function connect(sources, targets, biases, side, em) {
     Math.min(x - start, end - x) > wide * 0.45 &&
     taken.every((other) => Math.abs(other.x - x) > wide || Math.abs(other.y - y) > tall);
   const clear = (/** @type {Point} */ { x, y }) =>
-    biases.every((bias) => Math.abs(bias.x - x) > (wide + BIAS_WIDTH * em) / 2 || Math.abs(bias.y - y) > tall);
+    biases.every((bias) => Math.abs(bias.x - x) > apart || Math.abs(bias.y - y) > tall);
   const merit = (/** @type {number[]} */ wire, /** @type {number} */ t) => {
     const gaps = ends.filter((other) => other !== wire).map((other) => Math.abs(along(other, t).y - along(wire, t).y));
     const crossing = sources.length > 1 && targets.length > 1 && wire[0] !== wire[1];
@@ -104,5 +105,5 @@ function connect(sources, targets, biases, side, em) {
     along: (/** @type {number} */ t) => along([from, to], t),
     path: `M${start} ${from}C${middle} ${from} ${middle} ${to} ${end} ${to}`,
   }));
-  return { wires, written };
+  return { wires, written, crowded: written && !taken.every(clear) };
 }
