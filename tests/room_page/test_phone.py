@@ -7,8 +7,11 @@ from playwright.sync_api import expect
 
 from knobnet_shared.commands.contests import CreateContest, RunContest
 from knobnet_shared.commands.rooms import ShareRoom
-from tests.room_page.pages import expect_lcd, expect_value, middle
+from knobnet_shared.commands.teaching import StartLesson
+from tests.room_page.pages import expect_lcd, expect_value, middle, overlapping_values, region
+from tests.service.rig import XOR
 from tests.support.browser import PHONE, on_classroom_network
+from tests.support.waiting import wait_for
 
 ESSENTIALS = (".room-goal", "[data-testid=live-loss]", ".net-diagram", ".room-cases", ".board-lcd", ".board-buttons")
 
@@ -112,3 +115,29 @@ def test_among_many_wires_a_press_picks_the_one_that_it_is_on(make_room, screen)
         }"""
         press(*page.locator(".net-wire").nth(wire).evaluate(script, share))
         expect_lcd(page, f"{name} ")
+
+
+@pytest.mark.parametrize(("width", "height"), [(320, 568), (360, 640), (390, 720), (390, 844), (430, 932)])
+def test_the_widest_values_do_not_cover_each_other(make_room, width, height):
+    room = make_room("xor")
+    board = room.board()
+    for param in XOR:
+        board.tune(param.layer, param.kind, param.index, -1.85)
+    board.close()
+    page = room.play(**PHONE | {"viewport": {"width": width, "height": height}})
+    expect_value(page, "b2.1", -1.85)
+    wait_for(lambda: overlapping_values(page) == [])
+    assert page.locator(".net-number:visible").count() >= 6
+
+
+def test_a_lesson_sent_while_train_is_open_is_read_from_its_top(make_room):
+    room = make_room()
+    room.system.call(StartLesson(room.id, "13-learning-rate"))
+    page = room.play(**PHONE)
+    expect(page.get_by_test_id("epoch-chart")).to_be_visible()
+    region(page, "Train").evaluate("panel => panel.scrollIntoView()")
+    heading = region(page, "Lesson").get_by_role("heading")
+    expect(heading).not_to_be_in_viewport()
+    room.system.call(StartLesson(room.id, "14-overfitting"))
+    expect(region(page, "Lesson")).to_contain_text("Lesson 14 of")
+    expect(heading).to_be_in_viewport(ratio=0.99)

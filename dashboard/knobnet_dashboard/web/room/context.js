@@ -10,7 +10,7 @@ import { Painter } from "./painter.js";
 /**
  * @typedef {"layout" | "frame" | "status" | "lcd" | "selected" | "caseIndex" | "highlighted" | "annotations"
  *   | "previewing" | "replayed" | "controls" | "sealed" | "panel" | "trial" | "palette" | "compact" | "browsing" | "mistake"
- *   | "activity"} Field
+ *   | "activity" | "lessonRun"} Field
  * @typedef {{values: number[][], strengths: number[][]}} Activity By the diagram's columns; a strength is from −1 to 1.
  * @typedef {{inputs: number[], outputs: number[], photo?: Blob}} Trial Inputs of the person's own, and the network's
  *   answer. Of a large picture, `inputs` is only the thumbnail, and `photo` is what the network gets.
@@ -34,6 +34,7 @@ export class RoomContext {
   /** @type {string[] | null} */ controls = null;
   /** Whether this browser may not see the room at present. */ sealed = false;
   /** @type {string | null} The id of the open panel. */ panel = null;
+  /** @type {number | null} The run with which the room's lesson began. Building keeps it. */ lessonRun = null;
   /** @type {Trial | null} */ trial = null;
   /** @type {Browsing | null} */ browsing = null;
   /** @type {{split: OpenSplit, case: number, name: string} | null} It takes the picked case's place in the forward pass. */

@@ -113,10 +113,15 @@ function mountParts(scope, root, themeSwitch, workshop) {
     if (context.compact) columns.prepend(goal);
     else header.querySelector(".room-title")?.after(goal);
   });
-  // A new lesson or challenge is read from its top.
-  const toTop = () => [columns, guide].map((scroller) => isShaping() || scroller.scrollTo(0, 0));
+  // A new lesson or challenge is read from its top. Building begins run after run, and the page must stay put.
+  const toTop = () => [columns, guide].map((scroller) => scroller.scrollTo(0, 0));
   const isShaping = () => (context.panel === "build" || context.panel === "train") && context.may(context.panel);
-  scope.rebuild(["layout"], () => `${context.layout?.run}`, toTop);
+  scope.rebuild(
+    ["layout"],
+    () => `${context.layout?.run}`,
+    () => isShaping() || toTop(),
+  );
+  scope.rebuild(["lessonRun"], () => context.lessonRun, toTop);
   mountCelebration(scope, root);
 
   /**

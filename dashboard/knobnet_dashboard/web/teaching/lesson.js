@@ -13,7 +13,6 @@ import { questionForm } from "./question.js";
 export function showLesson(scope, card) {
   const { context } = scope;
   /** @type {RoomLesson | null} */ let view = null;
-  /** @type {number | undefined} */ let begun;
   const own = () => (context.seated && view?.boards[context.status?.board ?? ""]) || null;
   const praise = el("div", { class: "guide-verdict", role: "status" });
 
@@ -36,11 +35,11 @@ export function showLesson(scope, card) {
     const locked = lesson?.controls?.some((control) => control === "curve" || control === "backprop") ? ["locked"] : [];
     const forMistakes = lesson?.controls?.includes("mistakes") ? ["forward"] : [];
     context.showOnly(lesson?.controls ? [...lesson.controls, ...locked, ...forMistakes, "lessons"] : null);
-    if (lesson && lesson.run !== begun) {
+    if (lesson && lesson.run !== context.lessonRun) {
       context.openPanel(lesson.panel);
       fill(praise);
     }
-    begun = lesson?.run;
+    context.set({ lessonRun: lesson?.run ?? null });
     check();
   };
   scope.add(context.live.watch(`rooms/${context.room}/lesson`, arrived));
