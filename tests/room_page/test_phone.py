@@ -132,8 +132,8 @@ def test_the_widest_values_do_not_cover_each_other(make_room, width, height):
 
 def test_a_lesson_sent_while_train_is_open_is_read_from_its_top(make_room):
     room = make_room()
-    room.system.call(StartLesson(room.id, "13-learning-rate"))
     page = room.play(**PHONE)
+    room.system.call(StartLesson(room.id, "13-learning-rate"))
     expect(page.get_by_test_id("epoch-chart")).to_be_visible()
     region(page, "Train").evaluate("panel => panel.scrollIntoView()")
     heading = region(page, "Lesson").get_by_role("heading")

@@ -17,6 +17,7 @@ from knobnet_service.network import Network, Param
 from knobnet_service.rooms import archive
 from knobnet_service.rooms.run import SetOne
 from knobnet_service.tasks import formats
+from knobnet_service.training import BaseTrainer
 from knobnet_shared.commands import Actor
 from knobnet_shared.commands.classroom import SetPermits, TakeSeat
 from knobnet_shared.commands.rooms import MakeRoom, StartOver, SwitchChallenge
@@ -117,6 +118,18 @@ def test_a_room_is_heavy_only_while_two_turns_running_were_slow(rig, monkeypatch
     rig.wait(2)
     assert len(turns) > 5
     assert [number for number, job in enumerate(turns) if job.seconds > training_turns.light_seconds(1)] == long_turns
+
+
+@pytest.mark.parametrize(("step_seconds", "steps"), [(0.003, 16), (0.02, 2), (1, 1)])
+def test_a_turn_takes_the_steps_that_fit_and_at_least_one(rig, monkeypatch, step_seconds, steps):
+    taken, step, train_slice = [], BaseTrainer.step, slices.train_slice
+    monkeypatch.setattr(BaseTrainer, "step", lambda trainer, count: taken.append(count) or step(trainer, count))
+    monkeypatch.setattr(
+        slices, "train_slice", lambda job: train_slice(replace(job, stopwatch=lambda: sum(taken) * step_seconds))
+    )
+    rig.give(Train("main", "play", {"epochs": 100_000}))
+    rig.wait(0.25)
+    assert (training_turns.light_seconds(1), sum(taken)) == (0.05, steps)
 
 
 def test_heavy_rooms_take_turns_in_order_and_leave_room_for_other_work(rig, monkeypatch):

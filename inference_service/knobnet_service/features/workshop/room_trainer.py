@@ -136,8 +136,8 @@ class RoomTrainer:
         still[[run.places.place(param) for param in run.holds]] = True
         left = self._books.spending.work_left(self.room, self._budget)
         limit = None if left is None else self._work + left
-        network, kept = run.network.viewing(weights), frozen if still.all() else still
-        job = Slice(run.task, network, self.record.recipe, kept, state, seconds, limit, self._clock.work)
+        network, kept, clock = run.network.viewing(weights), frozen if still.all() else still, self._clock
+        job = Slice(run.task, network, self.record.recipe, kept, state, seconds, limit, clock.stopwatch, clock.work)
         return Turn(job, sent, self._interruptions)
 
     def end_turn(self, turn: Turn, trained: Trained) -> None:

@@ -1,7 +1,6 @@
 """Slices of training, as a worker process does them."""
 
 import copy
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -27,6 +26,7 @@ class Slice:
     state: State | None
     seconds: float | None  # None for one step
     work_limit: int | None  # for the state's work
+    stopwatch: Callable[[], float]  # for `seconds`
     processor_time: Callable[[], float]
 
 
@@ -61,7 +61,7 @@ def train_slice(job: Slice) -> Trained:
     if job.seconds is None:
         trainer.step()
     else:
-        _step_for(trainer, job.seconds)
+        _step_for(trainer, job.seconds, job.stopwatch)
     step_seconds = (job.processor_time() - began) / max(1, trainer.steps - first)
     scoring = job.task.scoring(network)
     return Trained(
@@ -76,13 +76,13 @@ def train_slice(job: Slice) -> Trained:
     )
 
 
-def _step_for(trainer: BaseTrainer, seconds: float) -> None:
+def _step_for(trainer: BaseTrainer, seconds: float, stopwatch: Callable[[], float]) -> None:
     """At least one step. Each further lot is what fits in the time that is left, at the pace so far."""
     total = trainer.recipe.epochs * trainer.steps_per_epoch
     most = -(-total // _SLICES_PER_RECIPE) if trainer.network.size < SMALL_NETWORK else total
-    began, taken, count = time.perf_counter(), 0, 1
+    began, taken, count = stopwatch(), 0, 1
     while count > 0:
         trainer.step(count)
         taken += count
-        fitting = int(taken * (seconds / max(time.perf_counter() - began, 1e-6) - 1))
+        fitting = int(taken * (seconds / max(stopwatch() - began, 1e-6) - 1))
         count = 0 if trainer.done else min(fitting, 4 * taken, most - taken, total - trainer.position)
