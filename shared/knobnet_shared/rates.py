@@ -27,7 +27,7 @@ class TokenBucket:
 
 
 class RateLimit:
-    """A token bucket per key: `burst` at once, refilled at `per_second`. The longest-idle keys are forgotten."""
+    """A token bucket per key: `burst` at once, refilled at `per_second`. Idle keys are forgotten."""
 
     def __init__(self, per_second: float, burst: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._per_second = per_second
@@ -42,9 +42,13 @@ class RateLimit:
 
     def spend(self, key: Hashable, cost: float = 1) -> None:
         bucket = self._buckets[key] = self._buckets.pop(key, TokenBucket(self._per_second, self._burst))
-        bucket.spend(self._clock(), cost)
-        if len(self._buckets) > _MOST_CALLERS:
-            del self._buckets[next(iter(self._buckets))]
+        now = self._clock()
+        bucket.spend(now, cost)
+        while self._buckets:
+            idlest = next(iter(self._buckets))
+            if len(self._buckets) <= _MOST_CALLERS and self._buckets[idlest].tokens(now) < self._burst:
+                break
+            del self._buckets[idlest]  # a full bucket is as good as none
 
     def allow(self, key: Hashable) -> bool:
         if self.wait(key):
